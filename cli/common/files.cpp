@@ -1,0 +1,67 @@
+#include "cli/common/files.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+#include <fstream>
+
+#include "agents/errors.hpp"
+#include "agents/units.hpp"
+
+namespace gridq::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+InputError file_error(const fs::path& path, std::string_view action) {
+  return {Origin{path.string()}, fmt::format("cannot {} it: {}", action, std::strerror(errno))};
+}
+
+bool write_in_place(const fs::path& path, std::string_view bytes) {
+  std::ofstream file{path, std::ios::binary};
+  file << bytes;
+  file.close();
+  return !file.fail();
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, Bytes limit) {
+  std::ifstream file{path == "-" ? "/dev/stdin" : path, std::ios::binary};
+  std::string bytes;
+  std::array<char, 65536> block{};
+  while (file.read(block.data(), block.size()) || file.gcount() > 0) {
+    bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));
+    if (bytes.size() > limit.value()) {
+      throw InputError(Origin{path.string()},
+                       fmt::format("it is larger than the limit of {}", to_text(limit)));
+    }
+  }
+  if (!file.eof()) {
+    throw file_error(path, "read");
+  }
+  return bytes;
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  std::error_code ignored;
+  const fs::file_status status = fs::symlink_status(path, ignored);
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    // Renaming over a link, a pipe or a device would replace it.
+    if (!write_in_place(path, bytes)) {
+      throw file_error(path, "write");
+    }
+    return;
+  }
+  const fs::path draft = fmt::format("{}.{}.tmp", path.string(), ::getpid());
+  if (!write_in_place(draft, bytes) || std::rename(draft.c_str(), path.c_str()) != 0) {
+    const int cause = errno;
+    fs::remove(draft, ignored);
+    errno = cause;
+    throw file_error(path, "write");
+  }
+}
+
+}  // namespace gridq::cli

@@ -1,0 +1,19 @@
+// Whole files that users name on the command line.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "messages/quantity.hpp"
+
+namespace gridq::cli {
+
+/// The bytes of a file, or of standard input for "-". Throws an InputError that names the file if
+/// it cannot be read or is larger than `limit`.
+std::string read_file(const std::filesystem::path& path, Bytes limit);
+
+/// Replaces a file in one step, so that a failure leaves the old one whole.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace gridq::cli

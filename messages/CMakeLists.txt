@@ -1,0 +1,2 @@
+gridq_layer(messages
+  SOURCES ids.cpp)
