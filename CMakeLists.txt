@@ -10,6 +10,10 @@ include(cmake/Layers.cmake)
 
 add_subdirectory(messages)
 add_subdirectory(agents)
+add_subdirectory(broker)
+add_subdirectory(router)
+add_subdirectory(resource)
+add_subdirectory(sim)
 add_subdirectory(cli)
 
 if(GRIDQ_TESTS)

@@ -1,2 +1,16 @@
+set(CAPNPC_OUTPUT_DIR "${CMAKE_CURRENT_BINARY_DIR}/generated")
+file(MAKE_DIRECTORY "${CAPNPC_OUTPUT_DIR}")
+capnp_generate_cpp(generated_sources generated_headers
+  agent.capnp
+  job.capnp
+  packet.capnp)
+
 gridq_layer(messages
-  SOURCES ids.cpp)
+  SOURCES
+    ${generated_sources}
+    codec/agent.cpp
+    codec/job.cpp
+    codec/packet.cpp
+    ids.cpp
+  PRIVATE CapnProto::capnp)
+target_include_directories(gridq_messages SYSTEM PRIVATE "${CAPNPC_OUTPUT_DIR}")

@@ -120,6 +120,18 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
+std::vector<std::string_view> split_lines(std::string_view text) {
+  const char ending = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+  std::vector<std::string_view> lines = split(text, ending);
+  if (lines.back().empty()) {
+    lines.pop_back();
+  }
+  for (std::string_view& line : lines) {
+    line.remove_suffix(line.ends_with('\r') ? 1 : 0);
+  }
+  return lines;
+}
+
 std::string as_utf8(std::string text) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     return from_utf16(text, text.starts_with("\xFF") ? 1 : 0);

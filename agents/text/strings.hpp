@@ -11,6 +11,8 @@ namespace gridq {
 
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// Lines may end in LF or CRLF, or in CR if there is no LF. The last needs no ending.
+std::vector<std::string_view> split_lines(std::string_view text);
 
 /// Drops a UTF-8 byte order mark and converts UTF-16 that has one, as Windows tools save files.
 std::string as_utf8(std::string text);

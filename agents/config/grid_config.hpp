@@ -1,0 +1,133 @@
+// One config file, read and checked. Counted names are expanded, and names are resolved to indices.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "agents/config/address.hpp"
+#include "agents/config/settings.hpp"
+#include "agents/errors.hpp"
+
+namespace gridq {
+
+struct AgentConfig {
+  std::string name;
+  /// The name of its table, which the members of a counted agent share.
+  std::string group;
+  Role role{};
+  Origin origin;
+  PolicySettings policy;
+  Allocation allocation{};
+  std::optional<Address> address;
+  /// What it binds, where that is not the address that others dial.
+  std::optional<Address> listen;
+  std::string machine;
+
+  std::optional<std::uint32_t> cores;
+  std::optional<Bytes> memory;
+  std::uint32_t gpus = 0;
+  std::vector<std::string> tags;
+  std::vector<std::string> shared;
+  std::optional<Speed> speed;
+};
+
+struct LinkConfig {
+  std::array<std::size_t, 2> ends{};
+  Bandwidth bandwidth = unlimited;
+  Duration latency;
+};
+
+/// Lognormal, or fixed when `cv` is 0.
+template <class Q>
+struct Spread {
+  Q mean;
+  double cv = 0;
+};
+
+struct Burst {
+  Duration every = forever;
+  Duration lasting;
+  double factor = 1;
+};
+
+struct SyntheticJobs {
+  Frequency rate;
+  Spread<Work> work;
+  Work work_per_byte;
+  Burst burst;
+};
+
+struct TraceJobs {
+  std::filesystem::path file;
+  Speed speed;
+  double arrival_scale = 1;
+  std::optional<double> deadline_factor;
+};
+
+struct WorkloadConfig {
+  std::string name;
+  Origin origin;
+  std::vector<std::size_t> brokers;
+  ClassId job_class{};
+  Duration from;
+  Duration until = forever;
+  Duration deadline = forever;
+  Duration expire = forever;
+  Spread<Bytes> input;
+  Spread<Bytes> output;
+  std::variant<SyntheticJobs, TraceJobs> jobs;
+};
+
+struct EventConfig {
+  enum class Kind : std::uint8_t { speed, bandwidth, down, fail, delay };
+
+  Duration at;
+  Duration until = forever;
+  /// One of these two is empty.
+  std::vector<std::size_t> agents;
+  std::vector<std::size_t> links;
+  Kind kind{};
+  /// In the base unit of its kind.
+  double amount = 0;
+};
+
+struct GridConfig {
+  std::filesystem::path file;
+  PolicySettings policy;
+  Classes classes;
+  std::vector<AgentConfig> agents;
+  std::vector<LinkConfig> links;
+  std::optional<Bytes> packet;
+  Duration lease{30};
+  std::optional<Duration> duration;
+  std::vector<WorkloadConfig> workloads;
+  std::vector<EventConfig> events;
+
+  AgentSettings settings_of(const AgentConfig& agent) const;
+  /// Throws an InputError that suggests the nearest name.
+  const AgentConfig& agent_named(std::string_view name) const;
+  /// Throws an InputError for a resource without the speed that a simulation needs.
+  void require_speeds() const;
+  /// For each agent, whether a path with only routers on it leads there from one of `starts`.
+  std::vector<bool> reached_from(std::vector<std::size_t> starts) const;
+};
+
+/// Letters, digits, `-` and `_`, since an agent's name is also the name of its files.
+bool is_agent_name(std::string_view name);
+
+inline constexpr Bytes largest_config{16'000'000};
+
+struct PolicyNames {
+  std::vector<std::string> placements;
+  std::vector<std::string> sharings;
+};
+
+/// Reads the text of `file`, after applying `overrides` of the form KEY=VALUE.
+/// Throws an InputError with the file, line and key of the first problem.
+GridConfig parse_config(std::string text, const std::filesystem::path& file,
+                        const std::vector<std::string>& overrides, const PolicyNames& policies);
+
+}  // namespace gridq

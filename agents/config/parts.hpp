@@ -1,0 +1,32 @@
+// The readers of a config's tables. Each adds to the config what later ones refer to.
+#pragma once
+
+#include "agents/config/grid_config.hpp"
+#include "agents/config/section.hpp"
+
+namespace gridq::config {
+
+/// `[policy]` and `[class.NAME]`.
+void read_policy_and_classes(const Section& top, const PolicyNames& policies, GridConfig& config);
+/// The keys of `[policy]`, which an agent's table may repeat.
+std::vector<std::string> policy_keys();
+PolicySettings read_policy(const Section& table, const PolicyNames& policies,
+                           PolicySettings policy);
+
+/// `[broker.NAME]`, `[router.NAME]` and `[resource.NAME]`.
+void read_agents(const Section& top, const PolicyNames& policies, GridConfig& config);
+/// The agent of that name, or the members of a counted one. `key` takes the blame if there is none.
+std::vector<std::size_t> agents_named(const Section& table, std::string_view key,
+                                      const std::string& name, const GridConfig& config,
+                                      std::optional<Role> role = {});
+
+/// `[[link]]`.
+void read_links(const Section& top, GridConfig& config);
+/// The pairs of agents that a list of two names stands for.
+std::vector<std::array<std::size_t, 2>> pairs_named(const Section& table, std::string_view key,
+                                                    const GridConfig& config);
+
+void read_workloads(const Section& top, GridConfig& config);
+void read_events(const Section& top, GridConfig& config);
+
+}  // namespace gridq::config

@@ -1,0 +1,162 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <limits>
+#include <set>
+
+#include "agents/config/parts.hpp"
+#include "agents/text/strings.hpp"
+
+namespace gridq {
+
+bool is_agent_name(std::string_view name) {
+  const auto allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
+  };
+  return !name.empty() && name.size() <= 64 && std::ranges::all_of(name, allowed);
+}
+
+namespace config {
+namespace {
+
+constexpr std::uint32_t most_members = 100'000;
+
+std::vector<std::string> keys_of(Role role) {
+  std::vector<std::string> keys{"count", "address", "listen", "machine"};
+  if (role != Role::broker) {
+    keys.emplace_back("scheduler");
+  }
+  if (role == Role::resource) {
+    keys.insert(keys.end(), {"cores", "memory", "gpus", "tags", "shared", "speed", "executor"});
+  }
+  std::ranges::copy(policy_keys(), std::back_inserter(keys));
+  return keys;
+}
+
+std::optional<Address> read_address(const Section& table, std::string_view key) {
+  const std::optional<std::string> text = table.text(key);
+  if (!text) {
+    return std::nullopt;
+  }
+  return table.blaming(key, [&] { return Address::parse(*text); });
+}
+
+void read_hardware(const Section& table, const GridConfig& config, AgentConfig& agent) {
+  agent.cores = table.count("cores", 1, 1'000'000);
+  agent.memory = table.positive<Bytes>("memory");
+  agent.gpus = table.count("gpus", 0, 1024).value_or(0);
+  agent.tags = table.texts("tags");
+  agent.speed = table.positive<Speed>("speed");
+  table.one_of("executor", {"process"});
+  for (const std::string& folder : table.texts("shared")) {
+    agent.shared.push_back(
+        std::filesystem::absolute(config.file.parent_path() / folder).lexically_normal());
+  }
+}
+
+AgentConfig read_agent(const Section& table, Role role, const PolicyNames& policies,
+                       const GridConfig& config) {
+  table.allow(keys_of(role));
+  const std::vector<std::string> schedulers = role == Role::router
+                                                  ? std::vector<std::string>{"wfq", "rcsp"}
+                                                  : std::vector<std::string>{"gps", "reservation"};
+  const bool reserves = table.one_of("scheduler", schedulers) == schedulers[1];
+  AgentConfig agent{.name = table.name(),
+                    .group = table.name(),
+                    .role = role,
+                    .origin = table.origin(),
+                    .policy = read_policy(table, policies, config.policy),
+                    .allocation = reserves ? Allocation::reservation : Allocation::provisioning,
+                    .address = read_address(table, "address"),
+                    .listen = read_address(table, "listen"),
+                    .machine = table.text("machine").value_or("")};
+  if (agent.listen) {
+    table.require("address", R"("head.lab:7400", where the others find it)");
+  }
+  read_hardware(table, config, agent);
+  return agent;
+}
+
+/// Members listen on consecutive ports.
+void add_members(const Section& table, const AgentConfig& group, GridConfig& config) {
+  const std::optional<std::uint32_t> count = table.count("count", 1, most_members);
+  if (!count) {
+    config.agents.push_back(group);
+    return;
+  }
+  for (std::uint32_t i = 0; i < *count; ++i) {
+    AgentConfig& member = config.agents.emplace_back(group);
+    member.name = fmt::format("{}-{}", group.name, i + 1);
+    for (std::optional<Address>* address : {&member.address, &member.listen}) {
+      if (*address && (*address)->port + i > std::numeric_limits<std::uint16_t>::max()) {
+        table.refuse("address", "the members' ports pass 65535; start from a lower one");
+      }
+      if (*address) {
+        (*address)->port = static_cast<std::uint16_t>((*address)->port + i);
+      }
+    }
+  }
+}
+
+void check_names(const GridConfig& config) {
+  std::set<std::string_view> names;
+  for (const AgentConfig& agent : config.agents) {
+    const bool opens_group = agent.name == agent.group + "-1";
+    const auto refuse = [&](std::string_view problem) {
+      throw InputError(agent.origin, fmt::format("{}.{}: {}", to_text(agent.role),
+                                                 printable(agent.group), problem));
+    };
+    if (!is_agent_name(agent.name)) {
+      refuse("a name has up to 64 letters, digits, - and _; rename it");
+    }
+    if (!names.insert(agent.name).second || (opens_group && !names.insert(agent.group).second)) {
+      refuse("another agent has the same name; rename one of them");
+    }
+  }
+}
+
+}  // namespace
+
+void read_agents(const Section& top, const PolicyNames& policies, GridConfig& config) {
+  for (const Role role : {Role::broker, Role::router, Role::resource}) {
+    for (const Section& table : top.named_tables(to_text(role))) {
+      add_members(table, read_agent(table, role, policies, config), config);
+    }
+  }
+  if (config.agents.empty() || config.agents.front().role != Role::broker) {
+    throw InputError(Origin{config.file.string(), 1},
+                     "a grid needs a broker; add a line like [broker.main]");
+  }
+  check_names(config);
+}
+
+std::vector<std::size_t> agents_named(const Section& table, std::string_view key,
+                                      const std::string& name, const GridConfig& config,
+                                      std::optional<Role> role) {
+  const auto has_role = [&](const AgentConfig& agent) { return !role || agent.role == role; };
+  std::vector<std::size_t> found;
+  for (std::size_t i = 0; i < config.agents.size(); ++i) {
+    const AgentConfig& agent = config.agents[i];
+    if (has_role(agent) && (agent.name == name || agent.group == name)) {
+      found.push_back(i);
+    }
+  }
+  if (found.empty()) {
+    std::vector<std::string> names;
+    for (const AgentConfig& agent : config.agents) {
+      if (has_role(agent)) {
+        names.push_back(agent.name);
+      }
+      if (has_role(agent) && agent.name == agent.group + "-1") {
+        names.push_back(agent.group);
+      }
+    }
+    table.refuse(key, fmt::format(R"(unknown {} "{}"; {})", role ? to_text(*role) : "agent",
+                                  printable(name), suggest(name, names)));
+  }
+  return found;
+}
+
+}  // namespace config
+}  // namespace gridq

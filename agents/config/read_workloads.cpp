@@ -1,0 +1,113 @@
+#include <fmt/core.h>
+
+#include "agents/config/parts.hpp"
+
+namespace gridq::config {
+namespace {
+
+template <class Q>
+Spread<Q> read_spread(const Section& table, std::string_view key) {
+  if (!table.is_table(key)) {
+    return {table.quantity<Q>(key).value_or(Q{})};
+  }
+  const Section spread = table.table(key);
+  spread.allow({"mean", "cv"});
+  spread.require("mean", fmt::format(R"("{}")", example_quantity<Q>()));
+  return {*spread.quantity<Q>("mean"), spread.number("cv", 0, 100).value_or(0)};
+}
+
+Burst read_burst(const Section& table) {
+  table.allow({"every", "lasting", "factor"});
+  table.require("every", R"("300s")");
+  table.require("lasting", R"("60s")");
+  table.require("factor", "3");
+  const Burst burst{*table.positive<Duration>("every"), *table.quantity<Duration>("lasting"),
+                    *table.number("factor", 0, 1e6)};
+  if (burst.lasting > burst.every) {
+    table.refuse("lasting", "is longer than `every`; shorten it");
+  }
+  return burst;
+}
+
+void refuse_keys(const Section& table, std::initializer_list<std::string_view> keys,
+                 std::string_view problem) {
+  for (const std::string_view key : keys) {
+    if (table.has(key)) {
+      table.refuse(key, problem);
+    }
+  }
+}
+
+SyntheticJobs read_synthetic(const Section& table) {
+  refuse_keys(table, {"trace_speed", "arrival_scale", "deadline_factor"},
+              "applies to a trace; add `trace` or remove it");
+  table.require("rate", R"("0.4/s", or name a trace)");
+  if (!table.has("work_per_byte")) {
+    table.require("work", R"("150MI")");
+  }
+  return {.rate = *table.quantity<Frequency>("rate"),
+          .work = read_spread<Work>(table, "work"),
+          .work_per_byte = table.quantity<Work>("work_per_byte").value_or(Work{}),
+          .burst = table.has("burst") ? read_burst(table.table("burst")) : Burst{}};
+}
+
+TraceJobs read_trace(const Section& table, const GridConfig& config) {
+  refuse_keys(table, {"rate", "work", "work_per_byte", "burst"},
+              "a trace has its own arrivals and work; remove this or `trace`");
+  table.require("trace_speed", R"("100MIPS", the speed at which the trace's run times hold)");
+  return {.file = config.file.parent_path() / *table.text("trace"),
+          .speed = *table.positive<Speed>("trace_speed"),
+          .arrival_scale = table.number("arrival_scale", 0, 1e6).value_or(1),
+          .deadline_factor = table.number("deadline_factor", 1e-6, 1e6)};
+}
+
+std::vector<std::size_t> read_brokers(const Section& table, const GridConfig& config) {
+  const bool single = config.agents.size() == 1 || config.agents[1].role != Role::broker;
+  if (single && !table.has("broker")) {
+    return {0};
+  }
+  table.require("broker", fmt::format(R"("{}")", config.agents.front().group));
+  return agents_named(table, "broker", *table.text("broker"), config, Role::broker);
+}
+
+WorkloadConfig read_workload(const Section& table, const GridConfig& config) {
+  table.allow({"name", "broker", "class", "from", "until", "deadline", "expire", "rate", "work",
+               "input", "output", "work_per_byte", "burst", "trace", "trace_speed", "arrival_scale",
+               "deadline_factor"});
+  const std::optional<std::string> class_name = table.text("class");
+  const ClassId job_class =
+      class_name
+          ? table.blaming("class", [&] { return config.classes.named(*class_name); })
+          : config.classes.for_unnamed(table.has("deadline") || table.has("deadline_factor"));
+  const JobClass& defaults = config.classes[job_class];
+  WorkloadConfig workload{
+      .name = table.text("name").value_or(defaults.name),
+      .origin = table.origin(),
+      .brokers = read_brokers(table, config),
+      .job_class = job_class,
+      .from = table.quantity<Duration>("from").value_or(Duration{}),
+      .until = table.quantity<Duration>("until").value_or(forever),
+      .deadline = table.positive<Duration>("deadline").value_or(defaults.deadline),
+      .expire = table.positive<Duration>("expire").value_or(defaults.expire),
+      .input = read_spread<Bytes>(table, "input"),
+      .output = read_spread<Bytes>(table, "output")};
+  if (workload.until <= workload.from) {
+    table.refuse("until", "must be later than `from`");
+  }
+  if (table.has("trace")) {
+    workload.jobs = read_trace(table, config);
+  } else {
+    workload.jobs = read_synthetic(table);
+  }
+  return workload;
+}
+
+}  // namespace
+
+void read_workloads(const Section& top, GridConfig& config) {
+  for (const Section& table : top.listed_tables("workload")) {
+    config.workloads.push_back(read_workload(table, config));
+  }
+}
+
+}  // namespace gridq::config

@@ -1,0 +1,84 @@
+// The part of a grid's config that one agent runs on. Nothing here reveals a speed or a workload.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "messages/agent.hpp"
+
+namespace gridq {
+
+struct LearnerSettings {
+  double alpha = 0.003;
+  double gamma = 0.8;
+  double lambda = 0.8;
+  /// The share of choices that are made uniformly, whatever the values.
+  double exploration = 0.002;
+  /// Boltzmann's inverse temperature, where the learner's own default is not wanted.
+  std::optional<double> beta;
+  double reward_met = 0;
+  double reward_missed = -1;
+};
+
+struct PolicySettings {
+  std::string placement = "smart";
+  std::string sharing = "smart";
+  bool quarantine = true;
+  bool late_binding = true;
+  LearnerSettings learner;
+};
+
+struct JobClass {
+  std::string name;
+  Duration deadline = forever;
+  Duration expire = forever;
+  double weight = 1;
+  /// Its share of a link or a CPU under reservation. With none it gets what the others leave.
+  double reserve = 0;
+};
+
+/// The declared classes, then two for jobs that name none: those with a deadline and those without.
+class Classes {
+ public:
+  Classes() : Classes(std::vector<JobClass>{}) {}
+  explicit Classes(std::vector<JobClass> declared);
+
+  std::size_t size() const { return classes_.size(); }
+  std::size_t declared() const { return size() - 2; }
+  const JobClass& operator[](ClassId id) const { return classes_[index_of(id)]; }
+  auto begin() const { return classes_.begin(); }
+  auto end() const { return classes_.end(); }
+
+  /// Throws an InputError that suggests the nearest name.
+  ClassId named(std::string_view name) const;
+  ClassId for_unnamed(bool has_deadline) const;
+  /// A peer whose config has more classes may name one that this table lacks.
+  ClassId known_or_last(ClassId id) const;
+
+ private:
+  std::vector<JobClass> classes_;
+};
+
+/// Provisioning lends idle capacity to busy classes (WFQ, GPS). Reservation does not (RCSP, CPU
+/// reservation).
+enum class Allocation : std::uint8_t { provisioning, reservation };
+
+struct AgentSettings {
+  std::string name;
+  Role role{};
+  /// Larger than at any earlier start of this agent.
+  std::uint64_t incarnation = 1;
+  std::uint64_t seed = 1;
+  PolicySettings policy;
+  Allocation allocation{};
+  Classes classes;
+  /// The largest payload of a chunk; without one, a transfer is a single chunk.
+  std::optional<Bytes> packet;
+  Duration lease{30};
+};
+
+std::string_view to_text(Role role);
+
+}  // namespace gridq

@@ -1,0 +1,67 @@
+// Action values that are linear in sparse features, on top of a fixed prior.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "agents/errors.hpp"
+
+namespace gridq {
+
+using Feature = std::uint32_t;
+
+/// An action in a state. With one feature and no prior it is a cell of a plain table.
+class Action {
+ public:
+  Action(double prior, std::initializer_list<Feature> features) : prior_(prior) {
+    for (const Feature feature : features) {
+      features_.at(size_++) = feature;
+    }
+  }
+
+  double prior() const { return prior_; }
+  std::span<const Feature> features() const { return {features_.data(), size_}; }
+
+ private:
+  double prior_;
+  std::array<Feature, 3> features_{};
+  std::uint32_t size_ = 0;
+};
+
+class Values {
+ public:
+  double weight(Feature feature) const { return feature < weights_.size() ? weights_[feature] : 0; }
+
+  void add(Feature feature, double change) {
+    if (feature >= weights_.size()) {
+      weights_.resize(feature + 1);
+    }
+    weights_[feature] += change;
+  }
+
+  double of(const Action& action) const {
+    double value = action.prior();
+    for (const Feature feature : action.features()) {
+      value += weight(feature);
+    }
+    return value;
+  }
+
+  double best_of(std::span<const Action> actions) const {
+    GRIDQ_CHECK(!actions.empty());
+    double best = of(actions.front());
+    for (const Action& action : actions.subspan(1)) {
+      best = std::max(best, of(action));
+    }
+    return best;
+  }
+
+ private:
+  std::vector<double> weights_;
+};
+
+}  // namespace gridq

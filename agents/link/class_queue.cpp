@@ -1,0 +1,146 @@
+#include "agents/link/class_queue.hpp"
+
+#include <algorithm>
+
+#include "agents/link/rcsp.hpp"
+#include "agents/link/wfq.hpp"
+
+namespace gridq {
+
+ClassQueue::ClassQueue(const Classes& classes, Allocation allocation,
+                       std::unique_ptr<Sharing> sharing)
+    : sharing_(std::move(sharing)),
+      order_(sharing_->order()),
+      transfer_sizes_(classes.size()),
+      load_{.classes = std::vector<ClassLoad>(classes.size())},
+      shares_(classes.size() + 1) {
+  if (order_ == Sharing::Order::equal) {
+    discipline_ = std::make_unique<Wfq>(shares_.size());
+    return;
+  }
+  if (allocation == Allocation::reservation) {
+    discipline_ = std::make_unique<Rcsp>(classes);
+  } else {
+    discipline_ = std::make_unique<Wfq>(shares_.size());
+  }
+  sharing_->apportion(load_, shares_);
+  discipline_->set_shares(shares_);
+}
+
+ClassQueue::Flow* ClassQueue::find(Ticket ticket) {
+  // A chunk most often follows one of the newest flow.
+  const auto flow = std::ranges::find(flows_.rbegin(), flows_.rend(), ticket, &Flow::ticket);
+  return flow == flows_.rend() ? nullptr : &*flow;
+}
+
+void ClassQueue::push(Parcel parcel, Time now, Bandwidth rate) {
+  const Chunk& chunk = parcel.chunk;
+  const std::size_t job_class = std::min(index_of(chunk.job_class), spare_lane() - 1);
+  if (chunk.last) {
+    transfer_sizes_[job_class].add((chunk.offset + parcel.payload.size).real());
+  }
+  const std::uint64_t arrival = ++turns_;
+  Flow* flow = find(chunk.ticket);
+  if (flow == nullptr) {
+    const std::size_t lane = order_ == Sharing::Order::equal ? 0 : job_class;
+    flow = &flows_.emplace_back(Flow{chunk.ticket, lane, parcel.deadline, arrival, {}});
+  }
+  const double stamp = discipline_->admit(flow->lane, parcel.wire_size(), now, rate);
+  flow->chunks.push_back({std::move(parcel), stamp, arrival});
+}
+
+ClassQueue::Next ClassQueue::pop(Time now, Bandwidth rate) {
+  survey(now, rate);
+  if (order_ != Sharing::Order::equal) {
+    sharing_->apportion(load_, shares_);
+    discipline_->set_shares(shares_);
+  }
+  const Turn turn = discipline_->take_turn(heads_, now, rate);
+  if (!turn.head) {
+    return {.retry = turn.retry};
+  }
+  return {.parcel = take_from(*leaders_[*turn.head], now)};
+}
+
+void ClassQueue::survey(Time now, Bandwidth rate) {
+  for (std::size_t i = 0; i < load_.classes.size(); ++i) {
+    load_.classes[i] = {.service = Duration{transfer_sizes_[i].mean() / rate.value()}};
+  }
+  const auto rank = [&](const Flow& flow) {
+    return std::pair{order_ == Sharing::Order::deadline ? flow.deadline : never, flow.turn};
+  };
+  leaders_.clear();
+  for (Flow& flow : flows_) {
+    if (flow.lane != spare_lane() &&
+        sharing_->demotes(flow.deadline - now, flow.chunks.front().parcel.chunk.service_left)) {
+      demote(flow, now, rate);
+    }
+    if (flow.lane != spare_lane()) {
+      ClassLoad& load = load_.classes[flow.lane];
+      load.jobs += 1;
+      load.earliest_deadline = std::min(load.earliest_deadline, flow.deadline);
+    }
+    const auto leader = std::ranges::find(leaders_, flow.lane, &Flow::lane);
+    if (leader == leaders_.end()) {
+      leaders_.push_back(&flow);
+    } else if (rank(flow) < rank(**leader)) {
+      *leader = &flow;
+    }
+  }
+  heads_.clear();
+  for (const Flow* flow : leaders_) {
+    const Queued& first = flow->chunks.front();
+    heads_.push_back({flow->lane, first.parcel.wire_size(), first.stamp});
+  }
+}
+
+void ClassQueue::demote(Flow& flow, Time now, Bandwidth rate) {
+  withdraw(flow);
+  flow.lane = spare_lane();
+  for (Queued& queued : flow.chunks) {
+    queued.stamp = discipline_->admit(flow.lane, queued.parcel.wire_size(), now, rate);
+  }
+}
+
+Parcel ClassQueue::take_from(Flow& flow, Time now) {
+  Parcel parcel = std::move(flow.chunks.front().parcel);
+  flow.chunks.pop_front();
+  if (parcel.chunk.last) {
+    if (flow.lane != spare_lane()) {
+      load_.classes[flow.lane].jobs -= 1;
+    }
+    sharing_->on_departure(flow.ticket, flow.deadline, load_, now);
+  }
+  if (flow.chunks.empty()) {
+    flows_.erase(flows_.begin() + (&flow - flows_.data()));
+  } else {
+    // Taking turns chunk by chunk gives each job an equal share.
+    flow.turn = order_ == Sharing::Order::equal ? ++turns_ : flow.chunks.front().arrival;
+  }
+  return parcel;
+}
+
+void ClassQueue::withdraw(const Flow& flow) {
+  for (const Queued& queued : flow.chunks) {
+    discipline_->withdraw(flow.lane, queued.parcel.wire_size());
+  }
+}
+
+void ClassQueue::on_notice(const Notice& notice) {
+  Flow* const flow = find(notice.ticket);
+  if (notice.kind != Notice::Kind::withdrawn) {
+    sharing_->on_reward(notice.ticket, notice.kind == Notice::Kind::met, flow != nullptr);
+  } else if (flow != nullptr) {
+    withdraw(*flow);
+    flows_.erase(flows_.begin() + (flow - flows_.data()));
+  }
+}
+
+void ClassQueue::clear() {
+  for (const Flow& flow : flows_) {
+    withdraw(flow);
+  }
+  flows_.clear();
+}
+
+}  // namespace gridq

@@ -1,0 +1,101 @@
+// What every agent does with packets: check them, queue them for its links, and hand what is
+// addressed to it to the hooks below.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <unordered_map>
+
+#include "agents/link/outlet.hpp"
+#include "agents/sharing/table.hpp"
+#include "messages/agent.hpp"
+
+namespace gridq {
+
+/// What a runtime gives to every agent.
+struct Surroundings {
+  AgentSettings settings;
+  const SharingTable& sharings;
+  Clock& clock;
+  Links& links;
+};
+
+class Node : public Agent {
+ public:
+  void on_link_up(AgentId neighbour) final;
+  void on_link_down(AgentId neighbour) final;
+  void on_link_ready(AgentId neighbour) final;
+  void on_frame(AgentId neighbour, Frame frame) final;
+
+  AgentId id() const { return id_; }
+  const AgentSettings& settings() const { return settings_; }
+  Time now() const { return clock_.now(); }
+  /// Frames dropped because they were malformed, or spoke for another agent.
+  std::uint64_t refused_frames() const { return refused_frames_; }
+
+  /// The path to a peer, which is empty while there is none.
+  const Path& path_to(AgentId peer) const;
+  /// The narrowest link on the path from a peer, as its last message found it.
+  Bandwidth rate_from(AgentId peer) const;
+
+  /// What is said to one peer in one instant shares a packet. Without a path it is dropped.
+  void send(AgentId peer, Message message);
+  /// To every agent on the path, this one included.
+  void notify(AgentId peer, const Notice& notice);
+  void send(AgentId peer, const Chunk& chunk, Bytes size, Time deadline);
+  /// Takes back this agent's own chunks that still wait for the link.
+  void recall(AgentId peer, Ticket ticket);
+
+ protected:
+  Node(Surroundings surroundings, Spool* spool);
+
+  Clock& clock() const { return clock_; }
+  Role role_of(AgentId neighbour) const { return links_.role_of(neighbour); }
+  Random random_for(std::string_view purpose) const;
+  /// The neighbours whose links are up, in a fixed order.
+  std::vector<AgentId> neighbours() const;
+  void set_path(AgentId peer, Path path);
+  /// This agent's own advert, without the parts that depend on its role.
+  Advert next_advert();
+  /// Past the batching and the paths, since adverts are what paths are made from.
+  void tell_neighbour(AgentId neighbour, const Batch& batch);
+
+  virtual void on_neighbour(AgentId neighbour, bool up) = 0;
+  /// `path` leads from the sender to this agent.
+  virtual void on_message(const Path& path, Message message) = 0;
+  virtual void on_chunk(AgentId /*sender*/, const Chunk& /*chunk*/, const Payload& /*payload*/) {}
+  virtual void on_notice(const Notice& /*notice*/) {}
+
+ private:
+  struct Peer {
+    Path path;
+    Bandwidth rate = unlimited;
+    Batch batch;
+    std::vector<Notice> notices;
+  };
+
+  Outlet* outlet(AgentId neighbour);
+  Outlet* first_link(const Peer& peer);
+  bool may_pass(AgentId neighbour, const Packet& packet) const;
+  bool may_advertise(const Path& path, const Advert& advert) const;
+  void take(Parcel parcel);
+  void take(Packet packet);
+  void deliver(const Path& path, const Control& control);
+  Peer& open_batch(AgentId peer);
+  void flush(Peer& peer);
+
+  AgentSettings settings_;
+  const SharingTable& sharings_;
+  Clock& clock_;
+  Links& links_;
+  Spool* spool_;
+  AgentId id_;
+  std::map<AgentId, std::unique_ptr<Outlet>> outlets_;
+  std::unordered_map<AgentId, Peer> peers_;
+  std::vector<Peer*> unflushed_;
+  Alarm flush_;
+  std::uint64_t adverts_ = 0;
+  std::uint64_t refused_frames_ = 0;
+};
+
+}  // namespace gridq

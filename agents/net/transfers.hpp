@@ -1,0 +1,80 @@
+// Moves attempts' inputs and outputs between a broker and a resource: in order, checksummed, and
+// within a window, so that no router on the way holds more than a few megabytes of them.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "agents/net/node.hpp"
+
+namespace gridq {
+
+class Transfers {
+ public:
+  /// For each peer and class. One class's bulk never closes the window for another.
+  static constexpr Bytes window{8'000'000};
+
+  struct Terms {
+    AgentId peer{};
+    ClassId job_class{};
+    Time deadline = never;
+    /// The service that the job needs once what this agent sends has arrived.
+    Duration afterwards;
+  };
+
+  Transfers(Node& node, Spool& spool) : node_(node), spool_(spool) {}
+
+  /// Both directions of one attempt.
+  void open(Ticket ticket, const Terms& terms);
+  /// The spool now has this much to send in all.
+  void offer(Ticket ticket, Bytes size);
+  Bytes received(Ticket ticket) const { return exchanges_.at(ticket).received; }
+  void close(Ticket ticket);
+
+  /// Whether the chunk was the next one, and went into the spool.
+  bool on_chunk(AgentId sender, const Chunk& chunk, const Payload& payload);
+  void on_receipt(AgentId sender, const Receipt& receipt);
+
+  /// Repairs what an outage lost. A last chunk that is lost leaves no gap for the peer to see, so
+  /// each side asks again after a change of path, and sends again what has long gone unconfirmed.
+  void on_renewal(Ticket ticket, bool rerouted);
+
+ private:
+  struct Exchange {
+    Terms terms;
+    Bytes offered;
+    Bytes sent;
+    Bytes confirmed;
+    bool in_line = false;
+    unsigned stalled_rounds = 0;
+
+    Bytes received;
+    Bytes reported;
+    /// The offset of the latest chunk that came out of order since it last asked again.
+    std::optional<Bytes> stray;
+  };
+
+  struct Channel {
+    Bytes unconfirmed;
+    /// Attempts with more to send, by deadline.
+    std::multimap<Time, Ticket> line;
+    Bytes unreported;
+    std::vector<Ticket> to_confirm;
+  };
+
+  Channel& channel_of(const Exchange& exchange);
+  Exchange* find(Ticket ticket, AgentId peer);
+  void join_line(Ticket ticket, Exchange& exchange);
+  void pump(Channel& channel);
+  void send_some(Ticket ticket, Exchange& exchange, Channel& channel);
+  void rewind(Ticket ticket, Exchange& exchange, Bytes offset);
+  void count_received(Ticket ticket, Exchange& exchange, Bytes size);
+  void report(Ticket ticket, Exchange& exchange, bool resend);
+
+  Node& node_;
+  Spool& spool_;
+  std::unordered_map<Ticket, Exchange> exchanges_;
+  std::map<std::pair<AgentId, ClassId>, Channel> channels_;
+};
+
+}  // namespace gridq

@@ -1,0 +1,56 @@
+// How the classes share one link or one resource's cores. The same policies serve both.
+#pragma once
+
+#include <vector>
+
+#include "agents/config/settings.hpp"
+#include "agents/random.hpp"
+
+namespace gridq {
+
+/// Jobs are served in lanes: one for each class, and a last, spare one for demoted jobs.
+/// Under provisioning a share is a weight. Under reservation it is the fraction of the capacity
+/// that the lane gets and cannot exceed; a lane with none gets what the others leave.
+using Shares = std::vector<double>;
+
+struct ClassLoad {
+  /// Those that are present and not demoted.
+  std::size_t jobs = 0;
+  Time earliest_deadline = never;
+  /// How long a job of the class takes here when it has a server to itself; 0 while unknown.
+  Duration service;
+};
+
+struct Load {
+  std::vector<ClassLoad> classes;
+  /// A link is one server, and so is each core.
+  double servers = 1;
+};
+
+class Sharing {
+ public:
+  /// The order within a class. `equal` knows no classes, and serves all jobs at once.
+  enum class Order : std::uint8_t { equal, arrival, deadline };
+
+  virtual ~Sharing() = default;
+
+  virtual Order order() const = 0;
+  /// Asked whenever the load may have changed. `shares` has a place for each lane.
+  virtual void apportion(const Load& load, Shares& shares) = 0;
+  /// Whether a job should give way to those that can still meet their deadlines.
+  virtual bool demotes(Duration /*time_left*/, Duration /*service_left*/) const { return false; }
+
+  /// `load` is what the job leaves behind.
+  virtual void on_departure(Ticket /*ticket*/, Time /*deadline*/, const Load& /*load*/,
+                            Time /*now*/) {}
+  /// `present` tells whether the job has yet to depart.
+  virtual void on_reward(Ticket /*ticket*/, bool /*met*/, bool /*present*/) {}
+};
+
+struct SharingContext {
+  const AgentSettings& settings;
+  Allocation allocation;
+  Random random;
+};
+
+}  // namespace gridq

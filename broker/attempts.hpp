@@ -1,0 +1,48 @@
+// The attempts that are under way, found by ticket, by task or by resource.
+#pragma once
+
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "broker/job.hpp"
+#include "broker/roster.hpp"
+
+namespace gridq {
+
+struct Attempt {
+  AttemptId id;
+  Job* job = nullptr;
+  Member* member = nullptr;
+  Placed placed;
+  Tries tries;
+  std::vector<AgentId> avoid;
+  Choice choice;
+  /// The lease round in which it was sent. It is sent only once it is durable.
+  std::optional<std::uint64_t> round;
+  /// It was sent before this broker restarted.
+  bool inherited = false;
+  bool started = false;
+  /// It has come, but its output has not.
+  std::optional<Result> result;
+
+  Ticket ticket() const { return placed.ticket; }
+};
+
+class Attempts {
+ public:
+  Attempt& add(Attempt attempt);
+  void remove(const Attempt& attempt);
+
+  Attempt* find(Ticket ticket);
+  std::vector<Attempt*> of(JobId job, TaskRange tasks = all_tasks);
+  std::vector<Attempt*> at(const Member& member);
+  const std::map<TaskId, Attempt>& all() const { return by_task_; }
+
+ private:
+  std::map<TaskId, Attempt> by_task_;
+  std::unordered_map<Ticket, Attempt*> by_ticket_;
+  std::set<std::pair<std::size_t, TaskId>> by_member_;
+};
+
+}  // namespace gridq

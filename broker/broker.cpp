@@ -1,0 +1,181 @@
+#include "broker/broker.hpp"
+
+#include <fmt/core.h>
+
+namespace gridq {
+namespace {
+
+std::string needs_failed(JobId job) {
+  return fmt::format("job {} did not succeed", static_cast<std::uint64_t>(job));
+}
+
+}  // namespace
+
+Broker::Broker(Surroundings surroundings, const Parts& parts)
+    : Node(std::move(surroundings), &parts.cargo),
+      journal_(parts.journal),
+      cargo_(parts.cargo),
+      placement_(parts.placements.make(settings().policy.placement,
+                                       {settings(), random_for("placement")})),
+      roster_(settings().classes.size()),
+      leases_(*this, clock(), roster_, parts.probe_busy,
+              [this](const Member& member) { evict(member.name); }),
+      transfers_(*this, cargo_) {}
+
+void Broker::submit(JobId id, const JobTerms& terms) {
+  resume({.id = id, .terms = terms, .fresh = TaskSet{terms.tasks}});
+}
+
+void Broker::resume(ResumedJob resumed) {
+  JobTerms& terms = resumed.terms;
+  const Time submitted = now() - resumed.age;
+  Job& job = jobs_[resumed.id];
+  job = {.view = {.id = resumed.id,
+                  .name = std::move(terms.name),
+                  .job_class = settings().classes.known_or_last(terms.job_class),
+                  .needs = terms.requirements.needs,
+                  .input_size = terms.input_size,
+                  .submitted = submitted,
+                  .deadline = submitted + terms.deadline},
+         .requirements = std::move(terms.requirements),
+         .expiry = submitted + terms.expire,
+         .retries = terms.retries,
+         .open_tasks = resumed.fresh.size() + resumed.tried.size(),
+         .all_succeeded = resumed.all_succeeded};
+  for (const Time moment : {job.view.deadline, job.expiry}) {
+    if (moment < never) {
+      calendar_.emplace(moment, resumed.id);
+      calendar_alarm_.ring_by(moment);
+    }
+  }
+  if (job.open_tasks == 0) {
+    finished_.push_back(resumed.id);
+    close_.ring_soon();
+  }
+  const std::optional<JobId> failed = wait_for(job, terms.after);
+  backlog_.add({.job = &job, .tasks = std::move(resumed.fresh)});
+  for (const TaskRecord& record : resumed.tried) {
+    resume_task(job, record);
+  }
+  if (failed) {
+    end_tasks(resumed.id, all_tasks, TaskState::cancelled, needs_failed(*failed));
+  }
+  dispatch_.ring_soon();
+}
+
+/// Returns one of them that has already failed.
+std::optional<JobId> Broker::wait_for(Job& job, const std::vector<JobId>& others) {
+  for (const JobId other : others) {
+    if (const auto open = jobs_.find(other); open != jobs_.end()) {
+      job.blockers.push_back(other);
+      open->second.dependants.push_back(job.view.id);
+    } else if (!journal_.succeeded(other)) {
+      return other;
+    }
+  }
+  return std::nullopt;
+}
+
+void Broker::resume_task(Job& job, const TaskRecord& record) {
+  if (!record.under_way) {
+    backlog_.add({.job = &job, .tasks = TaskSet{{&record.tasks, 1}}, .tries = record.tries});
+    return;
+  }
+  const Attempt& attempt = track({.job = &job,
+                                  .member = &roster_.named(record.resource),
+                                  .tries = record.tries,
+                                  .choice = {.rationale = record.rationale},
+                                  .round = 0,
+                                  .inherited = true,
+                                  .started = record.state == TaskState::running},
+                                 record.tasks.first);
+  leases_.watch(*attempt.member);
+}
+
+const Job* Broker::open_job(JobId id) const {
+  const auto found = jobs_.find(id);
+  return found == jobs_.end() ? nullptr : &found->second;
+}
+
+std::uint64_t Broker::cancel(JobId id, TaskRange tasks) {
+  return end_tasks(id, tasks, TaskState::cancelled, {});
+}
+
+void Broker::on_clock() {
+  while (!calendar_.empty() && calendar_.begin()->first <= now()) {
+    const Job& job = jobs_.at(calendar_.extract(calendar_.begin()).value().second);
+    for (Attempt* attempt : attempts_.of(job.view.id)) {
+      pay(*attempt, false);
+    }
+    if (job.expiry <= now()) {
+      end_tasks(job.view.id, all_tasks, TaskState::expired, {});
+    }
+  }
+  if (!calendar_.empty()) {
+    calendar_alarm_.ring_by(calendar_.begin()->first);
+  }
+}
+
+std::uint64_t Broker::end_tasks(JobId id, TaskRange tasks, TaskState state,
+                                const std::string& reason) {
+  std::uint64_t ended = 0;
+  for (const Backlog::Taken& taken : backlog_.take(id, tasks)) {
+    conclude(*taken.job, {.job = id,
+                          .tasks = taken.tasks,
+                          .state = state,
+                          .tries = taken.tries,
+                          .ending = {.detail = reason}});
+    ended += taken.tasks.size();
+  }
+  for (Attempt* attempt : attempts_.of(id, tasks)) {
+    TaskRecord record = record_of(*attempt);
+    record.state = state;
+    conclude(*attempt->job, std::move(record));
+    retire(*attempt);
+    ++ended;
+  }
+  return ended;
+}
+
+/// Gives tasks their one outcome.
+void Broker::conclude(Job& job, TaskRecord record) {
+  GRIDQ_CHECK(is_final(record.state) && record.tasks.size() <= job.open_tasks);
+  record.under_way = false;
+  record.late = now() > job.view.deadline;
+  journal_.record(record);
+  job.all_succeeded = job.all_succeeded && record.state == TaskState::completed;
+  job.open_tasks -= record.tasks.size();
+  if (job.open_tasks == 0) {
+    // Not here and now: the caller still holds the job, and a chain of dependants would recurse.
+    finished_.push_back(job.view.id);
+    close_.ring_soon();
+  }
+}
+
+void Broker::close_finished_jobs() {
+  for (const JobId id : std::exchange(finished_, {})) {
+    const Job job = std::move(jobs_.extract(id).mapped());
+    calendar_.erase({job.view.deadline, id});
+    calendar_.erase({job.expiry, id});
+    journal_.close(id, job.all_succeeded);
+    release_dependants(job);
+  }
+}
+
+void Broker::release_dependants(const Job& job) {
+  for (const JobId id : job.dependants) {
+    const auto dependant = jobs_.find(id);
+    if (dependant == jobs_.end()) {
+      continue;
+    }
+    std::vector<JobId>& blockers = dependant->second.blockers;
+    if (!job.all_succeeded) {
+      end_tasks(id, all_tasks, TaskState::cancelled, needs_failed(job.view.id));
+    } else if (std::erase(blockers, job.view.id) > 0 && blockers.empty()) {
+      backlog_.unblock(dependant->second);
+      dispatch_.ring_soon();
+    }
+  }
+}
+
+}  // namespace gridq

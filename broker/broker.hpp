@@ -1,0 +1,112 @@
+// The broker agent: takes jobs, places their tasks, judges the results and pays the rewards.
+// broker.cpp follows jobs from submission to outcome; broker_attempts.cpp talks to resources.
+#pragma once
+
+#include <set>
+
+#include "agents/net/topology.hpp"
+#include "agents/net/transfers.hpp"
+#include "broker/attempts.hpp"
+#include "broker/backlog.hpp"
+#include "broker/leases.hpp"
+#include "broker/placement/table.hpp"
+#include "broker/ports.hpp"
+
+namespace gridq {
+
+/// A job that was open when the broker last stopped, as the journal has it.
+struct ResumedJob {
+  JobId id{};
+  JobTerms terms;
+  Duration age;
+  /// Those that have never been placed, and those that have and are still open.
+  TaskSet fresh;
+  std::vector<TaskRecord> tried;
+  bool all_succeeded = true;
+};
+
+class Broker final : public Node {
+ public:
+  struct Parts {
+    const PlacementTable& placements;
+    Journal& journal;
+    Cargo& cargo;
+    /// See Leases.
+    bool probe_busy = true;
+  };
+
+  Broker(Surroundings surroundings, const Parts& parts);
+
+  /// The job has just been written to the journal. Nothing of it is sent before that is durable.
+  void submit(JobId id, const JobTerms& terms);
+  /// In the order of their ids.
+  void resume(ResumedJob resumed);
+  /// Returns how many tasks it ended.
+  std::uint64_t cancel(JobId id, TaskRange tasks);
+  void set_drained(const std::string& resource, bool drained);
+  /// Gives up on what the resource holds without waiting for its lease.
+  void evict(const std::string& resource);
+  /// The attempt's input could not be read, or its output not written.
+  void on_cargo_failure(Ticket ticket, std::string problem);
+
+  const Job* open_job(JobId id) const;
+  const Roster& roster() const { return roster_; }
+  const Topology& topology() const { return topology_; }
+  const Backlog& backlog() const { return backlog_; }
+  const Attempts& attempts() const { return attempts_; }
+
+ private:
+  std::optional<JobId> wait_for(Job& job, const std::vector<JobId>& others);
+  void resume_task(Job& job, const TaskRecord& record);
+  void on_clock();
+  std::uint64_t end_tasks(JobId id, TaskRange tasks, TaskState state, const std::string& reason);
+  void conclude(Job& job, TaskRecord record);
+  void close_finished_jobs();
+  void release_dependants(const Job& job);
+
+  void on_neighbour(AgentId neighbour, bool up) override;
+  void on_message(const Path& path, Message message) override;
+  void on_chunk(AgentId sender, const Chunk& chunk, const Payload& payload) override;
+  void on_advert(const Advert& advert);
+  void on_holdings(Member& member, const Holdings& holdings);
+  void on_result(Member& member, Result result);
+  void on_started(Attempt& attempt);
+  void find_paths();
+
+  void dispatch();
+  void launch(Backlog::Taken task, Choice choice);
+  Attempt& track(Attempt draft, std::uint32_t task);
+  void announce(Ticket ticket);
+  void finish_if_whole(Attempt& attempt);
+  void lose(Attempt& attempt, std::string_view what_happened);
+  void settle(Attempt& attempt, Ending ending);
+  void pay(Attempt& attempt, bool met);
+  void retire(Attempt& attempt);
+  void release(AgentId resource, Ticket ticket);
+  Attempt* attempt_from(AgentId sender, Ticket ticket);
+  static TaskRecord record_of(const Attempt& attempt);
+
+  Journal& journal_;
+  Cargo& cargo_;
+  std::unique_ptr<Placement> placement_;
+  Topology topology_;
+  Roster roster_;
+  Leases leases_;
+  Transfers transfers_;
+
+  std::map<JobId, Job> jobs_;
+  Backlog backlog_;
+  Attempts attempts_;
+  /// Each open job's deadline and expiry, while they lie ahead.
+  std::set<std::pair<Time, JobId>> calendar_;
+  std::vector<JobId> finished_;
+  /// Resources that may have lost messages since the paths were last found.
+  std::set<AgentId> disturbed_;
+
+  Alarm dispatch_{clock(), [this] { dispatch(); }};
+  Alarm find_paths_{clock(), [this] { find_paths(); }};
+  Alarm calendar_alarm_{clock(), [this] { on_clock(); }};
+  Alarm close_{clock(), [this] { close_finished_jobs(); }};
+};
+
+}  // namespace gridq

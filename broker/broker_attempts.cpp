@@ -1,0 +1,313 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "broker/broker.hpp"
+
+namespace gridq {
+namespace {
+
+/// How often a task is tried again after a failed launch or a lost resource.
+constexpr std::uint32_t most_mishaps = 4;
+
+bool is_mishap(const Ending& ending) {
+  return ending.kind == Ending::Kind::launch_failed || ending.kind == Ending::Kind::lost;
+}
+
+}  // namespace
+
+void Broker::on_neighbour(AgentId neighbour, bool up) {
+  if (up && role_of(neighbour) == Role::router) {
+    tell_neighbour(neighbour, {{next_advert()}});
+  }
+  if (!up) {
+    // The link may be back before the paths are found again, and then they would look unchanged.
+    for (const Member& member : roster_.members()) {
+      if (member.reachable && path_to(member.id)[1] == neighbour) {
+        disturbed_.insert(member.id);
+      }
+    }
+  }
+  find_paths_.ring_soon();
+}
+
+void Broker::on_message(const Path& path, Message message) {
+  if (const auto* advert = std::get_if<Advert>(&message)) {
+    on_advert(*advert);
+    return;
+  }
+  Member* const member = roster_.find(path.front());
+  if (member == nullptr) {
+    return;
+  }
+  member->rate = rate_from(member->id);
+  if (const auto* started = std::get_if<Started>(&message)) {
+    if (Attempt* const attempt = attempt_from(member->id, started->ticket)) {
+      on_started(*attempt);
+    }
+  } else if (auto* result = std::get_if<Result>(&message)) {
+    on_result(*member, std::move(*result));
+  } else if (const auto* receipt = std::get_if<Receipt>(&message)) {
+    transfers_.on_receipt(member->id, *receipt);
+  } else if (const auto* holdings = std::get_if<Holdings>(&message)) {
+    on_holdings(*member, *holdings);
+  }
+}
+
+void Broker::on_advert(const Advert& advert) {
+  if (!topology_.learn(advert)) {
+    return;
+  }
+  if (advert.role == Role::resource) {
+    Member& member = roster_.named(advert.name);
+    member.capacity = advert.capacity;
+    member.incarnation = advert.incarnation;
+    disturbed_.insert(member.id);  // It advertises only when a link of its own has come up.
+  }
+  find_paths_.ring_soon();
+}
+
+void Broker::find_paths() {
+  std::unordered_map<AgentId, Path> paths = topology_.paths(id(), neighbours());
+  for (Member& member : roster_.members()) {
+    Path path = member.incarnation == 0 ? Path{} : std::move(paths[member.id]);
+    if (path != path_to(member.id) || disturbed_.contains(member.id)) {
+      member.reachable = !path.empty();
+      set_path(member.id, std::move(path));
+      leases_.on_rerouted(member);
+    }
+  }
+  disturbed_.clear();
+  roster_.note_change();
+  dispatch_.ring_soon();
+}
+
+void Broker::set_drained(const std::string& resource, bool drained) {
+  roster_.named(resource).drained = drained;
+  roster_.note_change();
+  dispatch_.ring_soon();
+}
+
+void Broker::dispatch() {
+  for (Backlog::Queue* queue : backlog_.queues()) {
+    while (!queue->empty() && !queue->candidates(roster_).empty()) {
+      const Candidates candidates = queue->candidates(roster_);
+      Decision decision = placement_->place(*queue, candidates, now());
+      if (const Hold* hold = std::get_if<Hold>(&decision)) {
+        GRIDQ_CHECK(hold->until > now());
+        dispatch_.ring_by(hold->until);
+        break;
+      }
+      auto& choice = std::get<Choice>(decision);
+      choice.rationale.candidates = static_cast<std::uint32_t>(candidates.size());
+      Backlog::Taken task = backlog_.take_one(*queue, *choice.job);
+      launch(std::move(task), std::move(choice));
+    }
+  }
+}
+
+void Broker::launch(Backlog::Taken task, Choice choice) {
+  ++task.tries.dispatches;
+  const Attempt& attempt = track({.job = task.job,
+                                  .member = &roster_.members()[choice.site->index],
+                                  .tries = task.tries,
+                                  .avoid = std::move(task.avoid),
+                                  .choice = std::move(choice)},
+                                 task.tasks.first);
+  journal_.record(record_of(attempt));
+  journal_.when_durable([this, ticket = attempt.ticket()] { announce(ticket); });
+}
+
+Attempt& Broker::track(Attempt draft, std::uint32_t task) {
+  const JobView& job = draft.job->view;
+  draft.id = {id(), journal_.id(), {job.id, task}, draft.tries.dispatches};
+  draft.placed = {ticket_of(draft.id), &job, draft.member, now(), now() >= job.deadline};
+  Attempt& attempt = attempts_.add(std::move(draft));
+  roster_.count_attempt(*attempt.member, job, true);
+  cargo_.open(attempt.ticket(), attempt.id.task);
+  transfers_.open(attempt.ticket(),
+                  {attempt.member->id, job.job_class, job.deadline, attempt.choice.stay});
+  placement_->on_placed(attempt.placed);
+  return attempt;
+}
+
+void Broker::announce(Ticket ticket) {
+  Attempt* const attempt = attempts_.find(ticket);
+  if (attempt == nullptr) {
+    return;  // It was cancelled while it was being stored.
+  }
+  Cargo::Packed packed = cargo_.pack(ticket);
+  if (!packed.problem.empty()) {
+    on_cargo_failure(ticket, std::move(packed.problem));
+    return;
+  }
+  const JobView& job = attempt->job->view;
+  attempt->round = leases_.round(*attempt->member);
+  send(attempt->member->id, Dispatch{.attempt = attempt->id,
+                                     .job_class = job.job_class,
+                                     .needs = job.needs,
+                                     .time_left = job.deadline - now(),
+                                     .return_time = attempt->choice.return_time,
+                                     .input_size = packed.input_size,
+                                     .program = std::move(packed.program)});
+  transfers_.offer(ticket, packed.input_size);
+  leases_.watch(*attempt->member);
+}
+
+Attempt* Broker::attempt_from(AgentId sender, Ticket ticket) {
+  Attempt* const attempt = attempts_.find(ticket);
+  return attempt != nullptr && attempt->member->id == sender ? attempt : nullptr;
+}
+
+void Broker::on_started(Attempt& attempt) {
+  if (!std::exchange(attempt.started, true)) {
+    ++attempt.tries.starts;
+    journal_.record(record_of(attempt));
+    placement_->on_started(attempt.placed, now());
+    dispatch_.ring_soon();
+  }
+}
+
+void Broker::on_result(Member& member, Result result) {
+  Attempt* const attempt = attempt_from(member.id, result.ticket);
+  if (attempt == nullptr) {
+    release(member.id, result.ticket);  // An attempt that was given up on can still report.
+    return;
+  }
+  on_started(*attempt);
+  attempt->result = std::move(result);
+  finish_if_whole(*attempt);
+}
+
+void Broker::on_chunk(AgentId sender, const Chunk& chunk, const Payload& payload) {
+  if (transfers_.on_chunk(sender, chunk, payload)) {
+    finish_if_whole(*attempts_.find(chunk.ticket));
+  }
+}
+
+void Broker::finish_if_whole(Attempt& attempt) {
+  if (!attempt.result || transfers_.received(attempt.ticket()) < attempt.result->output_size) {
+    return;
+  }
+  Ending ending = attempt.result->ending;
+  pay(attempt, ending.succeeded() && now() <= attempt.job->view.deadline);
+  if (std::optional<std::string> problem = cargo_.deliver(attempt.ticket(), ending.succeeded())) {
+    ending = {Ending::Kind::files_failed, 0, std::move(*problem)};
+  }
+  settle(attempt, std::move(ending));
+}
+
+void Broker::on_cargo_failure(Ticket ticket, std::string problem) {
+  if (Attempt* const attempt = attempts_.find(ticket)) {
+    settle(*attempt, {Ending::Kind::files_failed, 0, std::move(problem)});
+  }
+}
+
+void Broker::on_holdings(Member& member, const Holdings& holdings) {
+  const bool rerouted = leases_.on_answer(member, holdings.round);
+  std::unordered_map<Ticket, Holding> held;
+  for (const Holding& holding : holdings.attempts) {
+    held.emplace(holding.ticket, holding);
+    if (attempt_from(member.id, holding.ticket) == nullptr) {
+      release(member.id, holding.ticket);
+    }
+  }
+  for (Attempt* attempt : attempts_.at(member)) {
+    if (!attempt->round || *attempt->round >= holdings.round) {
+      continue;  // It left after the question did.
+    }
+    const auto holding = held.find(attempt->ticket());
+    // Its files may have changed since a broker that is now gone began to send them.
+    if (holding == held.end() || (attempt->inherited && !holding->second.has_input)) {
+      lose(*attempt, "restarted");
+      continue;
+    }
+    if (holding->second.started) {
+      on_started(*attempt);
+    }
+    transfers_.on_renewal(attempt->ticket(), rerouted);
+  }
+  dispatch_.ring_soon();
+}
+
+void Broker::evict(const std::string& resource) {
+  for (Attempt* attempt : attempts_.at(roster_.named(resource))) {
+    lose(*attempt, "stopped answering");
+  }
+}
+
+void Broker::lose(Attempt& attempt, std::string_view what_happened) {
+  settle(attempt,
+         {Ending::Kind::lost, 0, fmt::format("{} {}", attempt.member->name, what_happened)});
+}
+
+/// The attempt has ended by itself. Its task gets an outcome or another try.
+void Broker::settle(Attempt& attempt, Ending ending) {
+  Job& job = *attempt.job;
+  Tries& tries = attempt.tries;
+  // A task that only waited on a lost resource has had no try.
+  const bool blameless = ending.kind == Ending::Kind::lost && !attempt.started;
+  bool again = blameless;
+  if (!blameless && !ending.succeeded()) {
+    again = is_mishap(ending) ? ++tries.mishaps <= most_mishaps : ++tries.failures <= job.retries;
+    if (std::ranges::find(attempt.avoid, attempt.member->id) == attempt.avoid.end()) {
+      attempt.avoid.push_back(attempt.member->id);
+    }
+  }
+  TaskRecord record = record_of(attempt);
+  record.ending = std::move(ending);
+  record.usage = attempt.result ? attempt.result->usage : Usage{};
+  if (again) {
+    record.state = TaskState::waiting;
+    record.under_way = false;
+    journal_.record(record);
+    backlog_.add({&job, TaskSet{{&record.tasks, 1}}, tries, attempt.avoid});
+  } else {
+    record.state = record.ending.succeeded() ? TaskState::completed : TaskState::failed;
+    conclude(job, std::move(record));
+  }
+  retire(attempt);
+}
+
+/// Pays the attempt's one reward, unless its deadline has already settled that.
+void Broker::pay(Attempt& attempt, bool met) {
+  if (attempt.placed.late) {
+    return;
+  }
+  attempt.placed.late = !met && now() >= attempt.job->view.deadline;
+  placement_->on_reward(attempt.placed, met);
+  notify(attempt.member->id, {attempt.ticket(), met ? Notice::Kind::met : Notice::Kind::missed});
+}
+
+void Broker::retire(Attempt& attempt) {
+  const Ticket ticket = attempt.ticket();
+  const AgentId resource = attempt.member->id;
+  if (!attempt.result || transfers_.received(ticket) < attempt.result->output_size) {
+    notify(resource, {ticket, Notice::Kind::withdrawn});
+  }
+  roster_.count_attempt(*attempt.member, attempt.job->view, false);
+  placement_->on_ended(attempt.placed, attempt.result ? &*attempt.result : nullptr, now());
+  transfers_.close(ticket);
+  cargo_.discard(ticket);
+  attempts_.remove(attempt);
+  release(resource, ticket);
+  dispatch_.ring_soon();
+}
+
+/// The resource holds the only other copy of a result, so it lets go only once ours is durable.
+void Broker::release(AgentId resource, Ticket ticket) {
+  journal_.when_durable([this, resource, ticket] { send(resource, Release{ticket}); });
+}
+
+TaskRecord Broker::record_of(const Attempt& attempt) {
+  const std::uint32_t task = attempt.id.task.task;
+  return {.job = attempt.id.task.job,
+          .tasks = {task, task},
+          .state = attempt.started ? TaskState::running : TaskState::waiting,
+          .tries = attempt.tries,
+          .resource = attempt.member->name,
+          .under_way = true,
+          .rationale = attempt.choice.rationale};
+}
+
+}  // namespace gridq

@@ -1,0 +1,24 @@
+// `exp-average`: the resource with the lowest exponential average of its class's response times.
+#pragma once
+
+#include <map>
+
+#include "agents/average.hpp"
+#include "broker/placement/placement.hpp"
+
+namespace gridq {
+
+class ExpAverage final : public ImmediatePlacement {
+ public:
+  explicit ExpAverage(const PlacementContext& /*context*/) {}
+
+  void on_ended(const Placed& attempt, const Result* result, Time now) override;
+
+ private:
+  const Site& choose(const JobView& job, Candidates candidates, Time now) override;
+  Average& response_of(const Site& site, ClassId job_class);
+
+  std::map<ClassId, std::vector<Average>> responses_;
+};
+
+}  // namespace gridq

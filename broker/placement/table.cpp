@@ -1,0 +1,46 @@
+#include "broker/placement/table.hpp"
+
+#include "agents/learning/q_lambda.hpp"
+#include "agents/learning/smart.hpp"
+#include "broker/placement/estimate.hpp"
+#include "broker/placement/exp_average.hpp"
+#include "broker/placement/round_robin.hpp"
+#include "broker/placement/uniform.hpp"
+
+namespace gridq {
+namespace {
+
+template <class Policy>
+std::unique_ptr<Placement> plain(const PlacementContext& context) {
+  return std::make_unique<Policy>(context);
+}
+
+template <class Rule>
+std::unique_ptr<Placement> learned(const PlacementContext& context) {
+  return std::make_unique<EstimatePlacement>(
+      context,
+      make_learner<Rule>(context.settings.policy.learner, EstimatePlacement::beta, context.random));
+}
+
+std::unique_ptr<Placement> estimate(const PlacementContext& context) {
+  LearnerSettings frozen = context.settings.policy.learner;
+  frozen.alpha = 0;
+  frozen.exploration = 0;
+  return std::make_unique<EstimatePlacement>(
+      context, make_learner<Smart>(frozen, EstimatePlacement::beta, context.random));
+}
+
+}  // namespace
+
+PlacementTable built_in_placements() {
+  return {{
+      {"smart", learned<Smart>},
+      {"q-lambda", learned<QLambda>},
+      {"estimate", estimate},
+      {"round-robin", plain<RoundRobin>},
+      {"random", plain<Uniform>},
+      {"exp-average", plain<ExpAverage>},
+  }};
+}
+
+}  // namespace gridq

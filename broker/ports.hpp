@@ -1,0 +1,47 @@
+// The broker's own ports: where its jobs are kept, and where their commands and files come from.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "agents/ports.hpp"
+#include "messages/job.hpp"
+
+namespace gridq {
+
+class Journal {
+ public:
+  virtual ~Journal() = default;
+
+  /// Tells this journal from any other that a broker of the same name has had.
+  virtual std::uint64_t id() const = 0;
+
+  /// Replaces what was recorded of these tasks.
+  virtual void record(const TaskRecord& record) = 0;
+  /// Every task of the job has its outcome.
+  virtual void close(JobId job, bool succeeded) = 0;
+  /// Of a job that is closed.
+  virtual bool succeeded(JobId job) const = 0;
+
+  /// Runs `then`, as an event of its own, once all that was written before is durable.
+  virtual void when_durable(std::function<void()> then) = 0;
+};
+
+/// Its spool holds an attempt's input and takes its output.
+class Cargo : public Spool {
+ public:
+  struct Packed {
+    std::string program;
+    Bytes input_size;
+    /// Why the attempt cannot be sent, if it cannot.
+    std::string problem;
+  };
+
+  /// Comes before all else about an attempt, and `discard` last.
+  virtual void open(Ticket ticket, TaskId task) = 0;
+  virtual Packed pack(Ticket ticket) = 0;
+  /// All the output has come. After a success it puts the files in place, or says why it cannot.
+  virtual std::optional<std::string> deliver(Ticket ticket, bool succeeded) = 0;
+};
+
+}  // namespace gridq

@@ -1,0 +1,78 @@
+#include "broker/roster.hpp"
+
+#include <algorithm>
+
+namespace gridq {
+namespace {
+
+/// Bounds a resource's queue under policies that never hold a job.
+bool is_full(const Site& site, ClassId job_class) {
+  return site.threads[index_of(job_class)] >= std::max(512U, 64 * site.capacity.cores);
+}
+
+bool lies_under(std::string_view path, std::string_view folder) {
+  if (folder.ends_with('/')) {
+    folder.remove_suffix(1);
+  }
+  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/');
+}
+
+}  // namespace
+
+bool satisfies(const Capacity& capacity, const Requirements& requirements) {
+  const auto has_tag = [&](const std::string& tag) {
+    return std::ranges::find(capacity.tags, tag) != capacity.tags.end();
+  };
+  const auto holds_folder = [&](const std::string& shared) {
+    return lies_under(requirements.folder, shared);
+  };
+  const bool sees_folder = requirements.folder.empty() ||
+                           requirements.machine == capacity.machine ||
+                           std::ranges::any_of(capacity.shared, holds_folder);
+  return requirements.needs.fit(capacity) && sees_folder &&
+         std::ranges::all_of(requirements.tags, has_tag);
+}
+
+Member& Roster::named(const std::string& name) {
+  Member*& member = by_id_[agent_id(name)];
+  if (member == nullptr) {
+    member = &members_.emplace_back();
+    member->index = members_.size() - 1;
+    member->name = name;
+    member->id = agent_id(name);
+    member->threads.resize(classes_);
+  }
+  return *member;
+}
+
+Member* Roster::find(AgentId id) {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : found->second;
+}
+
+std::vector<const Site*> Roster::candidates(const Requirements& requirements, ClassId job_class,
+                                            const std::vector<AgentId>& avoid) const {
+  std::vector<const Site*> preferred;
+  std::vector<const Site*> avoided;
+  for (const Member& member : members_) {
+    if (member.reachable && !member.silent && !member.drained &&
+        satisfies(member.capacity, requirements)) {
+      (std::ranges::find(avoid, member.id) == avoid.end() ? preferred : avoided).push_back(&member);
+    }
+  }
+  std::vector<const Site*> sites = preferred.empty() ? std::move(avoided) : std::move(preferred);
+  std::erase_if(sites, [&](const Site* site) { return is_full(*site, job_class); });
+  return sites;
+}
+
+void Roster::count_attempt(Member& member, const JobView& job, bool present) {
+  const bool was_full = is_full(member, job.job_class);
+  std::uint32_t& threads = member.threads[index_of(job.job_class)];
+  threads = present ? threads + job.needs.cpus : threads - job.needs.cpus;
+  member.outstanding = present ? member.outstanding + 1 : member.outstanding - 1;
+  if (is_full(member, job.job_class) != was_full) {
+    note_change();
+  }
+}
+
+}  // namespace gridq

@@ -1,0 +1,51 @@
+// The resources that a broker knows, and which of them can take a job.
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "broker/placement/placement.hpp"
+
+namespace gridq {
+
+/// Whether a resource could ever run a job with these requirements.
+bool satisfies(const Capacity& capacity, const Requirements& requirements);
+
+struct Member : Site {
+  AgentId id{};
+  /// 0 until it has advertised.
+  std::uint64_t incarnation = 0;
+  bool reachable = false;
+  /// It has a path, but let its lease run out.
+  bool silent = false;
+  /// It finishes what it has, and gets nothing new.
+  bool drained = false;
+};
+
+class Roster {
+ public:
+  explicit Roster(std::size_t classes) : classes_(classes) {}
+
+  /// Adds it if it is new.
+  Member& named(const std::string& name);
+  Member* find(AgentId id);
+  std::deque<Member>& members() { return members_; }
+  const std::deque<Member>& members() const { return members_; }
+
+  /// Leaves out those in `avoid`, unless no other can run the job.
+  std::vector<const Site*> candidates(const Requirements& requirements, ClassId job_class,
+                                      const std::vector<AgentId>& avoid) const;
+  /// Differs from any earlier value once `candidates` may answer differently.
+  std::uint64_t version() const { return version_; }
+  void note_change() { ++version_; }
+
+  void count_attempt(Member& member, const JobView& job, bool present);
+
+ private:
+  std::size_t classes_;
+  std::deque<Member> members_;
+  std::unordered_map<AgentId, Member*> by_id_;
+  std::uint64_t version_ = 1;
+};
+
+}  // namespace gridq

@@ -1,0 +1,58 @@
+#include "broker/task_set.hpp"
+
+#include <algorithm>
+
+namespace gridq {
+
+TaskSet::TaskSet(std::span<const TaskRange> ranges) {
+  for (const TaskRange range : ranges) {
+    first_by_last_.emplace(range.last, range.first);
+    size_ += range.size();
+  }
+}
+
+bool TaskSet::contains(std::uint32_t task) const {
+  const auto range = first_by_last_.lower_bound(task);
+  return range != first_by_last_.end() && range->second <= task;
+}
+
+std::vector<TaskRange> TaskSet::ranges() const {
+  std::vector<TaskRange> ranges;
+  ranges.reserve(first_by_last_.size());
+  for (const auto& [last, first] : first_by_last_) {
+    ranges.push_back({first, last});
+  }
+  return ranges;
+}
+
+std::uint32_t TaskSet::take_first() {
+  const auto range = first_by_last_.begin();
+  const std::uint32_t task = range->second++;
+  if (task == range->first) {
+    first_by_last_.erase(range);
+  }
+  --size_;
+  return task;
+}
+
+std::vector<TaskRange> TaskSet::take(TaskRange range) {
+  std::vector<TaskRange> taken;
+  auto next = first_by_last_.lower_bound(range.first);
+  while (next != first_by_last_.end() && next->second <= range.last) {
+    const TaskRange whole{next->second, next->first};
+    const TaskRange part{std::max(whole.first, range.first), std::min(whole.last, range.last)};
+    if (whole.last > part.last) {
+      (next++)->second = part.last + 1;
+    } else {
+      next = first_by_last_.erase(next);
+    }
+    if (whole.first < part.first) {
+      first_by_last_.emplace(part.first - 1, whole.first);
+    }
+    size_ -= part.size();
+    taken.push_back(part);
+  }
+  return taken;
+}
+
+}  // namespace gridq

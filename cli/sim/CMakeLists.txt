@@ -1,0 +1,5 @@
+add_executable(gridq-sim
+  comparison.cpp
+  main.cpp
+  sim_verb.cpp)
+target_link_libraries(gridq-sim PRIVATE gridq::cli gridq::sim)

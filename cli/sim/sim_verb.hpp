@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/common/command_line.hpp"
+
+namespace gridq::cli {
+
+Action declare_sim(Flags& flags);
+
+}  // namespace gridq::cli

@@ -1,0 +1,167 @@
+# What agents say to each other. See packet.capnp for the encoding and the units.
+#
+# One attempt, with nothing going wrong:
+#
+#   broker                        resource
+#     Dispatch, input chunks  -->
+#                             <--  Started
+#                             <--  output chunks, Result
+#     reward, Release         -->
+#
+# Any of these can be lost with a link. Renew and Holdings find out what was, and repair it.
+@0xe41b7a9c52d8f063;
+
+using Cxx = import "/capnp/c++.capnp";
+$Cxx.namespace("gridq::wire");
+
+struct Batch {
+  messages @0 :List(Message);
+}
+
+struct Message {
+  # A receiver skips a kind that it does not know.
+  union {
+    advert @0 :Advert;
+    dispatch @1 :Dispatch;
+    started @2 :Started;
+    result @3 :Result;
+    release @4 :Release;
+    receipt @5 :Receipt;
+    renew @6 :Renew;
+    holdings @7 :Holdings;
+  }
+}
+
+enum Role {
+  broker @0;
+  router @1;
+  resource @2;
+  client @3;
+}
+
+struct Advert {
+  # An agent's description of itself, sent to each neighbour when their link comes up. Routers pass
+  # adverts on to brokers and other routers. The highest (incarnation, sequence) is current.
+
+  name @0 :Text;
+  role @1 :Role;
+  incarnation @2 :UInt64;      # Grows each time the agent starts.
+  sequence @3 :UInt64;
+  neighbours @4 :List(UInt64); # Routers only: the agents whose links are up.
+  capacity @5 :Capacity;       # Resources only.
+}
+
+struct Capacity {
+  cores @0 :UInt32;
+  memory @1 :UInt64;
+  gpus @2 :UInt32;
+  tags @3 :List(Text);
+  machine @4 :Text;        # Equal for agents that see the same files.
+  shared @5 :List(Data);   # Folders that it shares with submitters on other machines.
+  enforcement @6 :Text;    # How it holds classes to their shares, for people to read.
+}
+
+struct Needs {
+  cpus @0 :UInt32;
+  memory @1 :UInt64;
+  gpus @2 :UInt32;
+}
+
+struct AttemptId {
+  # Other messages name an attempt by its ticket: the FNV-1a digest of broker, journal, job and
+  # (task << 32 | attempt), each as eight little-endian bytes.
+  broker @0 :UInt64;
+  journal @1 :UInt64;
+  job @2 :UInt64;
+  task @3 :UInt32;
+  attempt @4 :UInt32;
+}
+
+struct Dispatch {
+  # Broker to resource: run this once all its input has come. A second copy is ignored.
+
+  attempt @0 :AttemptId;
+  jobClass @1 :UInt8;
+  needs @2 :Needs;
+  timeLeft @3 :Float64;
+  returnTime @4 :Float64;  # How long the broker expects the output to take on its way back.
+  inputSize @5 :UInt64;
+  program @6 :Data;        # What to run. Only the resource's executor reads it.
+}
+
+struct Started {
+  ticket @0 :UInt64;
+}
+
+struct Ending {
+  kind @0 :Kind;
+  code @1 :Int32;   # The exit code, or the number of the signal.
+  detail @2 :Data;  # For people to read.
+
+  enum Kind {
+    none @0;          # It never ran to an end.
+    exited @1;
+    signalled @2;
+    timedOut @3;
+    launchFailed @4;  # Another resource may do better.
+    filesFailed @5;   # An input or an output could not be read or written.
+    lost @6;          # Set by the broker when the resource is gone.
+  }
+}
+
+struct Usage {
+  wall @0 :Float64;
+  cpu @1 :Float64;
+  peakMemory @2 :UInt64;
+}
+
+struct ClassReport {
+  service @0 :Float64;  # Mean time on the CPU with a core per thread; 0 while unknown.
+  others @1 :UInt32;    # Threads of other brokers' jobs that wait or run there.
+}
+
+struct Result {
+  # Resource to broker. It can overtake the output, and counts only once all of that has come.
+  # The resource keeps both until they are released.
+
+  ticket @0 :UInt64;
+  ending @1 :Ending;
+  usage @2 :Usage;
+  outputSize @3 :UInt64;
+  classes @4 :List(ClassReport);
+}
+
+struct Release {
+  # Broker to resource: stop the attempt if it runs, and forget it. Its outcome is durable.
+  ticket @0 :UInt64;
+}
+
+struct Receipt {
+  # How much of an input or output has come in order. It opens the sender's window.
+
+  ticket @0 :UInt64;
+  size @1 :UInt64;
+  resend @2 :Bool;  # What was sent beyond it is lost.
+}
+
+struct Renew {
+  # Broker to resource, while it has attempts there and whenever the path changes. The answer
+  # renews the lease; the resource also repeats every Result that is not yet released.
+
+  round @0 :UInt64;
+  rerouted @1 :Bool;  # Chunks under way may have been lost.
+}
+
+struct Holdings {
+  # Every attempt of that broker which the resource holds. One dispatched before the round and
+  # missing here is gone; one here that the broker does not expect is released.
+
+  round @0 :UInt64;
+  attempts @1 :List(Holding);
+
+  struct Holding {
+    ticket @0 :UInt64;
+    hasInput @1 :Bool;
+    started @2 :Bool;
+  }
+}

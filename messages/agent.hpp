@@ -1,0 +1,131 @@
+// The values of agent.capnp, which explains each field.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "messages/ids.hpp"
+#include "messages/quantity.hpp"
+
+namespace gridq {
+
+enum class Role : std::uint8_t { broker, router, resource, client };
+
+struct Capacity {
+  std::uint32_t cores = 1;
+  Bytes memory;
+  std::uint32_t gpus = 0;
+  std::vector<std::string> tags;
+  std::string machine;
+  std::vector<std::string> shared;
+  std::string enforcement;
+
+  bool operator==(const Capacity&) const = default;
+};
+
+struct Advert {
+  std::string name;
+  Role role{};
+  std::uint64_t incarnation = 0;
+  std::uint64_t sequence = 0;
+  std::vector<AgentId> neighbours;
+  Capacity capacity;
+};
+
+struct Needs {
+  std::uint32_t cpus = 1;
+  Bytes memory;
+  std::uint32_t gpus = 0;
+
+  auto operator<=>(const Needs&) const = default;
+  bool fit(const Capacity& capacity) const {
+    return cpus <= capacity.cores && memory <= capacity.memory && gpus <= capacity.gpus;
+  }
+};
+
+struct Dispatch {
+  AttemptId attempt;
+  ClassId job_class{};
+  Needs needs;
+  Duration time_left = forever;
+  Duration return_time;
+  Bytes input_size;
+  std::string program;
+};
+
+struct Started {
+  Ticket ticket{};
+};
+
+struct Ending {
+  enum class Kind : std::uint8_t {
+    none,
+    exited,
+    signalled,
+    timed_out,
+    launch_failed,
+    files_failed,
+    lost,
+  };
+
+  Kind kind{};
+  std::int32_t code = 0;
+  std::string detail;
+
+  bool succeeded() const { return kind == Kind::exited && code == 0; }
+};
+
+struct Usage {
+  Duration wall;
+  Duration cpu;
+  Bytes peak_memory;
+};
+
+struct ClassReport {
+  Duration service;
+  std::uint32_t others = 0;
+};
+
+struct Result {
+  Ticket ticket{};
+  Ending ending;
+  Usage usage;
+  Bytes output_size;
+  std::vector<ClassReport> classes;
+};
+
+struct Release {
+  Ticket ticket{};
+};
+
+struct Receipt {
+  Ticket ticket{};
+  Bytes size;
+  bool resend = false;
+};
+
+struct Renew {
+  std::uint64_t round = 0;
+  bool rerouted = false;
+};
+
+struct Holding {
+  Ticket ticket{};
+  bool has_input = false;
+  bool started = false;
+};
+
+struct Holdings {
+  std::uint64_t round = 0;
+  std::vector<Holding> attempts;
+};
+
+using Message = std::variant<std::monostate, Advert, Dispatch, Started, Result, Release, Receipt,
+                             Renew, Holdings>;
+
+struct Batch {
+  std::vector<Message> messages;
+};
+
+}  // namespace gridq

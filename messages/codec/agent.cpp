@@ -1,0 +1,90 @@
+#include "agent.capnp.h"
+#include "messages/codec/agent_parts.hpp"
+
+namespace gridq {
+namespace codec {
+
+void map(auto io, Is<Advert> auto& advert) {
+  GRIDQ_FIELD(Name, advert.name);
+  GRIDQ_FIELD(Role, advert.role);
+  GRIDQ_FIELD(Incarnation, advert.incarnation);
+  GRIDQ_FIELD(Sequence, advert.sequence);
+  GRIDQ_FIELD(Neighbours, advert.neighbours);
+  GRIDQ_FIELD(Capacity, advert.capacity);
+}
+
+void map(auto io, Is<AttemptId> auto& id) {
+  GRIDQ_FIELD(Broker, id.broker);
+  GRIDQ_FIELD(Journal, id.journal);
+  GRIDQ_FIELD(Job, id.task.job);
+  GRIDQ_FIELD(Task, id.task.task);
+  GRIDQ_FIELD(Attempt, id.attempt);
+}
+
+void map(auto io, Is<Dispatch> auto& dispatch) {
+  GRIDQ_FIELD(Attempt, dispatch.attempt);
+  GRIDQ_FIELD(JobClass, dispatch.job_class);
+  GRIDQ_FIELD(Needs, dispatch.needs);
+  GRIDQ_FIELD(TimeLeft, dispatch.time_left);
+  GRIDQ_FIELD(ReturnTime, dispatch.return_time);
+  GRIDQ_FIELD(InputSize, dispatch.input_size);
+  GRIDQ_FIELD(Program, dispatch.program);
+}
+
+void map(auto io, Is<Started> auto& started) { GRIDQ_FIELD(Ticket, started.ticket); }
+
+void map(auto io, Is<ClassReport> auto& report) {
+  GRIDQ_FIELD(Service, report.service);
+  GRIDQ_FIELD(Others, report.others);
+}
+
+void map(auto io, Is<Result> auto& result) {
+  GRIDQ_FIELD(Ticket, result.ticket);
+  GRIDQ_FIELD(Ending, result.ending);
+  GRIDQ_FIELD(Usage, result.usage);
+  GRIDQ_FIELD(OutputSize, result.output_size);
+  GRIDQ_FIELD(Classes, result.classes);
+}
+
+void map(auto io, Is<Release> auto& release) { GRIDQ_FIELD(Ticket, release.ticket); }
+
+void map(auto io, Is<Receipt> auto& receipt) {
+  GRIDQ_FIELD(Ticket, receipt.ticket);
+  GRIDQ_FIELD(Size, receipt.size);
+  GRIDQ_FIELD(Resend, receipt.resend);
+}
+
+void map(auto io, Is<Renew> auto& renew) {
+  GRIDQ_FIELD(Round, renew.round);
+  GRIDQ_FIELD(Rerouted, renew.rerouted);
+}
+
+void map(auto io, Is<Holding> auto& holding) {
+  GRIDQ_FIELD(Ticket, holding.ticket);
+  GRIDQ_FIELD(HasInput, holding.has_input);
+  GRIDQ_FIELD(Started, holding.started);
+}
+
+void map(auto io, Is<Holdings> auto& holdings) {
+  GRIDQ_FIELD(Round, holdings.round);
+  GRIDQ_FIELD(Attempts, holdings.attempts);
+}
+
+void map(auto io, Is<Message> auto& message) {
+  GRIDQ_CASE(Advert, message);
+  GRIDQ_CASE(Dispatch, message);
+  GRIDQ_CASE(Started, message);
+  GRIDQ_CASE(Result, message);
+  GRIDQ_CASE(Release, message);
+  GRIDQ_CASE(Receipt, message);
+  GRIDQ_CASE(Renew, message);
+  GRIDQ_CASE(Holdings, message);
+}
+
+void map(auto io, Is<Batch> auto& batch) { GRIDQ_FIELD(Messages, batch.messages); }
+
+}  // namespace codec
+
+GRIDQ_ROOT(Batch)
+
+}  // namespace gridq

@@ -1,0 +1,37 @@
+// The structs of agent.capnp that other schemas use too.
+#pragma once
+
+#include "messages/agent.hpp"
+#include "messages/codec/mapping.hpp"
+
+namespace gridq::codec {
+
+void map(auto io, Is<Capacity> auto& capacity) {
+  GRIDQ_FIELD(Cores, capacity.cores);
+  GRIDQ_FIELD(Memory, capacity.memory);
+  GRIDQ_FIELD(Gpus, capacity.gpus);
+  GRIDQ_FIELD(Tags, capacity.tags);
+  GRIDQ_FIELD(Machine, capacity.machine);
+  GRIDQ_FIELD(Shared, capacity.shared);
+  GRIDQ_FIELD(Enforcement, capacity.enforcement);
+}
+
+void map(auto io, Is<Needs> auto& needs) {
+  GRIDQ_FIELD(Cpus, needs.cpus);
+  GRIDQ_FIELD(Memory, needs.memory);
+  GRIDQ_FIELD(Gpus, needs.gpus);
+}
+
+void map(auto io, Is<Ending> auto& ending) {
+  GRIDQ_FIELD(Kind, ending.kind);
+  GRIDQ_FIELD(Code, ending.code);
+  GRIDQ_FIELD(Detail, ending.detail);
+}
+
+void map(auto io, Is<Usage> auto& usage) {
+  GRIDQ_FIELD(Wall, usage.wall);
+  GRIDQ_FIELD(Cpu, usage.cpu);
+  GRIDQ_FIELD(PeakMemory, usage.peak_memory);
+}
+
+}  // namespace gridq::codec

@@ -1,0 +1,72 @@
+// The structs of job.capnp, which the client's schema uses too.
+#pragma once
+
+#include "messages/codec/agent_parts.hpp"
+#include "messages/job.hpp"
+
+namespace gridq::codec {
+
+void map(auto io, Is<TaskRange> auto& range) {
+  GRIDQ_FIELD(First, range.first);
+  GRIDQ_FIELD(Last, range.last);
+}
+
+void map(auto io, Is<Requirements> auto& requirements) {
+  GRIDQ_FIELD(Needs, requirements.needs);
+  GRIDQ_FIELD(Tags, requirements.tags);
+  GRIDQ_FIELD(Folder, requirements.folder);
+  GRIDQ_FIELD(Machine, requirements.machine);
+}
+
+void map(auto io, Is<JobTerms> auto& terms) {
+  GRIDQ_FIELD(Name, terms.name);
+  GRIDQ_FIELD(JobClass, terms.job_class);
+  GRIDQ_FIELD(Deadline, terms.deadline);
+  GRIDQ_FIELD(Expire, terms.expire);
+  GRIDQ_FIELD(Requirements, terms.requirements);
+  GRIDQ_FIELD(Tasks, terms.tasks);
+  GRIDQ_FIELD(Retries, terms.retries);
+  GRIDQ_FIELD(After, terms.after);
+  GRIDQ_FIELD(InputSize, terms.input_size);
+}
+
+void map(auto io, Is<Command> auto& command) {
+  GRIDQ_FIELD(Arguments, command.arguments);
+  GRIDQ_FIELD(Environment, command.environment);
+  GRIDQ_FIELD(InheritEnvironment, command.inherit_environment);
+  GRIDQ_FIELD(Folder, command.folder);
+  GRIDQ_FIELD(Inputs, command.inputs);
+  GRIDQ_FIELD(Outputs, command.outputs);
+  GRIDQ_FIELD(TimeLimit, command.time_limit);
+}
+
+void map(auto io, Is<Tries> auto& tries) {
+  GRIDQ_FIELD(Dispatches, tries.dispatches);
+  GRIDQ_FIELD(Starts, tries.starts);
+  GRIDQ_FIELD(Failures, tries.failures);
+  GRIDQ_FIELD(Mishaps, tries.mishaps);
+}
+
+void map(auto io, Is<Rationale> auto& rationale) {
+  GRIDQ_FIELD(Candidates, rationale.candidates);
+  GRIDQ_FIELD(Service, rationale.service);
+  GRIDQ_FIELD(Wait, rationale.wait);
+  GRIDQ_FIELD(Learned, rationale.learned);
+  GRIDQ_FIELD(RunnerUp, rationale.runner_up);
+  GRIDQ_FIELD(RunnerUpResponse, rationale.runner_up_response);
+}
+
+void map(auto io, Is<TaskRecord> auto& record) {
+  GRIDQ_FIELD(Job, record.job);
+  GRIDQ_FIELD(Tasks, record.tasks);
+  GRIDQ_FIELD(State, record.state);
+  GRIDQ_FIELD(Tries, record.tries);
+  GRIDQ_FIELD(Resource, record.resource);
+  GRIDQ_FIELD(UnderWay, record.under_way);
+  GRIDQ_FIELD(Late, record.late);
+  GRIDQ_FIELD(Ending, record.ending);
+  GRIDQ_FIELD(Usage, record.usage);
+  GRIDQ_FIELD(Rationale, record.rationale);
+}
+
+}  // namespace gridq::codec

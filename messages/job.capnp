@@ -1,0 +1,96 @@
+# A job as its submitter describes it and as the broker's journal keeps it.
+# See packet.capnp for the encoding and the units.
+@0xb8f2946e1c3d7a55;
+
+using Cxx = import "/capnp/c++.capnp";
+$Cxx.namespace("gridq::wire");
+
+using Agent = import "agent.capnp";
+
+struct TaskRange {
+  first @0 :UInt32;
+  last @1 :UInt32;
+}
+
+struct Requirements {
+  # Which resources may run it.
+
+  needs @0 :Agent.Needs;
+  tags @1 :List(Text);
+
+  folder @2 :Data;
+  machine @3 :Text;
+  # With a folder, only resources on that machine, or that share the folder.
+}
+
+struct JobTerms {
+  # All that the broker needs in order to schedule a job. It never sees the command.
+
+  name @0 :Data;
+  jobClass @1 :UInt8;
+  deadline @2 :Float64;       # From submission, for all its tasks.
+  expire @3 :Float64;
+  requirements @4 :Requirements;
+  tasks @5 :List(TaskRange);  # Ascending. A job that is no array has the one task 0.
+  retries @6 :UInt32;
+  after @7 :List(UInt64);     # Jobs that must succeed first.
+  inputSize @8 :UInt64;       # Of a typical task.
+}
+
+struct Command {
+  # What the process executor runs. In a submitted array the arguments, inputs and outputs hold
+  # placeholders; a Dispatch has them filled in.
+
+  arguments @0 :List(Data);
+  environment @1 :List(Data);  # NAME=VALUE
+
+  inheritEnvironment @2 :Bool;
+  # The environment adds to the resource agent's own, in place of being all there is.
+
+  folder @3 :Data;             # Empty for a private folder.
+  inputs @4 :List(Data);       # Relative paths, staged into the private folder.
+  outputs @5 :List(Data);
+  timeLimit @6 :Float64;
+}
+
+enum TaskState {
+  waiting @0;
+  running @1;
+  completed @2;
+  failed @3;
+  cancelled @4;
+  expired @5;
+}
+
+struct Tries {
+  dispatches @0 :UInt32;
+  starts @1 :UInt32;
+  failures @2 :UInt32;  # Counted against the job's retries.
+  mishaps @3 :UInt32;   # Failed launches and lost resources, which have a limit of their own.
+}
+
+struct Rationale {
+  # What the placement policy believed. Times are 0 where it has no estimate.
+
+  candidates @0 :UInt32;
+  service @1 :Float64;
+  wait @2 :Float64;
+  learned @3 :Float64;  # What learning added to the choice's value.
+  runnerUp @4 :Text;
+  runnerUpResponse @5 :Float64;
+}
+
+struct TaskRecord {
+  # The state of one task, or of a range of tasks that ended without ever being placed.
+
+  job @0 :UInt64;
+  tasks @1 :TaskRange;
+  state @2 :TaskState;
+  tries @3 :Tries;
+  resource @4 :Text;
+  underWay @5 :Bool;  # Its latest attempt has not ended.
+  late @6 :Bool;
+  ending @7 :Agent.Ending;
+  usage @8 :Agent.Usage;
+  rationale @9 :Rationale;
+}

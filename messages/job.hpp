@@ -1,0 +1,82 @@
+// The values of job.capnp, which explains each field.
+#pragma once
+
+#include "messages/agent.hpp"
+
+namespace gridq {
+
+struct TaskRange {
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+
+  auto operator<=>(const TaskRange&) const = default;
+  std::uint64_t size() const { return std::uint64_t{last} - first + 1; }
+};
+
+inline constexpr TaskRange all_tasks{0, std::numeric_limits<std::uint32_t>::max()};
+
+struct Requirements {
+  Needs needs;
+  std::vector<std::string> tags;
+  std::string folder;
+  std::string machine;
+
+  auto operator<=>(const Requirements&) const = default;
+};
+
+struct JobTerms {
+  std::string name;
+  ClassId job_class{};
+  Duration deadline = forever;
+  Duration expire = forever;
+  Requirements requirements;
+  std::vector<TaskRange> tasks{TaskRange{}};
+  std::uint32_t retries = 0;
+  std::vector<JobId> after;
+  Bytes input_size;
+};
+
+struct Command {
+  std::vector<std::string> arguments;
+  std::vector<std::string> environment;
+  bool inherit_environment = true;
+  std::string folder;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  Duration time_limit = forever;
+};
+
+enum class TaskState : std::uint8_t { waiting, running, completed, failed, cancelled, expired };
+
+constexpr bool is_final(TaskState state) { return state > TaskState::running; }
+
+struct Tries {
+  std::uint32_t dispatches = 0;
+  std::uint32_t starts = 0;
+  std::uint32_t failures = 0;
+  std::uint32_t mishaps = 0;
+};
+
+struct Rationale {
+  std::uint32_t candidates = 0;
+  Duration service;
+  Duration wait;
+  double learned = 0;
+  std::string runner_up;
+  Duration runner_up_response;
+};
+
+struct TaskRecord {
+  JobId job{};
+  TaskRange tasks;
+  TaskState state{};
+  Tries tries;
+  std::string resource;
+  bool under_way = false;
+  bool late = false;
+  Ending ending;
+  Usage usage;
+  Rationale rationale;
+};
+
+}  // namespace gridq

@@ -1,0 +1,32 @@
+// The port through which a resource runs jobs: as processes, or as SimGrid executions.
+#pragma once
+
+#include <span>
+
+#include "agents/ports.hpp"
+
+namespace gridq {
+
+/// What one lane of running jobs gets. Its threads share that equally.
+struct Allotment {
+  std::uint32_t threads = 0;
+  /// As the sharing policy set it: a weight, or under reservation a fraction of all cores.
+  double share = 0;
+  /// What that comes to while every thread is busy.
+  double cores = 0;
+};
+
+/// Its spool takes an attempt's input and holds its output.
+class Executor : public Spool {
+ public:
+  /// Comes before the attempt's input. `discard` comes last.
+  virtual void prepare(Ticket ticket, const Dispatch& dispatch) = 0;
+  /// `Resource::on_exit` follows, also if it cannot be started or is stopped.
+  virtual void start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) = 0;
+  virtual void stop(Ticket ticket) = 0;
+  virtual void move(Ticket ticket, std::size_t lane) = 0;
+  /// Follows every start, move and exit.
+  virtual void apportion(std::span<const Allotment> lanes) = 0;
+};
+
+}  // namespace gridq

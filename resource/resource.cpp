@@ -1,0 +1,178 @@
+#include "resource/resource.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace gridq {
+
+Resource::Resource(const Surroundings& surroundings, Capacity capacity, Executor& executor)
+    : Node(surroundings, &executor),
+      capacity_(std::move(capacity)),
+      executor_(executor),
+      transfers_(*this, executor),
+      queue_(settings(), capacity_,
+             surroundings.sharings.make(settings().policy.sharing,
+                                        {settings(), settings().allocation, random_for("cores")}),
+             clock(), executor, [this](Ticket ticket) { on_start(ticket); }),
+      threads_(settings().classes.size()) {}
+
+void Resource::on_neighbour(AgentId neighbour, bool up) {
+  if (up && role_of(neighbour) != Role::resource) {
+    Advert advert = next_advert();
+    advert.capacity = capacity_;
+    tell_neighbour(neighbour, {{std::move(advert)}});
+  }
+}
+
+void Resource::on_message(const Path& path, Message message) {
+  const AgentId broker = path.front();
+  if (path.size() == 2 && role_of(broker) != Role::broker) {
+    return;
+  }
+  if (!std::ranges::equal(path, path_to(broker) | std::views::reverse)) {
+    set_path(broker, Path{path.rbegin(), path.rend()});
+  }
+  if (const auto* dispatch = std::get_if<Dispatch>(&message)) {
+    on_dispatch(broker, *dispatch);
+  } else if (const auto* release = std::get_if<Release>(&message)) {
+    on_release(broker, release->ticket);
+  } else if (const auto* receipt = std::get_if<Receipt>(&message)) {
+    transfers_.on_receipt(broker, *receipt);
+  } else if (const auto* renew = std::get_if<Renew>(&message)) {
+    on_renew(broker, *renew);
+  }
+}
+
+void Resource::on_dispatch(AgentId broker, const Dispatch& dispatch) {
+  const Ticket ticket = ticket_of(dispatch.attempt);
+  if (dispatch.attempt.broker != broker || attempts_.contains(ticket)) {
+    return;
+  }
+  const RunQueue::Terms terms{.job_class = settings().classes.known_or_last(dispatch.job_class),
+                              .needs = dispatch.needs,
+                              .deadline = now() + dispatch.time_left,
+                              .return_time = dispatch.return_time};
+  Attempt& attempt = attempts_[ticket] = {broker, terms, dispatch.input_size};
+  count_threads(attempt, true);
+  executor_.prepare(ticket, dispatch);
+  transfers_.open(ticket, {broker, dispatch.job_class, terms.deadline});
+  if (dispatch.needs.cpus == 0 || !dispatch.needs.fit(capacity_)) {
+    // The broker may not have heard yet that this agent restarted with less.
+    finish(attempt,
+           {ticket, {Ending::Kind::launch_failed, 0, "it needs more than the resource has"}});
+    return;
+  }
+  queue_if_complete(ticket, attempt);
+}
+
+void Resource::on_chunk(AgentId broker, const Chunk& chunk, const Payload& payload) {
+  const auto found = attempts_.find(chunk.ticket);
+  if (found != attempts_.end() && found->second.stage == Stage::receiving &&
+      transfers_.on_chunk(broker, chunk, payload)) {
+    queue_if_complete(chunk.ticket, found->second);
+  }
+}
+
+void Resource::queue_if_complete(Ticket ticket, Attempt& attempt) {
+  if (transfers_.received(ticket) >= attempt.input_size) {
+    attempt.stage = Stage::queued;
+    queue_.add(ticket, attempt.terms);
+  }
+}
+
+void Resource::on_start(Ticket ticket) {
+  Attempt& attempt = attempts_.at(ticket);
+  attempt.stage = Stage::running;
+  send(attempt.broker, Started{ticket});
+}
+
+void Resource::on_output(Ticket ticket, Bytes size) {
+  if (attempts_.at(ticket).stage == Stage::running) {
+    transfers_.offer(ticket, size);
+  }
+}
+
+void Resource::on_exit(Ticket ticket, Ending ending, const Usage& usage, Bytes output_size) {
+  Attempt& attempt = attempts_.at(ticket);
+  queue_.on_exit(ticket, ending.succeeded());
+  if (attempt.stage == Stage::stopping) {
+    count_threads(attempt, false);
+    executor_.discard(ticket);
+    attempts_.erase(ticket);
+    return;
+  }
+  finish(attempt, {ticket, std::move(ending), usage, output_size});
+}
+
+void Resource::finish(Attempt& attempt, Result result) {
+  attempt.stage = Stage::finished;
+  count_threads(attempt, false);
+  attempt.result = std::move(result);
+  attempt.result.classes = report_for(attempt.broker);
+  send(attempt.broker, attempt.result);
+  transfers_.offer(attempt.result.ticket, attempt.result.output_size);
+}
+
+void Resource::on_release(AgentId broker, Ticket ticket) {
+  const auto found = attempts_.find(ticket);
+  if (found == attempts_.end() || found->second.broker != broker ||
+      found->second.stage == Stage::stopping) {
+    return;
+  }
+  Attempt& attempt = found->second;
+  transfers_.close(ticket);
+  if (attempt.stage == Stage::running) {
+    attempt.stage = Stage::stopping;
+    executor_.stop(ticket);
+    return;
+  }
+  if (attempt.stage == Stage::queued) {
+    queue_.remove_waiting(ticket);
+  }
+  if (attempt.stage != Stage::finished) {
+    count_threads(attempt, false);
+  }
+  executor_.discard(ticket);
+  attempts_.erase(found);
+}
+
+void Resource::on_renew(AgentId broker, const Renew& renew) {
+  Holdings holdings{.round = renew.round};
+  for (const auto& [ticket, attempt] : attempts_) {
+    if (attempt.broker != broker || attempt.stage == Stage::stopping) {
+      continue;
+    }
+    holdings.attempts.push_back({.ticket = ticket,
+                                 .has_input = attempt.stage > Stage::receiving,
+                                 .started = attempt.stage > Stage::queued});
+    if (attempt.stage == Stage::finished) {
+      send(broker, attempt.result);
+    }
+    transfers_.on_renewal(ticket, renew.rerouted);
+  }
+  send(broker, std::move(holdings));
+}
+
+void Resource::on_notice(const Notice& notice) {
+  if (notice.kind != Notice::Kind::withdrawn) {
+    queue_.on_reward(notice.ticket, notice.kind == Notice::Kind::met);
+  }
+}
+
+void Resource::count_threads(const Attempt& attempt, bool present) {
+  const RunQueue::Terms& terms = attempt.terms;
+  for (std::uint32_t* count :
+       {&threads_[index_of(terms.job_class)], &threads_of_[{attempt.broker, terms.job_class}]}) {
+    *count = present ? *count + terms.needs.cpus : *count - terms.needs.cpus;
+  }
+}
+
+std::vector<ClassReport> Resource::report_for(AgentId broker) {
+  std::vector<ClassReport> reports(threads_.size());
+  for (std::size_t i = 0; i < reports.size(); ++i) {
+    reports[i] = {queue_.service(i), threads_[i] - threads_of_[{broker, static_cast<ClassId>(i)}]};
+  }
+  return reports;
+}
+
+}  // namespace gridq

@@ -1,0 +1,58 @@
+// The resource agent: takes attempts from any broker, runs them, and keeps each result until it is
+// released. It never gives up on a broker, so jobs outlive an outage of any length.
+#pragma once
+
+#include <map>
+
+#include "agents/net/transfers.hpp"
+#include "resource/run_queue.hpp"
+
+namespace gridq {
+
+class Resource final : public Node {
+ public:
+  Resource(const Surroundings& surroundings, Capacity capacity, Executor& executor);
+
+  /// A running attempt's output has grown to this size.
+  void on_output(Ticket ticket, Bytes size);
+  /// All of the attempt's processes are gone.
+  void on_exit(Ticket ticket, Ending ending, const Usage& usage, Bytes output_size);
+
+ private:
+  enum class Stage : std::uint8_t { receiving, queued, running, stopping, finished };
+
+  struct Attempt {
+    AgentId broker{};
+    RunQueue::Terms terms;
+    Bytes input_size;
+    Stage stage{};
+    /// Once it is finished.
+    Result result;
+  };
+
+  void on_neighbour(AgentId neighbour, bool up) override;
+  void on_message(const Path& path, Message message) override;
+  void on_chunk(AgentId broker, const Chunk& chunk, const Payload& payload) override;
+  void on_notice(const Notice& notice) override;
+
+  void on_dispatch(AgentId broker, const Dispatch& dispatch);
+  void on_release(AgentId broker, Ticket ticket);
+  void on_renew(AgentId broker, const Renew& renew);
+  void on_start(Ticket ticket);
+
+  void queue_if_complete(Ticket ticket, Attempt& attempt);
+  void finish(Attempt& attempt, Result result);
+  void count_threads(const Attempt& attempt, bool present);
+  std::vector<ClassReport> report_for(AgentId broker);
+
+  Capacity capacity_;
+  Executor& executor_;
+  Transfers transfers_;
+  RunQueue queue_;
+  std::map<Ticket, Attempt> attempts_;
+  /// The threads of unfinished attempts by class, in all and for each broker.
+  std::vector<std::uint32_t> threads_;
+  std::map<std::pair<AgentId, ClassId>, std::uint32_t> threads_of_;
+};
+
+}  // namespace gridq

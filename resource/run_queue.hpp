@@ -1,0 +1,92 @@
+// Which of a resource's jobs run, and with how much of its cores.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <unordered_map>
+
+#include "agents/alarm.hpp"
+#include "agents/average.hpp"
+#include "agents/sharing/sharing.hpp"
+#include "resource/executor.hpp"
+
+namespace gridq {
+
+class RunQueue {
+ public:
+  struct Terms {
+    ClassId job_class{};
+    Needs needs;
+    Time deadline = never;
+    /// How long before the deadline it must leave the CPU.
+    Duration return_time;
+  };
+
+  RunQueue(const AgentSettings& settings, const Capacity& capacity,
+           std::unique_ptr<Sharing> sharing, Clock& clock, Executor& executor,
+           std::function<void(Ticket)> on_start);
+
+  void add(Ticket ticket, const Terms& terms);
+  /// A running job keeps its cores until its exit.
+  void remove_waiting(Ticket ticket);
+  void on_exit(Ticket ticket, bool succeeded);
+  void on_reward(Ticket ticket, bool met);
+
+  /// The mean time of a job of the class with a core for each thread; 0 while unknown.
+  Duration service(std::size_t job_class) const { return Duration{service_[job_class].mean()}; }
+
+ private:
+  using Rank = std::pair<Time, std::uint64_t>;
+
+  struct Job {
+    Ticket ticket{};
+    Terms terms;
+    Rank rank;
+    std::size_t lane = 0;
+    std::vector<std::uint32_t> gpus;
+    /// While it runs, its lane's progress less this is the service that it has had.
+    Duration baseline;
+  };
+
+  struct Lane {
+    std::map<Rank, Job*> waiting;
+    std::map<Rank, Job*> running;
+    /// The time that a thread running here from the start would have had a core. Counting time and
+    /// not CPU seconds lets the slowdown from outside load show in the service.
+    Duration progress;
+  };
+
+  std::size_t spare_lane() const { return lanes_.size() - 1; }
+  void advance();
+  void rebalance();
+  void demote_hopeless(std::size_t lane);
+  bool is_hopeless(const Job& job, Duration attained) const;
+  void start_what_fits();
+  bool has_slot(const Job& job) const;
+  bool has_memory_and_gpus(const Job& job) const;
+  void start(Job& job);
+  void enter(Job& job, std::size_t lane, Duration attained);
+  Duration leave(Job& job);
+  const Load& survey();
+
+  Allocation allocation_;
+  std::uint32_t cores_;
+  std::unique_ptr<Sharing> sharing_;
+  Clock& clock_;
+  Executor& executor_;
+  std::function<void(Ticket)> on_start_;
+
+  std::unordered_map<Ticket, Job> jobs_;
+  std::uint64_t arrivals_ = 0;
+  std::vector<Lane> lanes_;
+  std::vector<Allotment> allotments_;
+  Bytes free_memory_;
+  std::vector<std::uint32_t> free_gpus_;
+  std::vector<Average> service_;
+  Time advanced_;
+  Load load_;
+  Shares shares_;
+  Alarm review_{clock_, [this] { rebalance(); }};
+};
+
+}  // namespace gridq

@@ -1,0 +1,3 @@
+gridq_layer(router
+  SOURCES router.cpp
+  USES gridq::agents)

@@ -1,0 +1,31 @@
+// The router agent. Packets carry their path, so forwarding (in Node) needs no table. What a router
+// adds is the flooding of link state, from which brokers make those paths.
+#pragma once
+
+#include <set>
+
+#include "agents/net/node.hpp"
+#include "agents/net/topology.hpp"
+
+namespace gridq {
+
+class Router final : public Node {
+ public:
+  explicit Router(Surroundings surroundings) : Node(std::move(surroundings), nullptr) {}
+
+ private:
+  void on_neighbour(AgentId neighbour, bool up) override;
+  void on_message(const Path& path, Message message) override;
+  void flood();
+
+  Topology topology_;
+  /// Brokers and routers. A resource only answers along the path it is given.
+  std::set<AgentId> listeners_;
+  /// Listeners that have heard nothing yet.
+  std::set<AgentId> newcomers_;
+  std::set<AgentId> news_;
+  bool links_changed_ = false;
+  Alarm flood_{clock(), [this] { flood(); }};
+};
+
+}  // namespace gridq

@@ -1,0 +1,62 @@
+#include "sim/run_result.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace gridq::sim {
+
+using Json = nlohmann::ordered_json;
+
+double RunResult::miss_rate() const {
+  return jobs() == 0 ? 0 : static_cast<double>(missed) / static_cast<double>(jobs());
+}
+
+Json to_json(const RunResult& result) {
+  // Appended, because an ordered object would search all its keys for each of 10,000 resources.
+  Json::object_t classes;
+  for (const ClassResult& one : result.classes) {
+    classes.push_back({one.name,
+                       {{"jobs", one.jobs},
+                        {"missed", one.missed},
+                        {"mean_response", one.mean_response.value()},
+                        {"p99_response", one.p99_response.value()}}});
+  }
+  Json::object_t resources;
+  for (const ResourceResult& one : result.resources) {
+    resources.push_back(
+        {one.name,
+         {{"jobs", one.jobs}, {"utilization", one.utilization}, {"work", one.work.value()}}});
+  }
+  return {{"policy", result.policy},
+          {"seed", result.seed},
+          {"jobs", result.jobs()},
+          {"completed", result.completed},
+          {"failed", result.failed},
+          {"expired", result.expired},
+          {"rejected", result.rejected},
+          {"missed", result.missed},
+          {"miss_rate", result.miss_rate()},
+          {"classes", std::move(classes)},
+          {"resources", std::move(resources)}};
+}
+
+RunResult run_result_from(const Json& json) {
+  RunResult result{.policy = json.at("policy"),
+                   .seed = json.at("seed"),
+                   .completed = json.at("completed"),
+                   .failed = json.at("failed"),
+                   .expired = json.at("expired"),
+                   .rejected = json.at("rejected"),
+                   .missed = json.at("missed")};
+  for (const auto& [name, one] : json.at("classes").items()) {
+    result.classes.push_back({name, one.at("jobs"), one.at("missed"),
+                              Duration{one.at("mean_response").get<double>()},
+                              Duration{one.at("p99_response").get<double>()}});
+  }
+  for (const auto& [name, one] : json.at("resources").items()) {
+    result.resources.push_back(
+        {name, one.at("jobs"), one.at("utilization"), Work{one.at("work").get<double>()}});
+  }
+  return result;
+}
+
+}  // namespace gridq::sim

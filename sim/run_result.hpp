@@ -1,0 +1,49 @@
+// What one run of one policy came to.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <string>
+#include <vector>
+
+#include "messages/quantity.hpp"
+
+namespace gridq::sim {
+
+struct ClassResult {
+  std::string name;
+  std::uint64_t jobs = 0;
+  std::uint64_t missed = 0;
+  /// Over the completed jobs.
+  Duration mean_response;
+  Duration p99_response;
+};
+
+struct ResourceResult {
+  std::string name;
+  /// Those whose last attempt was there.
+  std::uint64_t jobs = 0;
+  double utilization = 0;
+  Work work;
+};
+
+struct RunResult {
+  std::string policy;
+  std::uint64_t seed = 0;
+  std::uint64_t completed = 0;
+  std::uint64_t failed = 0;
+  std::uint64_t expired = 0;
+  std::uint64_t rejected = 0;
+  std::uint64_t missed = 0;
+  std::vector<ClassResult> classes;
+  std::vector<ResourceResult> resources;
+
+  std::uint64_t jobs() const { return completed + failed + expired + rejected; }
+  double miss_rate() const;
+};
+
+/// The form that `gridq sim --json` prints.
+nlohmann::ordered_json to_json(const RunResult& result);
+RunResult run_result_from(const nlohmann::ordered_json& json);
+
+}  // namespace gridq::sim

@@ -1,0 +1,176 @@
+#include "sim/runtime/cpu.hpp"
+
+#include <simgrid/Exception.hpp>
+#include <simgrid/s4u/Actor.hpp>
+#include <simgrid/s4u/Exec.hpp>
+#include <simgrid/s4u/Host.hpp>
+
+#include <csignal>
+
+namespace gridq::sim {
+namespace {
+
+namespace s4u = simgrid::s4u;
+
+/// SimGrid aborts on a priority of 0.
+constexpr double lowest_priority = 1e-6;
+
+}  // namespace
+
+struct Cpu::Job {
+  Ticket ticket{};
+  Program program;
+  std::uint32_t attempt = 0;
+  std::uint32_t threads = 1;
+  std::size_t lane = 0;
+  Time started;
+  s4u::ExecPtr exec;
+  double priority = 0;
+  bool stopped = false;
+  bool crashed = false;
+};
+
+/// An endless execution that takes up the cores which a reservation leaves idle. SimGrid's own
+/// bound on an execution cannot change while it runs.
+struct Cpu::Idler {
+  s4u::ExecPtr exec;
+  double priority = 0;
+
+  void set_priority(s4u::Host& host, double wanted) {
+    if (std::exchange(priority, wanted) == wanted) {
+      return;
+    }
+    if (!exec) {
+      exec = s4u::Exec::init()->set_flops_amount(1e30)->set_host(&host);
+      exec->set_thread_count(host.get_core_count())->start();
+    }
+    if (wanted == 0) {
+      exec->suspend();
+      return;
+    }
+    exec->resume();
+    exec->update_priority(wanted);
+  }
+};
+
+Cpu::Cpu(s4u::Host& host, Clock& clock, Workers& workers)
+    : host_(host), clock_(clock), workers_(workers), idler_(std::make_unique<Idler>()) {}
+
+Cpu::~Cpu() = default;
+
+void Cpu::account() {
+  const Duration busy = (clock_.now() - accounted_) * busy_cores_;
+  accounted_ = clock_.now();
+  busy_core_time_ += busy;
+  work_done_ += Speed{host_.get_speed()} * busy;
+}
+
+void Cpu::crash() {
+  account();
+  busy_cores_ = 0;
+  for (const auto& [ticket, job] : running_) {
+    job->crashed = true;
+    stop(ticket);
+  }
+  running_.clear();
+  jobs_.clear();
+  if (idler_->exec) {
+    idler_->exec->cancel();
+    // SimGrid signals a cancelled execution once more, and must still find it then.
+    cancelled_idlers_.push_back(std::exchange(idler_, std::make_unique<Idler>()));
+  }
+}
+
+void Cpu::prepare(Ticket ticket, const Dispatch& dispatch) {
+  jobs_[ticket] = std::make_shared<Job>(
+      Job{ticket, Program::from(dispatch.program), dispatch.attempt.attempt, dispatch.needs.cpus});
+}
+
+void Cpu::start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> /*gpus*/) {
+  const std::shared_ptr<Job>& job = jobs_.at(ticket);
+  job->lane = lane;
+  job->started = clock_.now();
+  running_[ticket] = job.get();
+  workers_.run([this, job] { execute(job); });
+}
+
+/// Runs in a worker, which blocks until SimGrid has finished the execution.
+void Cpu::execute(const std::shared_ptr<Job>& job) {
+  if (!job->stopped && job->program.work > Work{}) {
+    job->exec = s4u::Exec::init()->set_flops_amount(job->program.work.value())->set_host(&host_);
+    job->exec->set_thread_count(static_cast<int>(job->threads))->start();
+    job->priority = job->threads;
+    update_priority(*job);
+    try {
+      job->exec->wait();
+    } catch (const simgrid::Exception&) {
+      GRIDQ_CHECK(job->stopped);
+    }
+    job->exec = nullptr;
+  }
+  clock_.at(clock_.now(), [this, job] { report_exit(*job); });
+}
+
+void Cpu::report_exit(Job& job) {
+  if (job.crashed) {
+    return;
+  }
+  running_.erase(job.ticket);
+  const bool fails = Random{job.program.luck + job.attempt}.chance(failure_rate_);
+  const Ending ending = job.stopped ? Ending{Ending::Kind::signalled, SIGKILL}
+                                    : Ending{Ending::Kind::exited, fails ? 1 : 0};
+  const Usage usage{.wall = clock_.now() - job.started,
+                    .cpu = job.program.work * job.threads / Speed{host_.get_speed()}};
+  resource_->on_exit(job.ticket, ending, usage, job.program.output);
+}
+
+void Cpu::stop(Ticket ticket) {
+  Job& job = *jobs_.at(ticket);
+  if (!std::exchange(job.stopped, true) && job.exec) {
+    job.exec->cancel();
+  }
+}
+
+void Cpu::move(Ticket ticket, std::size_t lane) {
+  jobs_.at(ticket)->lane = lane;
+  moved_ = true;
+}
+
+void Cpu::update_priority(Job& job) const {
+  const double wanted = priorities_[job.lane] * job.threads;
+  if (job.exec && !job.stopped && std::exchange(job.priority, wanted) != wanted) {
+    job.exec->update_priority(wanted);
+  }
+}
+
+void Cpu::apportion(std::span<const Allotment> lanes) {
+  account();
+  const auto per_thread = [](const Allotment& lane) {
+    return lane.threads > 0 ? lane.cores / lane.threads : 0;
+  };
+  double best = lowest_priority;
+  double threads = 0;
+  busy_cores_ = 0;
+  for (const Allotment& lane : lanes) {
+    best = std::max(best, per_thread(lane));
+    threads += lane.threads;
+    busy_cores_ += lane.cores;
+  }
+  // Relative to the best-served lane, so that nothing changes while only one lane is busy.
+  bool changed = std::exchange(moved_, false);
+  priorities_.resize(lanes.size());
+  for (std::size_t i = 0; i < lanes.size(); ++i) {
+    const double priority = std::max(per_thread(lanes[i]) / best, lowest_priority);
+    changed |= lanes[i].threads > 0 && std::exchange(priorities_[i], priority) != priority;
+  }
+  if (changed) {
+    for (const auto& [ticket, job] : running_) {
+      update_priority(*job);
+    }
+  }
+  const double idle = host_.get_core_count() - busy_cores_;
+  const bool held_back = idle > 1e-9 && threads > busy_cores_ + 1e-9;
+  idler_->set_priority(host_, held_back ? idle / best : 0);
+}
+
+}  // namespace gridq::sim

@@ -1,0 +1,66 @@
+// The executor of a simulated resource: jobs are SimGrid executions, and shares their priorities.
+#pragma once
+
+#include <simgrid/forward.h>
+
+#include <map>
+
+#include "resource/resource.hpp"
+#include "sim/runtime/program.hpp"
+#include "sim/runtime/workers.hpp"
+
+namespace gridq::sim {
+
+class Cpu final : public Executor {
+ public:
+  Cpu(simgrid::s4u::Host& host, Clock& clock, Workers& workers);
+  ~Cpu() override;
+
+  void attach(Resource& resource) { resource_ = &resource; }
+  /// Ends all jobs without a word, as a host that fails does.
+  void crash();
+  void set_failure_rate(double share) { failure_rate_ = share; }
+
+  /// Brings the totals up to now. Call it before the host's speed changes.
+  void account();
+  Duration busy_core_time() const { return busy_core_time_; }
+  Work work_done() const { return work_done_; }
+
+  void prepare(Ticket ticket, const Dispatch& dispatch) override;
+  void start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) override;
+  void stop(Ticket ticket) override;
+  void move(Ticket ticket, std::size_t lane) override;
+  void apportion(std::span<const Allotment> lanes) override;
+
+  Payload read(Ticket /*ticket*/, Bytes /*offset*/, Bytes size) override { return {.size = size}; }
+  void append(Ticket /*ticket*/, const Payload& /*payload*/) override {}
+  void discard(Ticket ticket) override { jobs_.erase(ticket); }
+
+ private:
+  struct Job;
+  struct Idler;
+
+  void execute(const std::shared_ptr<Job>& job);
+  void report_exit(Job& job);
+  void update_priority(Job& job) const;
+
+  simgrid::s4u::Host& host_;
+  Clock& clock_;
+  Workers& workers_;
+  Resource* resource_ = nullptr;
+  double failure_rate_ = 0;
+  std::map<Ticket, std::shared_ptr<Job>> jobs_;
+  std::map<Ticket, Job*> running_;
+  /// Of one thread in each lane.
+  std::vector<double> priorities_;
+  bool moved_ = false;
+  std::unique_ptr<Idler> idler_;
+  std::vector<std::unique_ptr<Idler>> cancelled_idlers_;
+
+  double busy_cores_ = 0;
+  Time accounted_;
+  Duration busy_core_time_;
+  Work work_done_;
+};
+
+}  // namespace gridq::sim

@@ -1,0 +1,51 @@
+// The agents of one run, on their simulated hosts.
+#pragma once
+
+#include "broker/policies.hpp"
+#include "sim/runtime/cpu.hpp"
+#include "sim/runtime/ledger.hpp"
+#include "sim/runtime/network.hpp"
+
+namespace gridq::sim {
+
+/// Agents and links are named by their positions in the config.
+class Grid {
+ public:
+  Grid(const GridConfig& config, const Policies& policies, std::uint64_t seed, Calendar& calendar);
+
+  const Platform& platform() const { return platform_; }
+  Network& network() { return network_; }
+  Cpu& cpu(std::size_t resource) { return *hosts_[resource].cpu; }
+  bool computing() const { return !workers_.all_idle(); }
+
+  /// A host that goes down loses its agent and its running jobs. A new agent starts with it.
+  void set_host_on(std::size_t agent, bool on);
+  /// A job that no resource in the broker's reach could ever hold is rejected.
+  void submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival);
+
+  /// Ends the run.
+  RunResult result();
+
+ private:
+  struct Host {
+    std::unique_ptr<Ledger> ledger;
+    std::unique_ptr<Cpu> cpu;
+    std::unique_ptr<Agent> agent;
+    std::uint64_t incarnation = 0;
+    /// For a broker: the most cores of any resource that it has a path to.
+    std::uint32_t widest = 0;
+  };
+
+  void start_agent(std::size_t index);
+
+  const GridConfig& config_;
+  const Policies& policies_;
+  std::uint64_t seed_;
+  Platform platform_;
+  Network network_;
+  Workers workers_;
+  Tally tally_;
+  std::vector<Host> hosts_;
+};
+
+}  // namespace gridq::sim

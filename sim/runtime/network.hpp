@@ -1,0 +1,76 @@
+// Joins the simulated agents: each gets a clock and links, and hears when a link comes or goes.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "agents/ports.hpp"
+#include "sim/runtime/platform.hpp"
+#include "sim/runtime/wire.hpp"
+
+namespace gridq::sim {
+
+/// The ports of the agent on one host.
+class Station final : public Clock, public Links {
+ public:
+  Station(Calendar& calendar, const AgentConfig& config)
+      : calendar_(calendar), id_(agent_id(config.name)), role_(config.role) {}
+
+  Time now() const override { return Calendar::now(); }
+  void at(Time when, std::function<void()> action) override {
+    calendar_.at(when, std::move(action), &lifetime_);
+  }
+
+  bool ready(AgentId neighbour) override { return ports_.at(neighbour).wire->ready(); }
+  void send(AgentId neighbour, Frame frame) override {
+    ports_.at(neighbour).wire->send(std::move(frame));
+  }
+  Bandwidth rate(AgentId neighbour) const override { return ports_.at(neighbour).wire->rate(); }
+  Role role_of(AgentId neighbour) const override { return ports_.at(neighbour).role; }
+
+ private:
+  friend class Network;
+
+  struct Port {
+    Wire* wire = nullptr;
+    Role role{};
+    std::size_t link = 0;
+  };
+
+  Calendar& calendar_;
+  AgentId id_;
+  Role role_;
+  Agent* agent_ = nullptr;
+  Lifetime lifetime_;
+  std::map<AgentId, Port> ports_;
+};
+
+class Network {
+ public:
+  Network(Calendar& calendar, const GridConfig& config, const Platform& platform);
+
+  Station& station(std::size_t agent) { return stations_[agent]; }
+
+  void attach(std::size_t index, Agent& agent);
+  /// The agent is gone, and its timers with it.
+  void detach(std::size_t index);
+  void set_link_on(std::size_t link, bool on);
+  /// Holds up all that the agent sends.
+  void set_delay(std::size_t agent, Duration delay);
+
+ private:
+  struct Connection {
+    std::array<Station*, 2> ends{};
+    std::array<Wire*, 2> wires{};
+    bool up = false;
+  };
+
+  void refresh(std::size_t link);
+
+  const Platform& platform_;
+  std::deque<Station> stations_;
+  std::deque<Wire> wires_;
+  std::vector<Connection> connections_;
+};
+
+}  // namespace gridq::sim

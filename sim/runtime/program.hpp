@@ -1,0 +1,29 @@
+// What a simulated job does when it runs. Only the executor reads it, so no policy sees true work.
+#pragma once
+
+#include <cstring>
+#include <string>
+
+#include "agents/errors.hpp"
+#include "messages/quantity.hpp"
+
+namespace gridq::sim {
+
+struct Program {
+  /// Of each thread.
+  Work work;
+  Bytes output;
+  /// Seeds the job's own chance of failing, so that it is the same under every policy.
+  std::uint64_t luck = 0;
+
+  std::string bytes() const { return {reinterpret_cast<const char*>(this), sizeof(Program)}; }
+
+  static Program from(const std::string& bytes) {
+    GRIDQ_CHECK(bytes.size() == sizeof(Program));
+    Program program;
+    std::memcpy(&program, bytes.data(), sizeof(Program));
+    return program;
+  }
+};
+
+}  // namespace gridq::sim

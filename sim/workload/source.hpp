@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "agents/config/grid_config.hpp"
+#include "agents/random.hpp"
+#include "sim/runtime/program.hpp"
+
+namespace gridq::sim {
+
+struct Arrival {
+  Time time;
+  Duration deadline = forever;
+  std::uint32_t cpus = 1;
+  Bytes input;
+  Program program;
+};
+
+/// The jobs that one workload sends to one broker, in the order of time.
+class Source {
+ public:
+  virtual ~Source() = default;
+  virtual std::optional<Arrival> next() = 0;
+};
+
+template <class Q>
+Q draw(const Spread<Q>& spread, Random& random) {
+  if (spread.cv == 0) {
+    return spread.mean;
+  }
+  return Q{static_cast<decltype(Q{}.value())>(random.lognormal(spread.mean.real(), spread.cv))};
+}
+
+/// The parts of a job that every kind of workload draws alike.
+inline Arrival draw_arrival(const WorkloadConfig& workload, Time time, Random& random) {
+  Arrival arrival{.time = time, .deadline = workload.deadline};
+  arrival.input = draw(workload.input, random);
+  arrival.program.output = draw(workload.output, random);
+  arrival.program.luck = random.next();
+  return arrival;
+}
+
+}  // namespace gridq::sim
