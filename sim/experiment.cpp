@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-#include <simgrid/s4u/Engine.hpp>
 
 #include "sim/child_runs.hpp"
 #include "sim/runtime/events.hpp"
@@ -52,22 +51,20 @@ class Run {
  public:
   Run(const GridConfig& config, const Policies& policies, std::uint64_t seed, Time end,
       const Child& child)
-      : config_(config),
-        seed_(seed),
-        end_(end),
-        child_(child),
-        grid_(config, policies, seed, calendar_) {}
+      : config_(config), seed_(seed), end_(end), child_(child), grid_(config, policies, seed) {}
 
-  void play(const Traces& traces) {
-    schedule_events(config_, grid_, calendar_);
+  [[noreturn]] void play(const Traces& traces) {
+    schedule_events(config_, grid_);
     for (std::size_t i = 0; i < config_.workloads.size(); ++i) {
       for (const std::size_t broker : config_.workloads[i].brokers) {
         feeds_.push_back({broker, &config_.workloads[i], source_of(i, broker, traces)});
         schedule_next(feeds_.back());
       }
     }
-    calendar_.at(Time{}, [] {});
-    grid_.platform().engine().run();
+    RunResult result = grid_.run();
+    result.policy = fmt::format("{}/{}", config_.policy.placement, config_.policy.sharing);
+    result.seed = seed_;
+    child_.finish(to_json(result).dump());
   }
 
  private:
@@ -90,7 +87,7 @@ class Run {
 
   void schedule_next(Feed& feed) {
     if (const std::optional<Arrival> arrival = feed.source->next()) {
-      calendar_.at(arrival->time, [this, &feed, job = *arrival] {
+      grid_.calendar().at(arrival->time, [this, &feed, job = *arrival] {
         child_.report_progress(job.time.seconds() / end_.seconds());
         grid_.submit(feed.broker, *feed.workload, job);
         schedule_next(feed);
@@ -98,22 +95,10 @@ class Run {
     }
   }
 
-  /// The one way a run ends, whatever became of its jobs.
-  void finish_if_still() {
-    if (grid_.computing()) {
-      return;
-    }
-    RunResult result = grid_.result();
-    result.policy = fmt::format("{}/{}", config_.policy.placement, config_.policy.sharing);
-    result.seed = seed_;
-    child_.finish(to_json(result).dump());
-  }
-
   const GridConfig& config_;
   std::uint64_t seed_;
   Time end_;
   const Child& child_;
-  Calendar calendar_{[this] { finish_if_still(); }};
   Grid grid_;
   std::deque<Feed> feeds_;
 };

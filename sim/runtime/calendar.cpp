@@ -1,13 +1,14 @@
 #include "sim/runtime/calendar.hpp"
 
-#include <simgrid/engine.h>
-#include <simgrid/kernel/Timer.hpp>
+#include <simgrid/kernel/resource/Model.hpp>
+#include <simgrid/s4u/Engine.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace gridq::sim {
 
-Time Calendar::now() { return Time{simgrid_get_clock()}; }
+using simgrid::s4u::Engine;
 
 void Calendar::at(Time when, std::function<void()> action, const Lifetime* lifetime) {
   if (free_slots_.empty()) {
@@ -17,42 +18,54 @@ void Calendar::at(Time when, std::function<void()> action, const Lifetime* lifet
   const std::size_t slot = free_slots_.back();
   free_slots_.pop_back();
   slots_[slot] = {std::move(action), lifetime, lifetime != nullptr ? lifetime->generation_ : 0};
-  heap_.push_back({std::max(when, now()), ++sequence_, slot});
+  heap_.push_back({std::max(when, now_), ++sequence_, slot});
   std::push_heap(heap_.begin(), heap_.end());
-  if (!running_) {
-    arm(heap_.front().when);
+}
+
+void Calendar::touch_engine() {
+  if (!std::exchange(touched_, true)) {
+    engine_.run_until(std::max(now_.seconds(), Engine::get_clock()));
   }
 }
 
-void Calendar::arm(Time when) {
-  if (timer_ != nullptr) {
-    if (timer_->get_date() <= when.seconds()) {
+void Calendar::run(const std::function<bool()>& engine_has_work) {
+  Time horizon;
+  while (true) {
+    if (std::exchange(touched_, false)) {
+      horizon = next_engine_event();
+    }
+    if (!heap_.empty() && heap_.front().when <= horizon) {
+      run_first();
+    } else if (horizon < never && (!heap_.empty() || engine_has_work())) {
+      now_ = horizon;
+      touched_ = true;
+    } else {
       return;
     }
-    timer_->remove();
   }
-  timer_ = simgrid::kernel::timer::Timer::set(when.seconds(), [this] { run_due(); });
 }
 
-void Calendar::run_due() {
-  timer_ = nullptr;
-  running_ = true;
-  const Time due = now();
-  while (!heap_.empty() && heap_.front().when <= due) {
-    const std::size_t slot = heap_.front().slot;
-    std::pop_heap(heap_.begin(), heap_.end());
-    heap_.pop_back();
-    const Action action = std::move(slots_[slot]);
-    free_slots_.push_back(slot);
-    if (action.lifetime == nullptr || action.lifetime->generation_ == action.generation) {
-      action.run();
+Time Calendar::next_engine_event() {
+  // This ends what is due, and lets the actors that were woken start their executions.
+  engine_.run_until(std::max(now_.seconds(), Engine::get_clock()));
+  Time next = never;
+  for (simgrid::kernel::resource::Model* model : engine_.get_all_models()) {
+    if (const double wait = model->next_occurring_event(Engine::get_clock()); wait >= 0) {
+      next = std::min(next, Time{Engine::get_clock() + wait});
     }
   }
-  running_ = false;
-  if (heap_.empty()) {
-    on_empty_();
-  } else {
-    arm(heap_.front().when);
+  return std::max(next, now_);
+}
+
+void Calendar::run_first() {
+  const std::size_t slot = heap_.front().slot;
+  now_ = heap_.front().when;
+  std::pop_heap(heap_.begin(), heap_.end());
+  heap_.pop_back();
+  const Action action = std::move(slots_[slot]);
+  free_slots_.push_back(slot);
+  if (action.lifetime == nullptr || action.lifetime->generation_ == action.generation) {
+    action.run();
   }
 }
 

@@ -1,15 +1,15 @@
-// The agents' future events. SimGrid owns the time; one SimGrid timer stands for the earliest
-// event, because timers of equal date would fire in no fixed order.
+// Merges the agents' events with SimGrid's own.
+//
+// SimGrid says when it next has something to end, and until then the agents' events run without
+// it: a step of the engine for each packet would take as long as all the rest.
 #pragma once
+
+#include <simgrid/forward.h>
 
 #include <functional>
 #include <vector>
 
 #include "messages/quantity.hpp"
-
-namespace simgrid::kernel::timer {
-class Timer;
-}
 
 namespace gridq::sim {
 
@@ -25,11 +25,17 @@ class Lifetime {
 
 class Calendar {
  public:
-  /// `on_empty` runs whenever no event is left.
-  explicit Calendar(std::function<void()> on_empty) : on_empty_(std::move(on_empty)) {}
+  explicit Calendar(simgrid::s4u::Engine& engine) : engine_(engine) {}
 
-  static Time now();
+  Time now() const { return now_; }
+  /// Events of one instant run in the order given.
   void at(Time when, std::function<void()> action, const Lifetime* lifetime = nullptr);
+
+  /// Brings SimGrid up to now. Call it before changing anything in SimGrid.
+  void touch_engine();
+
+  /// Until no event is left and `engine_has_work` is false.
+  void run(const std::function<bool()>& engine_has_work);
 
  private:
   struct Action {
@@ -49,16 +55,16 @@ class Calendar {
     }
   };
 
-  void run_due();
-  void arm(Time when);
+  Time next_engine_event();
+  void run_first();
 
-  std::function<void()> on_empty_;
+  simgrid::s4u::Engine& engine_;
+  Time now_;
+  bool touched_ = true;
   std::vector<Entry> heap_;
   std::vector<Action> slots_;
   std::vector<std::size_t> free_slots_;
   std::uint64_t sequence_ = 0;
-  bool running_ = false;
-  simgrid::kernel::timer::Timer* timer_ = nullptr;
 };
 
 }  // namespace gridq::sim

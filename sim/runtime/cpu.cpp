@@ -53,14 +53,14 @@ struct Cpu::Idler {
   }
 };
 
-Cpu::Cpu(s4u::Host& host, Clock& clock, Workers& workers)
-    : host_(host), clock_(clock), workers_(workers), idler_(std::make_unique<Idler>()) {}
+Cpu::Cpu(s4u::Host& host, Calendar& calendar, Workers& workers)
+    : host_(host), calendar_(calendar), workers_(workers), idler_(std::make_unique<Idler>()) {}
 
 Cpu::~Cpu() = default;
 
 void Cpu::account() {
-  const Duration busy = (clock_.now() - accounted_) * busy_cores_;
-  accounted_ = clock_.now();
+  const Duration busy = (calendar_.now() - accounted_) * busy_cores_;
+  accounted_ = calendar_.now();
   busy_core_time_ += busy;
   work_done_ += Speed{host_.get_speed()} * busy;
 }
@@ -87,9 +87,10 @@ void Cpu::prepare(Ticket ticket, const Dispatch& dispatch) {
 }
 
 void Cpu::start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> /*gpus*/) {
+  calendar_.touch_engine();
   const std::shared_ptr<Job>& job = jobs_.at(ticket);
   job->lane = lane;
-  job->started = clock_.now();
+  job->started = calendar_.now();
   running_[ticket] = job.get();
   workers_.run([this, job] { execute(job); });
 }
@@ -108,7 +109,7 @@ void Cpu::execute(const std::shared_ptr<Job>& job) {
     }
     job->exec = nullptr;
   }
-  clock_.at(clock_.now(), [this, job] { report_exit(*job); });
+  calendar_.at(calendar_.now(), [this, job] { report_exit(*job); });
 }
 
 void Cpu::report_exit(Job& job) {
@@ -119,12 +120,13 @@ void Cpu::report_exit(Job& job) {
   const bool fails = Random{job.program.luck + job.attempt}.chance(failure_rate_);
   const Ending ending = job.stopped ? Ending{Ending::Kind::signalled, SIGKILL}
                                     : Ending{Ending::Kind::exited, fails ? 1 : 0};
-  const Usage usage{.wall = clock_.now() - job.started,
+  const Usage usage{.wall = calendar_.now() - job.started,
                     .cpu = job.program.work * job.threads / Speed{host_.get_speed()}};
   resource_->on_exit(job.ticket, ending, usage, job.program.output);
 }
 
 void Cpu::stop(Ticket ticket) {
+  calendar_.touch_engine();
   Job& job = *jobs_.at(ticket);
   if (!std::exchange(job.stopped, true) && job.exec) {
     job.exec->cancel();
@@ -163,14 +165,16 @@ void Cpu::apportion(std::span<const Allotment> lanes) {
     const double priority = std::max(per_thread(lanes[i]) / best, lowest_priority);
     changed |= lanes[i].threads > 0 && std::exchange(priorities_[i], priority) != priority;
   }
-  if (changed) {
+  const double idle = host_.get_core_count() - busy_cores_;
+  const bool held_back = idle > 1e-9 && threads > busy_cores_ + 1e-9;
+  const double idler_priority = held_back ? idle / best : 0;
+  if (changed || idler_priority != idler_->priority) {
+    calendar_.touch_engine();
+    idler_->set_priority(host_, idler_priority);
     for (const auto& [ticket, job] : running_) {
       update_priority(*job);
     }
   }
-  const double idle = host_.get_core_count() - busy_cores_;
-  const bool held_back = idle > 1e-9 && threads > busy_cores_ + 1e-9;
-  idler_->set_priority(host_, held_back ? idle / best : 0);
 }
 
 }  // namespace gridq::sim

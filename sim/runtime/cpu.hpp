@@ -6,6 +6,7 @@
 #include <map>
 
 #include "resource/resource.hpp"
+#include "sim/runtime/calendar.hpp"
 #include "sim/runtime/program.hpp"
 #include "sim/runtime/workers.hpp"
 
@@ -13,7 +14,7 @@ namespace gridq::sim {
 
 class Cpu final : public Executor {
  public:
-  Cpu(simgrid::s4u::Host& host, Clock& clock, Workers& workers);
+  Cpu(simgrid::s4u::Host& host, Calendar& calendar, Workers& workers);
   ~Cpu() override;
 
   void attach(Resource& resource) { resource_ = &resource; }
@@ -45,7 +46,7 @@ class Cpu final : public Executor {
   void update_priority(Job& job) const;
 
   simgrid::s4u::Host& host_;
-  Clock& clock_;
+  Calendar& calendar_;
   Workers& workers_;
   Resource* resource_ = nullptr;
   double failure_rate_ = 0;

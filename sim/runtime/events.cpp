@@ -36,6 +36,7 @@ void update_agent(const AgentConfig& config, std::size_t agent, Kind kind,
 }
 
 void update_targets(const GridConfig& config, const EventConfig& event, Duration time, Grid& grid) {
+  grid.calendar().touch_engine();
   for (const std::size_t agent : event.agents) {
     update_agent(config.agents[agent], agent, event.kind,
                  amount_in_force(config, event.kind, &EventConfig::agents, agent, time), grid);
@@ -53,11 +54,11 @@ void update_targets(const GridConfig& config, const EventConfig& event, Duration
 
 }  // namespace
 
-void schedule_events(const GridConfig& config, Grid& grid, Calendar& calendar) {
+void schedule_events(const GridConfig& config, Grid& grid) {
   for (const EventConfig& event : config.events) {
     for (const Duration time : {event.at, event.until}) {
       if (time < forever) {
-        calendar.at(Time{} + time, [&, time] { update_targets(config, event, time, grid); });
+        grid.calendar().at(Time{} + time, [&, time] { update_targets(config, event, time, grid); });
       }
     }
   }

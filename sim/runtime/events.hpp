@@ -6,6 +6,6 @@
 namespace gridq::sim {
 
 /// Where events overlap, the one that began last holds.
-void schedule_events(const GridConfig& config, Grid& grid, Calendar& calendar);
+void schedule_events(const GridConfig& config, Grid& grid);
 
 }  // namespace gridq::sim

@@ -27,13 +27,13 @@ std::uint32_t widest_in_reach(std::size_t broker, const GridConfig& config) {
 
 }  // namespace
 
-Grid::Grid(const GridConfig& config, const Policies& policies, std::uint64_t seed,
-           Calendar& calendar)
+Grid::Grid(const GridConfig& config, const Policies& policies, std::uint64_t seed)
     : config_(config),
       policies_(policies),
       seed_(seed),
       platform_(config),
-      network_(calendar, config, platform_),
+      calendar_(platform_.engine()),
+      network_(calendar_, config, platform_),
       workers_(platform_.backstage()),
       tally_(config.classes),
       hosts_(config.agents.size()) {
@@ -42,7 +42,7 @@ Grid::Grid(const GridConfig& config, const Policies& policies, std::uint64_t see
       hosts_[i].ledger = std::make_unique<Ledger>(network_.station(i), tally_);
       hosts_[i].widest = widest_in_reach(i, config);
     } else if (config.agents[i].role == Role::resource) {
-      hosts_[i].cpu = std::make_unique<Cpu>(platform_.host(i), network_.station(i), workers_);
+      hosts_[i].cpu = std::make_unique<Cpu>(platform_.host(i), calendar_, workers_);
     }
     start_agent(i);
   }
@@ -101,7 +101,8 @@ void Grid::submit(std::size_t broker, const WorkloadConfig& workload, const Arri
   }
 }
 
-RunResult Grid::result() {
+RunResult Grid::run() {
+  calendar_.run([this] { return !workers_.all_idle(); });
   for (const Host& host : hosts_) {
     if (host.ledger) {
       host.ledger->fail_open_jobs();

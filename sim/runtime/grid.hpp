@@ -11,20 +11,20 @@ namespace gridq::sim {
 /// Agents and links are named by their positions in the config.
 class Grid {
  public:
-  Grid(const GridConfig& config, const Policies& policies, std::uint64_t seed, Calendar& calendar);
+  Grid(const GridConfig& config, const Policies& policies, std::uint64_t seed);
 
   const Platform& platform() const { return platform_; }
   Network& network() { return network_; }
   Cpu& cpu(std::size_t resource) { return *hosts_[resource].cpu; }
-  bool computing() const { return !workers_.all_idle(); }
+  Calendar& calendar() { return calendar_; }
 
   /// A host that goes down loses its agent and its running jobs. A new agent starts with it.
   void set_host_on(std::size_t agent, bool on);
   /// A job that no resource in the broker's reach could ever hold is rejected.
   void submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival);
 
-  /// Ends the run.
-  RunResult result();
+  /// Until nothing more can happen: the one way a run ends, whatever became of its jobs.
+  RunResult run();
 
  private:
   struct Host {
@@ -42,6 +42,7 @@ class Grid {
   const Policies& policies_;
   std::uint64_t seed_;
   Platform platform_;
+  Calendar calendar_;
   Network network_;
   Workers workers_;
   Tally tally_;

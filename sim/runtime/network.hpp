@@ -16,7 +16,7 @@ class Station final : public Clock, public Links {
   Station(Calendar& calendar, const AgentConfig& config)
       : calendar_(calendar), id_(agent_id(config.name)), role_(config.role) {}
 
-  Time now() const override { return Calendar::now(); }
+  Time now() const override { return calendar_.now(); }
   void at(Time when, std::function<void()> action) override {
     calendar_.at(when, std::move(action), &lifetime_);
   }

@@ -8,7 +8,7 @@ bool Wire::ready() {
   if (sender_waits_) {
     return false;
   }
-  if (Calendar::now() >= free_at_) {
+  if (calendar_.now() >= free_at_) {
     return true;
   }
   sender_waits_ = true;
@@ -21,7 +21,7 @@ bool Wire::ready() {
 }
 
 void Wire::send(Frame frame) {
-  free_at_ = Calendar::now() + frame.size() / rate();
+  free_at_ = calendar_.now() + frame.size() / rate();
   last_arrival_ = std::max(last_arrival_, free_at_ + Duration{link_.get_latency()} + delay_);
   on_the_way_.push_back(std::move(frame));
   const auto deliver = [this] {
