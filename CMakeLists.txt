@@ -14,6 +14,7 @@ add_subdirectory(broker)
 add_subdirectory(router)
 add_subdirectory(resource)
 add_subdirectory(sim)
+add_subdirectory(live)
 add_subdirectory(cli)
 
 if(GRIDQ_TESTS)

@@ -51,7 +51,7 @@ class Broker final : public Node {
 
   const Job* open_job(JobId id) const;
   const Roster& roster() const { return roster_; }
-  const Topology& topology() const { return topology_; }
+  std::unordered_map<AgentId, Path> paths() const { return topology_.paths(id(), neighbours()); }
   const Backlog& backlog() const { return backlog_; }
   const Attempts& attempts() const { return attempts_; }
 
@@ -69,6 +69,7 @@ class Broker final : public Node {
   void on_chunk(AgentId sender, const Chunk& chunk, const Payload& payload) override;
   void on_advert(const Advert& advert);
   void on_holdings(Member& member, const Holdings& holdings);
+  void on_farewell(Member& member);
   void on_result(Member& member, Result result);
   void on_started(Attempt& attempt);
   void find_paths();

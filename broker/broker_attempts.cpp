@@ -51,6 +51,8 @@ void Broker::on_message(const Path& path, Message message) {
     transfers_.on_receipt(member->id, *receipt);
   } else if (const auto* holdings = std::get_if<Holdings>(&message)) {
     on_holdings(*member, *holdings);
+  } else if (std::holds_alternative<Farewell>(message)) {
+    on_farewell(*member);
   }
 }
 
@@ -228,6 +230,15 @@ void Broker::on_holdings(Member& member, const Holdings& holdings) {
     transfers_.on_renewal(attempt->ticket(), rerouted);
   }
   dispatch_.ring_soon();
+}
+
+void Broker::on_farewell(Member& member) {
+  member.silent = true;
+  roster_.note_change();
+  for (Attempt* attempt : attempts_.at(member)) {
+    attempt->started = false;  // A planned stop uses up none of a task's tries.
+    lose(*attempt, "was stopped");
+  }
 }
 
 void Broker::evict(const std::string& resource) {

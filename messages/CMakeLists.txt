@@ -2,14 +2,18 @@ set(CAPNPC_OUTPUT_DIR "${CMAKE_CURRENT_BINARY_DIR}/generated")
 file(MAKE_DIRECTORY "${CAPNPC_OUTPUT_DIR}")
 capnp_generate_cpp(generated_sources generated_headers
   agent.capnp
+  client.capnp
   job.capnp
+  link.capnp
   packet.capnp)
 
 gridq_layer(messages
   SOURCES
     ${generated_sources}
     codec/agent.cpp
+    codec/client.cpp
     codec/job.cpp
+    codec/link.cpp
     codec/packet.cpp
     ids.cpp
   PRIVATE CapnProto::capnp)

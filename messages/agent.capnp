@@ -29,6 +29,7 @@ struct Message {
     receipt @5 :Receipt;
     renew @6 :Renew;
     holdings @7 :Holdings;
+    farewell @8 :Farewell;
   }
 }
 
@@ -150,6 +151,10 @@ struct Renew {
 
   round @0 :UInt64;
   rerouted @1 :Bool;  # Chunks under way may have been lost.
+}
+
+struct Farewell {
+  # Resource to broker: it is stopping as planned, and has ended the attempts that it held.
 }
 
 struct Holdings {

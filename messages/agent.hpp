@@ -121,8 +121,10 @@ struct Holdings {
   std::vector<Holding> attempts;
 };
 
+struct Farewell {};
+
 using Message = std::variant<std::monostate, Advert, Dispatch, Started, Result, Release, Receipt,
-                             Renew, Holdings>;
+                             Renew, Holdings, Farewell>;
 
 struct Batch {
   std::vector<Message> messages;

@@ -51,6 +51,7 @@ struct Command {
   inputs @4 :List(Data);       # Relative paths, staged into the private folder.
   outputs @5 :List(Data);
   timeLimit @6 :Float64;
+  logLimit @7 :UInt64;         # Stdout and stderr beyond this are dropped, with a mark.
 }
 
 enum TaskState {

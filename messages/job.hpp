@@ -44,6 +44,7 @@ struct Command {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   Duration time_limit = forever;
+  Bytes log_limit{16'000'000'000};
 };
 
 enum class TaskState : std::uint8_t { waiting, running, completed, failed, cancelled, expired };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 namespace gridq {
 
@@ -151,6 +152,22 @@ void Resource::on_renew(AgentId broker, const Renew& renew) {
     transfers_.on_renewal(ticket, renew.rerouted);
   }
   send(broker, std::move(holdings));
+}
+
+void Resource::on_output_lost(Ticket ticket, const std::string& problem) {
+  if (const auto attempt = attempts_.find(ticket); attempt != attempts_.end()) {
+    // The broker runs it again, and its Release stops what still runs here.
+    send(attempt->second.broker, Result{ticket, {Ending::Kind::lost, 0, problem}});
+  }
+}
+
+void Resource::bid_farewell() {
+  std::set<AgentId> brokers;
+  for (const auto& [ticket, attempt] : attempts_) {
+    if (brokers.insert(attempt.broker).second) {
+      send(attempt.broker, Farewell{});
+    }
+  }
 }
 
 void Resource::on_notice(const Notice& notice) {

@@ -17,6 +17,10 @@ class Resource final : public Node {
   void on_output(Ticket ticket, Bytes size);
   /// All of the attempt's processes are gone.
   void on_exit(Ticket ticket, Ending ending, const Usage& usage, Bytes output_size);
+  /// The attempt's output can no longer be read.
+  void on_output_lost(Ticket ticket, const std::string& problem);
+  /// The agent is about to stop, and its jobs' processes are gone.
+  void bid_farewell();
 
  private:
   enum class Stage : std::uint8_t { receiving, queued, running, stopping, finished };

@@ -22,6 +22,8 @@ enum class ExitCode : int {
   failed = 1,
   bad_input = 2,
   cancelled = 3,
+  /// An agent that its neighbour will not have. Starting it again does not help.
+  refused = 78,
   /// `gridq run` passes on its command's code, so its own errors need one that commands avoid.
   run_error = 125,
   interrupted = 130,

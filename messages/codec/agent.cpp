@@ -70,6 +70,8 @@ void map(auto io, Is<Holdings> auto& holdings) {
   GRIDQ_FIELD(Attempts, holdings.attempts);
 }
 
+void map(auto /*io*/, Is<Farewell> auto& /*farewell*/) {}
+
 void map(auto io, Is<Message> auto& message) {
   GRIDQ_CASE(Advert, message);
   GRIDQ_CASE(Dispatch, message);
@@ -79,6 +81,7 @@ void map(auto io, Is<Message> auto& message) {
   GRIDQ_CASE(Receipt, message);
   GRIDQ_CASE(Renew, message);
   GRIDQ_CASE(Holdings, message);
+  GRIDQ_CASE(Farewell, message);
 }
 
 void map(auto io, Is<Batch> auto& batch) { GRIDQ_FIELD(Messages, batch.messages); }

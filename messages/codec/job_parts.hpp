@@ -38,6 +38,7 @@ void map(auto io, Is<Command> auto& command) {
   GRIDQ_FIELD(Inputs, command.inputs);
   GRIDQ_FIELD(Outputs, command.outputs);
   GRIDQ_FIELD(TimeLimit, command.time_limit);
+  GRIDQ_FIELD(LogLimit, command.log_limit);
 }
 
 void map(auto io, Is<Tries> auto& tries) {

@@ -1,0 +1,67 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "broker/policies.hpp"
+#include "cli/common/files.hpp"
+#include "cli/live/verbs.hpp"
+#include "live/grid/agent_plan.hpp"
+
+namespace gridq::cli {
+namespace {
+
+struct Options {
+  std::string file;
+  std::vector<std::string> overrides;
+  bool json = false;
+};
+
+/// A config with workloads is meant for the simulator too.
+void check_simulation(const GridConfig& config) {
+  for (const WorkloadConfig& workload : config.workloads) {
+    config.require_speeds();
+    const auto* const trace = std::get_if<TraceJobs>(&workload.jobs);
+    if (trace != nullptr && !std::filesystem::exists(trace->file)) {
+      throw InputError(workload.origin, fmt::format("workload.trace: there is no file {}; the path "
+                                                    "counts from the config's folder",
+                                                    trace->file.string()));
+    }
+  }
+}
+
+ExitCode check(const Options& options) {
+  const GridConfig config = parse_config(read_file(options.file, largest_config), options.file,
+                                         options.overrides, Policies{}.names());
+  live::check_dialling(config);
+  check_simulation(config);
+  const auto count = [&](Role role) {
+    return std::ranges::count(config.agents, role, &AgentConfig::role);
+  };
+  const nlohmann::ordered_json counts{
+      {"brokers", count(Role::broker)},       {"routers", count(Role::router)},
+      {"resources", count(Role::resource)},   {"links", config.links.size()},
+      {"classes", config.classes.declared()}, {"workloads", config.workloads.size()}};
+  if (options.json) {
+    fmt::print("{}\n", counts.dump(2));
+    return ExitCode::success;
+  }
+  fmt::print("{} is valid", options.file);
+  std::string_view separator = ": ";
+  for (const auto& [what, number] : counts.items()) {
+    fmt::print("{}{} {}", std::exchange(separator, ", "), what, number.dump());
+  }
+  fmt::print("\n");
+  return ExitCode::success;
+}
+
+}  // namespace
+
+Action declare_check(Flags& flags) {
+  auto options = std::make_shared<Options>();
+  flags.option("config", "CONFIG", options->file, "The file to check");
+  flags.require("config");
+  flags.option("--set", "KEY=VALUE", options->overrides, "Override a key of the config");
+  flags.flag("--json", options->json, "Print what it holds as JSON");
+  return [options] { return check(*options); };
+}
+
+}  // namespace gridq::cli

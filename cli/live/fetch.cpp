@@ -1,0 +1,31 @@
+#include <fmt/core.h>
+
+#include "cli/live/selection.hpp"
+#include "cli/live/verbs.hpp"
+#include "live/client/transfer.hpp"
+
+namespace gridq::cli {
+
+Action declare_fetch(Flags& flags) {
+  struct Options {
+    Selection selection;
+    std::string out = ".";
+  };
+  auto options = std::make_shared<Options>();
+  options->selection.declare(flags, "last");
+  flags.option("--out", "DIR", options->out, "Where to put them (here)");
+  return [options] {
+    const auto client = options->selection.grid.connect();
+    std::size_t files = 0;
+    for (const Selected& one : options->selection.resolve(*client)) {
+      files += one.job.holds_outputs ? live::fetch(*client, one.job.id, options->out) : 0;
+      if (const Counts& counts = one.job.counts; counts.ended() < counts.total()) {
+        fmt::print(stderr, "Job {} has not ended; more may come.\n", label_of(one.job.id));
+      }
+    }
+    fmt::print(stderr, "Fetched {} file{}.\n", files, files == 1 ? "" : "s");
+    return ExitCode::success;
+  };
+}
+
+}  // namespace gridq::cli

@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "cli/live/grid_choice.hpp"
+#include "cli/live/verbs.hpp"
+
+namespace gridq::cli {
+namespace {
+
+struct Options {
+  GridChoice grid;
+  std::string name;
+  Role role{};
+  std::string out;
+  std::optional<Address> address;
+};
+
+ExitCode invite(const Options& options) {
+  // Before the broker admits a key that could then not be saved.
+  if (::access(std::filesystem::absolute(options.out).parent_path().c_str(), W_OK) != 0) {
+    throw InputError(Origin{options.out}, fmt::format("cannot write it: {}", std::strerror(errno)));
+  }
+  const auto client = options.grid.connect();
+  live::Access access = client->access();
+  access.name = options.name;
+  access.role = options.role;
+  access.keys = live::KeyPair::generate();
+  auto admitted = client->ask<Admitted>(Admit{access.name, access.role, access.keys.public_key});
+  access.config = std::move(admitted.config);
+  if (options.address || !admitted.address.empty()) {
+    access.endpoint = options.address ? *options.address : Address::parse(admitted.address);
+  } else {
+    fmt::print(stderr,
+               "gridq: the broker has no `address`, so the file works on this machine alone\n");
+  }
+  access.save(options.out);
+  fmt::print(stderr,
+             "Wrote {0}, which holds a secret key. Copy it over, and run `gridq join {0}` there.\n",
+             options.out);
+  return ExitCode::success;
+}
+
+}  // namespace
+
+Action declare_invite(Flags& flags) {
+  auto options = std::make_shared<Options>();
+  flags.option("name", "NAME", options->name, "The new resource's or user's name");
+  flags.option("--role", "resource|client", "A machine that runs jobs, or a user who submits them",
+               [&role = options->role](const std::string& text) {
+                 if (text != "resource" && text != "client") {
+                   throw InputError("choose resource or client");
+                 }
+                 role = text == "client" ? Role::client : Role::resource;
+               });
+  flags.option("--out", "FILE", options->out, "The access file to write");
+  flags.option(
+      "--address", "HOST:PORT", "Where it reaches the broker, if not at the config's address",
+      [&address = options->address](const std::string& text) { address = Address::parse(text); });
+  for (const char* const name : {"name", "--role", "--out"}) {
+    flags.require(name);
+  }
+  options->grid.declare(flags);
+  return [options] { return invite(*options); };
+}
+
+}  // namespace gridq::cli

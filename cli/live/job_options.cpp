@@ -1,0 +1,195 @@
+#include "cli/live/job_options.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "agents/text/strings.hpp"
+#include "cli/live/arrays.hpp"
+#include "cli/live/selection.hpp"
+#include "live/client/transfer.hpp"
+#include "live/files/placeholders.hpp"
+#include "live/files/stream_source.hpp"
+#include "live/system/machine.hpp"
+
+namespace gridq::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> environment_for(const JobOptions& options, bool whole) {
+  std::vector<std::string> variables;
+  for (char** variable = environ; whole && *variable != nullptr; ++variable) {
+    if (!std::string_view{*variable}.starts_with("TMPDIR=")) {  // Each attempt gets its own.
+      variables.emplace_back(*variable);
+    }
+  }
+  for (const std::string& given : options.variables) {
+    const char* const value = std::getenv(given.c_str());
+    if (given.starts_with('=') || (given.find('=') == std::string::npos && value == nullptr)) {
+      throw InputError(Origin{"--env"},
+                       fmt::format(R"("{}" is not set here; write NAME=VALUE)", printable(given)));
+    }
+    variables.push_back(given.find('=') == std::string::npos ? given + '=' + value : given);
+  }
+  return variables;
+}
+
+void set_folder(const JobOptions& options, Order& order) {
+  const bool staged =
+      options.scratch || !order.command.inputs.empty() || !order.command.outputs.empty();
+  // A folder that only the resources have may be named, so it need not exist here.
+  order.home = (fs::weakly_canonical(fs::absolute(options.cwd.empty() ? "." : options.cwd)) / "")
+                   .parent_path();
+  if (staged && !fs::is_directory(order.home)) {
+    throw InputError(Origin{"--cwd"}, printable(order.home) + " is no folder");
+  }
+  if (!staged) {
+    order.command.folder = order.terms.requirements.folder = order.home;
+    order.terms.requirements.machine = live::machine_id();
+  }
+}
+
+Order make_order(const JobOptions& options) {
+  Order order = options.order;
+  if (order.command.arguments.empty()) {
+    throw InputError("name a command after --, as in `gridq submit -- sleep 10`");
+  }
+  if (!options.each_line.empty()) {
+    if (!order.numbering.empty()) {
+      throw InputError("--array and --each-line both make the tasks; give one of them");
+    }
+    read_lines(options.each_line, order);
+  }
+  order.token = live::random_token();
+  JobTerms& terms = order.terms;
+  terms.tasks = order.numbering.empty() ? terms.tasks : order.numbering;
+  terms.name = terms.name.empty() ? fs::path{order.command.arguments.front()}.filename().string()
+                                  : terms.name;
+  terms.deadline = options.deadline.value_or(forever);
+  terms.expire = options.expire.value_or(forever);
+  terms.requirements.needs.memory = options.memory.value_or(Bytes{});
+
+  Command& command = order.command;
+  command.time_limit = options.time_limit.value_or(forever);
+  command.log_limit = options.log_limit.value_or(command.log_limit);
+  command.inherit_environment = !options.grid.state().is_private();
+  command.environment = environment_for(options, !command.inherit_environment);
+  set_folder(options, order);
+  return order;
+}
+
+void require_inside(const std::string& flag, const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    if (!live::inside_path(path)) {
+      throw InputError(Origin{flag},
+                       fmt::format(R"("{}" is outside the job's folder; give a relative path )"
+                                   "inside it, or name another folder with --cwd",
+                                   printable(path)));
+    }
+  }
+}
+
+/// Checks every task's paths, and returns all the inputs.
+std::set<std::string> staged_inputs(const Order& order) {
+  std::set<std::string> inputs;
+  if (order.command.inputs.empty() && order.command.outputs.empty()) {
+    return inputs;
+  }
+  const live::TaskCommands commands{order};
+  Selected{{.terms = order.terms}}.each_task([&](TaskId task) {
+    const std::vector<std::string> own = commands.expanded(order.command.inputs, task.task);
+    require_inside("--input", own);
+    require_inside("--output", commands.expanded(order.command.outputs, task.task));
+    inputs.insert(own.begin(), own.end());
+  });
+  return inputs;
+}
+
+Bytes mean_size(const std::set<std::string>& inputs, const Order& order) {
+  Bytes total;
+  for (const std::string& input : inputs) {
+    try {
+      live::StreamSource source;
+      source.add_path(order.home, input, live::StreamSource::Links::anywhere);
+      total += source.size();
+    } catch (const std::runtime_error& error) {
+      throw InputError(Origin{"--input"}, printable(error.what()));
+    }
+  }
+  return inputs.empty() ? total : total * order.command.inputs.size() / inputs.size();
+}
+
+}  // namespace
+
+void JobOptions::declare(Flags& flags) {
+  JobTerms& terms = order.terms;
+  Needs& needs = terms.requirements.needs;
+  flags.option("command", "CMD", order.command.arguments,
+               "The program and its arguments, after --");
+  flags.stop_at_positional();
+  flags.option("--class", "NAME", order.class_name, "A class of the grid's config");
+  flags.quantity("--deadline", "TIME", deadline,
+                 "When it should be done, from now, such as 90s or 2h");
+  flags.quantity("--expire", "TIME", expire, "Give up on it after this long");
+  flags.option("--name", "NAME", terms.name, "A name for listings (the program's)");
+  flags.option("--type", "TYPE", order.type, "A kind of job, kept with it");
+  flags.integer("--cpus", needs.cpus, 1U, 1'000'000U, "Cores for each task (1)");
+  flags.quantity("--memory", "SIZE", memory, "Memory to set aside for each task, such as 2GiB");
+  flags.integer("--gpus", needs.gpus, 0U, 1024U, "GPUs for each task");
+  flags.option("--require", "TAG", terms.requirements.tags, "Only resources with this tag");
+  flags.quantity("--time-limit", "TIME", time_limit, "End a task that has run this long");
+  flags.quantity("--log-limit", "SIZE", log_limit,
+                 "Keep this much of a task's stdout and stderr (16GB)");
+  flags.integer("--retries", terms.retries, 0U, 1000U, "Run a failed task again up to N times (0)");
+  flags.option("--cwd", "DIR", cwd, "In place of the present folder");
+  flags.option("--env", "NAME[=VALUE]", variables, "Pass on or set a variable");
+  flags.option("--input", "PATH", order.command.inputs,
+               "Copy a file or folder into a private folder, and run there");
+  flags.option("--output", "PATH", order.command.outputs,
+               "Copy a file or folder back after a success");
+  flags.flag("--scratch", scratch, "Run in an empty private folder, on any resource");
+  flags.option("--after", "JOB", after, "Start once all of this job has succeeded");
+  flags.option("--array", "1-100", "A task for each number; {} stands for it",
+               [this](const std::string& text) { order.numbering = parse_array(text); });
+  flags.option("--each-line", "FILE", each_line,
+               "A task for each line (- for stdin); {} stands for it");
+  grid.declare(flags);
+}
+
+void print_warnings(const Accepted& accepted) {
+  for (const std::string& warning : accepted.warnings) {
+    fmt::print(stderr, "gridq: {}\n", printable(warning));
+  }
+}
+
+Submitted submit(const JobOptions& options) {
+  Order order = make_order(options);
+  const std::set<std::string> inputs = staged_inputs(order);
+  // On the broker's machine, an input may be the output of a job that this one comes after.
+  const bool remote = fs::exists(options.grid.state().client_access());
+  if (remote || options.after.empty()) {
+    order.terms.input_size = mean_size(inputs, order);
+  }
+  Submitted submitted{.client = options.grid.connect_or_start(), .home = order.home};
+  live::Client& client = *submitted.client;
+  if (!options.after.empty()) {
+    Selection earlier;
+    earlier.words = options.after;
+    for (const Selected& other : earlier.resolve(client)) {
+      if (other.tasks != all_tasks) {
+        throw InputError(Origin{"--after"}, "name a whole job, such as " + label_of(other.job.id));
+      }
+      order.terms.after.push_back(other.job.id);
+    }
+  }
+  if (!client.is_owner()) {
+    live::upload(client, order, inputs);
+  }
+  client.catch_interrupts();
+  const auto accepted = client.ask<Accepted>(std::move(order));
+  print_warnings(accepted);
+  submitted.job = accepted.job;
+  return submitted;
+}
+
+}  // namespace gridq::cli

@@ -1,0 +1,38 @@
+// The flags that `submit` and `run` share, and the order that they make.
+#pragma once
+
+#include "cli/live/grid_choice.hpp"
+
+namespace gridq::cli {
+
+struct JobOptions {
+  GridChoice grid;
+  Order order;
+  std::optional<Duration> deadline;
+  std::optional<Duration> expire;
+  std::optional<Duration> time_limit;
+  std::optional<Bytes> memory;
+  std::optional<Bytes> log_limit;
+  std::string cwd;
+  std::vector<std::string> variables;
+  std::vector<std::string> after;
+  std::string each_line;
+  bool scratch = false;
+
+  void declare(Flags& flags);
+};
+
+struct Submitted {
+  std::unique_ptr<live::Client> client;
+  JobId job{};
+  /// Where its outputs belong.
+  std::filesystem::path home;
+};
+
+/// Checks the options, sends the job with its inputs, and prints the broker's warnings.
+/// The client then catches Ctrl-C.
+Submitted submit(const JobOptions& options);
+
+void print_warnings(const Accepted& accepted);
+
+}  // namespace gridq::cli

@@ -1,0 +1,24 @@
+#include "cli/live/selection.hpp"
+#include "cli/live/verbs.hpp"
+#include "live/client/transfer.hpp"
+
+namespace gridq::cli {
+
+Action declare_logs(Flags& flags) {
+  struct Options {
+    Selection selection;
+    bool follow = false;
+  };
+  auto options = std::make_shared<Options>();
+  options->selection.declare(flags, "last");
+  flags.flag("-f,--follow", options->follow, "Go on until the tasks have ended");
+  return [options] {
+    const auto client = options->selection.grid.connect();
+    for (const Selected& one : options->selection.resolve(*client)) {
+      one.each_task([&](TaskId task) { live::relay(*client, task, options->follow); });
+    }
+    return ExitCode::success;
+  };
+}
+
+}  // namespace gridq::cli

@@ -1,0 +1,103 @@
+#include "cli/live/outcomes.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "agents/text/strings.hpp"
+
+namespace gridq::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json text_or_null(const std::string& bytes) {
+  return bytes.empty() ? Json{} : Json(valid_utf8(bytes));
+}
+
+}  // namespace
+
+std::string_view to_text(TaskState state) {
+  constexpr std::array names{"waiting", "running", "completed", "failed", "cancelled", "expired"};
+  return names.at(static_cast<std::size_t>(state));
+}
+
+std::string describe_ending(const TaskRecord& record) {
+  const Ending& ending = record.ending;
+  return ending.kind == Ending::Kind::exited && ending.code != 0
+             ? fmt::format("exit code {}", ending.code)
+             : ending.detail;
+}
+
+std::string describe(const Counts& counts) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::uint64_t count, std::string_view what) {
+    if (count > 0) {
+      parts.push_back(fmt::format("{} {}", count, what));
+    }
+  };
+  add(counts.completed,
+      counts.late > 0 ? fmt::format("completed ({} late)", counts.late) : "completed");
+  add(counts.failed, "failed");
+  add(counts.cancelled, "cancelled");
+  add(counts.expired, "expired");
+  add(counts.running, "running");
+  add(counts.waiting, "waiting");
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::optional<int> exit_code_of(const TaskRecord& record) {
+  if (!is_final(record.state)) {
+    return std::nullopt;
+  }
+  switch (const Ending& ending = record.ending; ending.kind) {
+    case Ending::Kind::exited:
+      return ending.code;
+    case Ending::Kind::signalled:
+      return 128 + ending.code;
+    case Ending::Kind::timed_out:
+      return 124;
+    case Ending::Kind::launch_failed:
+      return ending.code != 0 ? std::optional{ending.code} : std::nullopt;
+    default:
+      return std::nullopt;
+  }
+}
+
+ExitCode exit_code_of(const Counts& counts) {
+  if (counts.failed > 0) {
+    return ExitCode::failed;
+  }
+  return counts.unsuccessful() > 0 ? ExitCode::cancelled : ExitCode::success;
+}
+
+Json to_json(const JobInfo& job, const TaskRecord& record, std::uint32_t task) {
+  const std::optional<int> exit_code = exit_code_of(record);
+  const auto measured = [&](auto value) {
+    return record.usage.wall > Duration{} ? Json(value) : Json{};
+  };
+  return {{"id", label_of(job, {task, task})},
+          {"job", static_cast<std::uint64_t>(job.id)},
+          {"task", job.is_array ? Json(task) : Json{}},
+          {"user", valid_utf8(job.user)},
+          {"name", valid_utf8(job.terms.name)},
+          {"class", valid_utf8(job.class_name)},
+          {"state", to_text(record.state)},
+          {"exit_code", exit_code ? Json(*exit_code) : Json{}},
+          {"resource", text_or_null(record.resource)},
+          {"attempts", record.tries.starts},
+          {"late", record.late},
+          {"error", text_or_null(describe_ending(record))},
+          {"submitted", job.submitted},
+          {"run_time", measured(record.usage.wall.value())},
+          {"cpu_time", measured(record.usage.cpu.value())},
+          {"peak_memory", measured(record.usage.peak_memory.value())}};
+}
+
+Json to_json(const Counts& counts) {
+  return {
+      {"waiting", counts.waiting}, {"running", counts.running},     {"completed", counts.completed},
+      {"failed", counts.failed},   {"cancelled", counts.cancelled}, {"expired", counts.expired},
+      {"late", counts.late}};
+}
+
+}  // namespace gridq::cli

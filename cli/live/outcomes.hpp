@@ -1,0 +1,25 @@
+// Tasks' states and endings, for people and for scripts.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "cli/live/selection.hpp"
+
+namespace gridq::cli {
+
+std::string_view to_text(TaskState state);
+/// Such as "exit code 3" or "killed by SIGSEGV". Empty if there is nothing to add to the state.
+std::string describe_ending(const TaskRecord& record);
+/// Such as "498 completed (3 late), 2 failed".
+std::string describe(const Counts& counts);
+
+/// What a shell would give: 128 and up for a signal, 124 for the time limit, 126 or 127 for a
+/// program that cannot run.
+std::optional<int> exit_code_of(const TaskRecord& record);
+ExitCode exit_code_of(const Counts& counts);
+
+/// One task of the record.
+nlohmann::ordered_json to_json(const JobInfo& job, const TaskRecord& record, std::uint32_t task);
+nlohmann::ordered_json to_json(const Counts& counts);
+
+}  // namespace gridq::cli

@@ -1,0 +1,122 @@
+#include "cli/live/selection.hpp"
+
+#include <fmt/core.h>
+
+#include "agents/text/strings.hpp"
+#include "broker/task_set.hpp"
+
+namespace gridq::cli {
+namespace {
+
+struct Choice {
+  Find find;
+  TaskRange tasks = all_tasks;
+  /// It names one job, which must exist.
+  bool exact = false;
+};
+
+template <class Number>
+std::optional<std::pair<Number, Number>> parse_span(std::string_view text) {
+  const std::size_t dash = text.find('-');
+  const auto first = parse_number<Number>(text.substr(0, dash));
+  const auto last =
+      dash == std::string_view::npos ? first : parse_number<Number>(text.substr(dash + 1));
+  return first && last && *first <= *last ? std::optional{std::pair{*first, *last}} : std::nullopt;
+}
+
+Choice parse_choice(std::string_view word, bool all_users) {
+  const std::size_t dot = word.find('.');
+  const std::string_view jobs = word.substr(0, dot);
+  Choice choice{.find = {.newest_only = jobs == "last", .all_users = all_users}};
+  const auto ids = parse_span<std::int64_t>(jobs);
+  const auto tasks = dot == std::string_view::npos
+                         ? std::pair{all_tasks.first, all_tasks.last}
+                         : parse_span<std::uint32_t>(word.substr(dot + 1));
+  if (!tasks || (!ids && jobs != "last" && jobs != "all")) {
+    throw InputError(fmt::format(R"("{}" names no job; write 7, 7-9, 7.3, 7.3-5, last or all)",
+                                 printable(word)));
+  }
+  choice.tasks = {tasks->first, tasks->second};
+  if (ids) {
+    choice.exact = ids->first == ids->second;
+    choice.find = {static_cast<JobId>(ids->first), static_cast<JobId>(ids->second), false,
+                   all_users || choice.exact};
+  }
+  return choice;
+}
+
+std::vector<JobInfo> find_all(live::Client& client, Find find) {
+  std::vector<JobInfo> jobs;
+  for (bool more = true; more;) {
+    auto found = client.ask<Found>(find);
+    std::ranges::move(found.jobs, std::back_inserter(jobs));
+    more = found.more;
+    find.first = more ? JobId{static_cast<std::uint64_t>(jobs.back().id) + 1} : find.first;
+  }
+  return jobs;
+}
+
+}  // namespace
+
+std::vector<TaskRange> Selected::ranges() const { return TaskSet{job.terms.tasks}.take(tasks); }
+
+void Selected::each_task(const std::function<void(TaskId)>& visit) const {
+  for (const TaskRange range : ranges()) {
+    for (std::uint64_t task = range.first; task <= range.last; ++task) {
+      visit({job.id, static_cast<std::uint32_t>(task)});
+    }
+  }
+}
+
+std::string Selected::label() const { return label_of(job, tasks); }
+
+std::string label_of(JobId job) { return std::to_string(static_cast<std::uint64_t>(job)); }
+
+std::string label_of(const JobInfo& job, TaskRange tasks) {
+  if (!job.is_array || tasks == all_tasks) {
+    return label_of(job.id);
+  }
+  return fmt::format("{}.{}{}", label_of(job.id), tasks.first,
+                     tasks.size() > 1 ? fmt::format("-{}", tasks.last) : "");
+}
+
+void Selection::declare(Flags& flags, const std::string& usual) {
+  usual_ = usual;
+  flags.option("jobs", "JOB", words,
+               "Ids such as 7, 7-9, 7.3 or 7.3-5, `last` or `all`" +
+                   (usual.empty() ? "" : " (" + usual + ")"));
+  flags.flag("--all-users", all_users, "Include other users' jobs");
+  grid.declare(flags);
+}
+
+std::vector<Selected> Selection::resolve(live::Client& client, Use use) const {
+  if (words.empty() && usual_.empty()) {
+    throw InputError("name the jobs: an id such as 7, a range, `last` or `all`");
+  }
+  std::vector<Selected> selected;
+  for (const std::string& list : words.empty() ? std::vector{usual_} : words) {
+    for (const std::string_view word : split(list, ',')) {
+      const Choice choice = parse_choice(trim(word), all_users);
+      const std::size_t before = selected.size();
+      for (JobInfo& job : find_all(client, choice.find)) {
+        if (use == Use::change && !all_users && job.user != client.access().name) {
+          throw InputError(fmt::format("job {} is {}'s; add --all-users if you mean it", word,
+                                       printable(job.user)));
+        }
+        if (Selected one{std::move(job), choice.tasks}; !one.ranges().empty()) {
+          selected.push_back(std::move(one));
+        }
+      }
+      if (selected.size() == before && (choice.exact || choice.find.newest_only)) {
+        throw InputError(fmt::format("there is no job {}; `gridq jobs` lists yours", word));
+      }
+    }
+  }
+  return selected;
+}
+
+Selected select_job(live::Client& client, JobId job) {
+  return {client.ask<Found>(Find{job, job, false, true}).jobs.at(0)};
+}
+
+}  // namespace gridq::cli

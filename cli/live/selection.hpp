@@ -1,0 +1,43 @@
+// The jobs and tasks that a command line names: 7, 7-9, 7.3, 7.3-5, `last` and `all`.
+#pragma once
+
+#include "cli/live/grid_choice.hpp"
+
+namespace gridq::cli {
+
+struct Selected {
+  JobInfo job;
+  TaskRange tasks = all_tasks;
+
+  Target target() const { return {job.id, tasks}; }
+  /// The tasks of the job that the range covers.
+  std::vector<TaskRange> ranges() const;
+  /// Each of them, in order.
+  void each_task(const std::function<void(TaskId)>& visit) const;
+  std::string label() const;
+};
+
+std::string label_of(JobId job);
+/// "7", or for an array's tasks "7.3" or "7.3-5".
+std::string label_of(const JobInfo& job, TaskRange tasks);
+
+struct Selection {
+  enum class Use : std::uint8_t { look, change };
+
+  GridChoice grid;
+  std::vector<std::string> words;
+  bool all_users = false;
+
+  /// Without `usual`, the command line must name some.
+  void declare(Flags& flags, const std::string& usual = {});
+  /// Anyone may look at a job that they name by its id. Changing another's takes --all-users.
+  std::vector<Selected> resolve(live::Client& client, Use use = Use::look) const;
+
+ private:
+  std::string usual_;
+};
+
+/// A job that has just been accepted.
+Selected select_job(live::Client& client, JobId job);
+
+}  // namespace gridq::cli

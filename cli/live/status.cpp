@@ -1,0 +1,168 @@
+#include <fmt/format.h>
+#include <unistd.h>
+#include <nlohmann/json.hpp>
+
+#include "agents/text/strings.hpp"
+#include "agents/units.hpp"
+#include "cli/common/table.hpp"
+#include "cli/live/outcomes.hpp"
+#include "cli/live/verbs.hpp"
+
+namespace gridq::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+struct Options {
+  GridChoice grid;
+  bool watch = false;
+  bool json = false;
+};
+
+struct View {
+  Status status;
+  std::map<std::string, pid_t> pids;
+};
+
+/// What the broker says, if there is one, and what this machine knows better.
+View look(const live::StateFolder& state, live::Client* client) {
+  View view{client != nullptr ? client->ask<Status>(Survey{}) : Status{}};
+  std::vector<AgentStatus>& agents = view.status.agents;
+  for (const live::LocalAgent& local : state.agents()) {
+    const auto known = std::ranges::find(agents, local.name, &AgentStatus::name);
+    if (known == agents.end() && (local.pid || client == nullptr)) {
+      agents.push_back({local.name, local.role, local.pid ? "up" : "down", "", {.cores = 0}});
+    } else if (known != agents.end() && local.pid && local.role == Role::broker) {
+      known->state = "up";  // Brokers need no path to each other.
+    }
+    if (local.pid) {
+      view.pids[local.name] = *local.pid;
+    }
+  }
+  return view;
+}
+
+bool offers_cores(const AgentStatus& agent) {
+  return agent.role == Role::resource && agent.capacity.cores > 0;
+}
+
+double cpu_share(const ClassStatus& one, const Status& status) {
+  Duration all;
+  for (const ClassStatus& other : status.classes) {
+    all += other.cpu;
+  }
+  return all > Duration{} ? one.cpu / all : 0;
+}
+
+Json as_json(const View& view) {
+  Json agents = Json::array();
+  for (const AgentStatus& agent : view.status.agents) {
+    Json& json = agents.emplace_back(
+        Json{{"name", agent.name}, {"role", gridq::to_text(agent.role)}, {"state", agent.state}});
+    if (view.pids.contains(agent.name)) {
+      json["pid"] = view.pids.at(agent.name);
+    }
+    if (const Capacity& has = agent.capacity; offers_cores(agent)) {
+      json.update({{"cores", has.cores},
+                   {"memory", has.memory.value()},
+                   {"gpus", has.gpus},
+                   {"tags", has.tags},
+                   {"enforcement", has.enforcement},
+                   {"running", agent.counts.running},
+                   {"waiting", agent.counts.waiting},
+                   {"remark", agent.remark}});
+    }
+  }
+  Json classes = Json::array();
+  for (const ClassStatus& one : view.status.classes) {
+    classes
+        .emplace_back(
+            Json{{"name", one.name},
+                 {"deadline", one.deadline < forever ? Json(one.deadline.value()) : Json{}},
+                 {"weight", one.weight},
+                 {"reserve", one.reserve},
+                 {"cpu_share", cpu_share(one, view.status)}})
+        .update(to_json(one.counts));
+  }
+  return {{"placement", view.status.placement},
+          {"sharing", view.status.sharing},
+          {"agents", agents},
+          {"classes", classes}};
+}
+
+std::string agents_table(const View& view) {
+  Table table{{"agent", "role", "state", ">pid", ">cores", ">memory", ">running", ">queued",
+               "shares by", ""}};
+  for (const AgentStatus& agent : view.status.agents) {
+    std::vector<std::string> row{
+        agent.name, std::string{gridq::to_text(agent.role)}, agent.state,
+        view.pids.contains(agent.name) ? std::to_string(view.pids.at(agent.name)) : ""};
+    if (const Capacity& has = agent.capacity; offers_cores(agent)) {
+      const std::string gpus = has.gpus > 0 ? fmt::format("{} GPUs ", has.gpus) : "";
+      row.insert(row.end(), {std::to_string(has.cores), gridq::to_text(has.memory),
+                             std::to_string(agent.counts.running),
+                             std::to_string(agent.counts.waiting), has.enforcement,
+                             std::string{trim(fmt::format("{}{} {}", gpus, fmt::join(has.tags, ","),
+                                                          agent.remark))}});
+    }
+    row.resize(10);
+    table.add(std::move(row));
+  }
+  return table.text();
+}
+
+std::string classes_table(const Status& status) {
+  Table table{{"class", ">deadline", ">waiting", ">running", ">ended", ">in time", ">cpu share"}};
+  for (const ClassStatus& one : status.classes) {
+    const Counts& counts = one.counts;
+    const auto judged = static_cast<double>(counts.ended() - counts.cancelled);
+    table.add({one.name, one.deadline < forever ? gridq::to_text(one.deadline) : "",
+               std::to_string(counts.waiting), std::to_string(counts.running),
+               std::to_string(counts.ended()),
+               judged > 0
+                   ? fmt::format("{:.1f}%",
+                                 100 * static_cast<double>(counts.completed - counts.late) / judged)
+                   : "",
+               fmt::format("{:.0f}%", 100 * cpu_share(one, status))});
+  }
+  return fmt::format("\n{}\nPlacement: {}. Sharing: {}.\n", table.text(),
+                     printable(status.placement), printable(status.sharing));
+}
+
+ExitCode status(const Options& options) {
+  const live::StateFolder state = options.grid.state();
+  const std::unique_ptr<live::Client> client = options.grid.try_connect();
+  while (true) {
+    const View view = look(state, client.get());
+    if (options.json) {
+      fmt::print("{}\n", as_json(view).dump(options.watch ? -1 : 2, ' ', false,
+                                            Json::error_handler_t::replace));
+    } else {
+      const bool redraw = options.watch && ::isatty(STDOUT_FILENO) != 0;
+      fmt::print("{}{}{}", redraw ? "\x1b[H\x1b[2J" : "", agents_table(view),
+                 client ? classes_table(view.status) : "");
+    }
+    if (!client && view.pids.empty()) {
+      fmt::print(stderr, "Nothing runs in {}. `gridq up --detach` starts it.\n",
+                 state.path().string());
+      return ExitCode::failed;
+    }
+    if (!options.watch || !client) {
+      return ExitCode::success;
+    }
+    std::fflush(stdout);
+    client->pause(Duration{1});
+  }
+}
+
+}  // namespace
+
+Action declare_status(Flags& flags) {
+  auto options = std::make_shared<Options>();
+  flags.flag("--watch", options->watch, "Show it anew every second");
+  flags.flag("--json", options->json, "Print it as JSON");
+  options->grid.declare(flags);
+  return [options] { return status(*options); };
+}
+
+}  // namespace gridq::cli

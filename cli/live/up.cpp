@@ -1,0 +1,46 @@
+#include <fmt/format.h>
+
+#include "cli/live/grid_choice.hpp"
+#include "cli/live/verbs.hpp"
+
+namespace gridq::cli {
+namespace {
+
+struct Options {
+  GridChoice grid;
+  std::optional<std::filesystem::path> config;
+  bool detach = false;
+};
+
+ExitCode up(const Options& options) {
+  const live::StateFolder state = options.grid.state();
+  const std::vector<live::Launch> launches = prepare_launches(state, options.config);
+  const auto is_running = [&](const live::Launch& launch) {
+    return state.pid_of(launch.name).has_value();
+  };
+  if (std::ranges::all_of(launches, is_running)) {
+    fmt::print(stderr, "{}\n",
+               launches.empty() ? "This machine is a client, and has no agent to start."
+                                : "All of this machine's agents are running.");
+    return ExitCode::success;
+  }
+  if (!options.detach) {
+    return live::run_attached(state, launches) ? ExitCode::success : ExitCode::failed;
+  }
+  fmt::print(stderr, "Started {}.\n", fmt::join(bring_up(options.grid, launches), ", "));
+  return ExitCode::success;
+}
+
+}  // namespace
+
+Action declare_up(Flags& flags) {
+  auto options = std::make_shared<Options>();
+  flags.option("config", "CONFIG", "The grid (the one last started here, or a private one)",
+               [&config = options->config](const std::string& path) { config = path; });
+  flags.flag("-d,--detach", options->detach,
+             "Return once the agents are ready, and leave them running");
+  options->grid.declare_dir(flags);
+  return [options] { return up(*options); };
+}
+
+}  // namespace gridq::cli

@@ -1,0 +1,28 @@
+// The verbs of a live grid. Each is in the file of its name.
+#pragma once
+
+#include "cli/common/command_line.hpp"
+
+namespace gridq::cli {
+
+Action declare_agent(Flags& flags);
+Action declare_cancel(Flags& flags);
+Action declare_check(Flags& flags);
+Action declare_down(Flags& flags);
+Action declare_drain(Flags& flags);
+Action declare_fetch(Flags& flags);
+Action declare_init(Flags& flags);
+Action declare_invite(Flags& flags);
+Action declare_jobs(Flags& flags);
+Action declare_join(Flags& flags);
+Action declare_logs(Flags& flags);
+Action declare_retry(Flags& flags);
+Action declare_revoke(Flags& flags);
+Action declare_run(Flags& flags);
+Action declare_status(Flags& flags);
+Action declare_submit(Flags& flags);
+Action declare_up(Flags& flags);
+Action declare_wait(Flags& flags);
+Action declare_why(Flags& flags);
+
+}  // namespace gridq::cli

@@ -1,0 +1,114 @@
+#include "live/client/client.hpp"
+
+#include <fmt/core.h>
+#include <zmq.hpp>
+
+#include <csignal>
+
+#include "agents/errors.hpp"
+#include "agents/text/strings.hpp"
+#include "messages/codec.hpp"
+
+namespace gridq::live {
+namespace {
+
+constexpr Duration first_patience{3};
+constexpr Duration restart_patience{60};
+
+}  // namespace
+
+Client::Client(Access access, bool is_owner)
+    : access_(std::move(access)),
+      is_owner_(is_owner),
+      context_(std::make_unique<zmq::context_t>()),
+      give_up_(loop_.now() + first_patience),
+      dialer_(loop_, *context_, access_.call(),
+              {.on_open =
+                   [this] {
+                     connected_ = true;
+                     if (request_) {
+                       dialer_.send(*request_);
+                     }
+                   },
+               .on_envelope =
+                   [this](const Envelope& envelope, const std::string& /*payload*/) {
+                     if (auto reply = decode<Reply>(envelope.body);
+                         reply && reply->number == number_) {
+                       answer_ = std::move(reply->answer);
+                     }
+                   },
+               .on_close =
+                   [this] {
+                     connected_ = false;
+                     give_up_ = loop_.now() + restart_patience;
+                   },
+               .on_failure = [this](const Dialer::Failure& failure) { on_failure(failure); }}) {}
+
+Client::~Client() = default;
+
+void Client::on_failure(const Dialer::Failure& failure) {
+  if (failure.refused || loop_.now() >= give_up_) {
+    failure_ =
+        fmt::format("cannot reach the broker {} ({})", access_.broker, printable(failure.reason));
+  }
+}
+
+void Client::catch_interrupts() {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    signals_.push_back(loop_.on_signal(signal, [this] { interrupted_ = true; }));
+  }
+}
+
+Answer Client::exchange(Question question) {
+  const bool changes = std::holds_alternative<Order>(question) ||
+                       std::holds_alternative<Retry>(question) ||
+                       std::holds_alternative<Cancel>(question);
+  request_ = Envelope{Envelope::Kind::request, encode(Request{++number_, std::move(question)})};
+  answer_.reset();
+  dialer_.send(*request_);
+  loop_.run_until(
+      [&] { return answer_ || failure_ || (interrupted_ && !(changes && connected_)); });
+  request_.reset();
+  if (!answer_ && std::exchange(interrupted_, false)) {
+    throw Interrupted{};
+  }
+  if (!answer_) {
+    throw std::runtime_error(*failure_);
+  }
+  if (const auto* problem = std::get_if<Problem>(&*answer_)) {
+    if (problem->bad_input) {
+      throw InputError(printable(problem->message));
+    }
+    throw std::runtime_error(printable(problem->message));
+  }
+  return std::move(*answer_);
+}
+
+void Client::greet() {
+  loop_.run_until([&] { return connected_ || failure_; });
+  if (failure_) {
+    throw std::runtime_error(*failure_);
+  }
+}
+
+void Client::pause(Duration duration) {
+  bool over = false;
+  Timers timers{loop_};
+  timers.after(duration, [&] { over = true; });
+  loop_.run_until([&] { return over; });
+}
+
+void Client::each_record(Page page, const std::function<bool(const TaskRecord&)>& visit) {
+  for (bool more = true; more;) {
+    const auto found = ask<Records>(page);
+    for (const TaskRecord& record : found.records) {
+      if (!visit(record)) {
+        return;
+      }
+      page.target.tasks.first = record.tasks.last + 1;
+    }
+    more = found.more;
+  }
+}
+
+}  // namespace gridq::live

@@ -1,0 +1,63 @@
+// A command's connection to a broker. It rides out a restart of the broker.
+#pragma once
+
+#include "live/grid/access.hpp"
+#include "messages/client.hpp"
+
+namespace gridq::live {
+
+/// Ctrl-C or SIGTERM came while the client waited.
+struct Interrupted {};
+
+class Client {
+ public:
+  /// `is_owner` tells that the broker runs from this user's own state folder.
+  Client(Access access, bool is_owner);
+  ~Client();
+
+  const Access& access() const { return access_; }
+  bool is_owner() const { return is_owner_; }
+
+  /// From now on Ctrl-C makes `ask` throw Interrupted, in place of ending the process. Requests
+  /// that change something are seen through first.
+  void catch_interrupts();
+
+  /// Throws the broker's refusal, or that it cannot be reached.
+  template <class Expected>
+  Expected ask(Question question) {
+    Answer answer = exchange(std::move(question));
+    if (auto* const expected = std::get_if<Expected>(&answer)) {
+      return std::move(*expected);
+    }
+    throw std::runtime_error("the broker's answer is not understood; upgrade gridq");
+  }
+
+  /// Throws unless the broker can be reached and knows the key.
+  void greet();
+  void pause(Duration duration);
+
+  /// Calls `visit` for each record of the page and those after it, until it returns false.
+  void each_record(Page page, const std::function<bool(const TaskRecord&)>& visit);
+
+ private:
+  Answer exchange(Question question);
+  void on_failure(const Dialer::Failure& failure);
+
+  Access access_;
+  bool is_owner_;
+  Loop loop_;
+  std::unique_ptr<zmq::context_t> context_;
+  std::vector<Loop::Watch> signals_;
+  bool interrupted_ = false;
+
+  bool connected_ = false;
+  Time give_up_;
+  std::optional<std::string> failure_;
+  std::uint64_t number_ = 0;
+  /// Until it is answered.
+  std::optional<Envelope> request_;
+  std::optional<Answer> answer_;
+  Dialer dialer_;
+};
+
+}  // namespace gridq::live

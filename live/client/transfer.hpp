@@ -1,0 +1,19 @@
+// A client's side of moving files and logs.
+#pragma once
+
+#include <set>
+
+#include "live/client/client.hpp"
+
+namespace gridq::live {
+
+/// Sends the paths, which are relative to the order's home, for the broker to hold.
+void upload(Client& client, const Order& order, const std::set<std::string>& paths);
+
+/// Puts the outputs that the broker holds into `folder`, each whole. Returns how many files came.
+std::size_t fetch(Client& client, JobId job, const fs::path& folder);
+
+/// Copies a task's stdout and stderr to this process's own. With `follow`, until the task ends.
+void relay(Client& client, TaskId task, bool follow);
+
+}  // namespace gridq::live

@@ -1,0 +1,111 @@
+#include "live/desk/admissions.hpp"
+
+#include "agents/config/grid_config.hpp"
+#include "agents/text/strings.hpp"
+#include "live/system/log.hpp"
+
+namespace gridq::live {
+
+Admissions::Admissions(const Office& office, Mesh& mesh, const std::vector<Peer>& configured,
+                       const std::vector<Neighbour>& neighbours)
+    : office_(office), mesh_(mesh) {
+  for (const Peer& peer : configured) {
+    peers_[peer.name] = peer;
+  }
+  for (const Peer& stored : office_.journal.peers()) {
+    if (const auto listed = peers_.find(stored.name); listed != peers_.end()) {
+      // It is the key that was revoked: with a new one, the agent is welcome again.
+      listed->second.revoked = stored.revoked && stored.key == listed->second.key;
+      listed->second.drained = stored.drained;
+    } else if (stored.invited) {
+      connect_invited(peers_[stored.name] = stored);
+    }
+  }
+  for (const Neighbour& neighbour : neighbours) {
+    if (!peers_.at(neighbour.name).revoked) {
+      mesh_.add(neighbour);
+    }
+  }
+  for (const auto& [name, peer] : peers_) {
+    apply(peer);
+  }
+}
+
+void Admissions::connect_invited(const Peer& peer) {
+  if (peer.revoked) {
+    return;
+  }
+  if (peer.role == Role::client) {
+    mesh_.admit_client(peer.key, {peer.name, Role::client});
+  } else {
+    mesh_.add({peer.name, peer.role, peer.key});
+  }
+}
+
+void Admissions::apply(const Peer& peer) {
+  if (peer.role == Role::resource) {
+    office_.broker.set_drained(peer.name, peer.drained || peer.revoked);
+  }
+}
+
+Peer& Admissions::peer_named(const std::string& name) {
+  if (const auto found = peers_.find(name); found != peers_.end()) {
+    return found->second;
+  }
+  std::vector<std::string> names;
+  names.reserve(peers_.size());
+  for (const auto& [known, peer] : peers_) {
+    names.push_back(known);
+  }
+  throw InputError(fmt::format(R"(nobody is named "{}"; {})", name, suggest(name, names)));
+}
+
+void Admissions::admit(const Admit& admit) {
+  if (!is_agent_name(admit.name) || !is_key(admit.key) || admit.role < Role::resource) {
+    throw InputError(
+        "invite a resource or a client, with a name of up to 64 letters, digits, - and _");
+  }
+  const auto known = peers_.find(admit.name);
+  if (known != peers_.end() && known->second.key == admit.key) {
+    return;
+  }
+  const bool invited_before = known != peers_.end() && known->second.invited;
+  if (admit.name == office_.broker.settings().name || (known != peers_.end() && !invited_before)) {
+    throw InputError(
+        fmt::format(R"(the config has an agent "{}"; choose another name)", admit.name));
+  }
+  if (invited_before && !known->second.revoked) {
+    throw InputError(fmt::format(
+        R"("{0}" has been invited; for a new key, `gridq revoke {0}` first)", admit.name));
+  }
+  const Peer& peer = peers_[admit.name] = {admit.name, admit.role, admit.key, true};
+  office_.journal.save(peer);
+  connect_invited(peer);
+  apply(peer);
+  log::info("invited {} {}", gridq::to_text(peer.role), peer.name);
+}
+
+void Admissions::revoke(const std::string& name) {
+  Peer& peer = peer_named(name);
+  peer.revoked = true;
+  office_.journal.save(peer);
+  mesh_.expel(name);
+  apply(peer);
+  if (peer.role == Role::resource) {
+    office_.broker.evict(name);
+  }
+  log::info("revoked the key of {}", name);
+}
+
+void Admissions::drain(const std::string& name, bool drained) {
+  Peer& peer = peer_named(name);
+  if (peer.role != Role::resource) {
+    throw InputError(
+        fmt::format("{} is a {}; only a resource can be drained", name, gridq::to_text(peer.role)));
+  }
+  peer.drained = drained;
+  office_.journal.save(peer);
+  apply(peer);
+}
+
+}  // namespace gridq::live

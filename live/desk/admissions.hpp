@@ -1,0 +1,33 @@
+// Who may reach a broker and get its jobs: the config's agents, and those that were invited.
+#pragma once
+
+#include "live/desk/office.hpp"
+#include "live/net/mesh.hpp"
+
+namespace gridq::live {
+
+class Admissions {
+ public:
+  /// `configured` has all the other agents of the config, and `neighbours` those with a link to
+  /// this one. It connects all that have not been revoked.
+  Admissions(const Office& office, Mesh& mesh, const std::vector<Peer>& configured,
+             const std::vector<Neighbour>& neighbours);
+
+  /// Each throws an InputError for a name that does not suit.
+  void admit(const Admit& admit);
+  void revoke(const std::string& name);
+  void drain(const std::string& name, bool drained);
+
+  const std::map<std::string, Peer>& peers() const { return peers_; }
+
+ private:
+  Peer& peer_named(const std::string& name);
+  void connect_invited(const Peer& peer);
+  void apply(const Peer& peer);
+
+  Office office_;
+  Mesh& mesh_;
+  std::map<std::string, Peer> peers_;
+};
+
+}  // namespace gridq::live

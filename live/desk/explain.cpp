@@ -1,0 +1,138 @@
+#include "live/desk/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "agents/units.hpp"
+
+namespace gridq::live {
+namespace {
+
+std::string first_few(const std::vector<std::string>& items) {
+  constexpr std::size_t most = 5;
+  const std::span shown{items.data(), std::min(items.size(), most)};
+  const std::size_t rest = items.size() - shown.size();
+  return fmt::format("{}{}", fmt::join(shown, ", "),
+                     rest > 0 ? fmt::format(" and {} more", rest) : "");
+}
+
+std::string misfit(const Member& member, const Requirements& requirements) {
+  const Capacity& has = member.capacity;
+  const Needs& needs = requirements.needs;
+  if (needs.cpus > has.cores) {
+    return fmt::format("{} has {} of the {} cpus", member.name, has.cores, needs.cpus);
+  }
+  if (needs.memory > has.memory) {
+    return fmt::format("{} has {} of the {} of memory", member.name, gridq::to_text(has.memory),
+                       gridq::to_text(needs.memory));
+  }
+  if (needs.gpus > has.gpus) {
+    return fmt::format("{} has {} of the {} GPUs", member.name, has.gpus, needs.gpus);
+  }
+  for (const std::string& tag : requirements.tags) {
+    if (std::ranges::count(has.tags, tag) == 0) {
+      return fmt::format(R"({} lacks the tag "{}")", member.name, tag);
+    }
+  }
+  return fmt::format("{} does not have the folder {}", member.name, requirements.folder);
+}
+
+constexpr std::string_view staging_hint = "with --input, --output or --scratch a job runs anywhere";
+
+struct Fit {
+  std::vector<const Member*> fitting;
+  std::vector<std::string> misfits;
+  /// Those that lack only the folder.
+  std::vector<std::string> elsewhere;
+
+  Fit(const Roster& roster, const Requirements& requirements) {
+    for (const Member& member : roster.members()) {
+      if (member.incarnation == 0) {
+        continue;
+      }
+      if (satisfies(member.capacity, requirements)) {
+        fitting.push_back(&member);
+        continue;
+      }
+      misfits.push_back(misfit(member, requirements));
+      if (satisfies(member.capacity, {requirements.needs, requirements.tags})) {
+        elsewhere.push_back(member.name);
+      }
+    }
+  }
+
+  std::string nowhere() const {
+    if (misfits.empty()) {
+      return "no resource has joined the grid yet";
+    }
+    return fmt::format("it fits no resource: {}{}", first_few(misfits),
+                       elsewhere.empty() ? "" : fmt::format(" ({})", staging_hint));
+  }
+};
+
+std::string why_unplaced(const Broker& broker, const Job& job) {
+  if (!job.blockers.empty()) {
+    return fmt::format("it comes after job {}, which has not ended",
+                       static_cast<std::uint64_t>(job.blockers.front()));
+  }
+  const Fit fit{broker.roster(), job.requirements};
+  if (fit.fitting.empty()) {
+    return fit.nowhere();
+  }
+  std::vector<std::string> busy;
+  std::vector<std::string> out;
+  for (const Member* member : fit.fitting) {
+    if (member->reachable && !member->silent && !member->drained) {
+      busy.push_back(fmt::format("{} has {}", member->name, member->outstanding));
+    } else {
+      out.push_back(fmt::format("{} is {}", member->name, member->drained ? "drained" : "down"));
+    }
+  }
+  if (busy.empty()) {
+    return "no resource that it fits takes jobs now: " + first_few(out);
+  }
+  return fmt::format(
+      "it is held until a core is about to come free; {} tasks of its class wait, and "
+      "of those already placed {}",
+      broker.backlog().tasks_of(job.view.job_class), first_few(busy));
+}
+
+}  // namespace
+
+std::vector<std::string> placement_warnings(const Roster& roster,
+                                            const Requirements& requirements) {
+  const Fit fit{roster, requirements};
+  if (fit.fitting.empty()) {
+    return {"the job waits, because " + fit.nowhere()};
+  }
+  if (!fit.elsewhere.empty()) {
+    return {fmt::format("the folder {} rules out {}; {}", requirements.folder,
+                        first_few(fit.elsewhere), staging_hint)};
+  }
+  return {};
+}
+
+Explanation explain(const Office& office, TaskId task) {
+  Explanation explanation{.record = office.record(task)};
+  const Job* const job = office.broker.open_job(task.job);
+  if (job == nullptr || is_final(explanation.record.state)) {
+    return explanation;
+  }
+  const auto attempt = office.broker.attempts().all().find(task);
+  if (attempt == office.broker.attempts().all().end()) {
+    explanation.reason = why_unplaced(office.broker, *job);
+  } else if (const Member& member = *attempt->second.member; !member.reachable) {
+    explanation.reason =
+        fmt::format("{} cannot be reached; if that lasts {}, the task runs elsewhere", member.name,
+                    gridq::to_text(office.broker.settings().lease));
+  } else if (!attempt->second.started) {
+    explanation.reason = fmt::format(
+        "{} has it, and starts it once its input has come and its cores, "
+        "memory and GPUs are free",
+        member.name);
+  }
+  return explanation;
+}
+
+}  // namespace gridq::live

@@ -1,0 +1,210 @@
+#include "live/desk/front_desk.hpp"
+
+#include "live/desk/explain.hpp"
+#include "live/desk/intake.hpp"
+#include "live/desk/survey.hpp"
+#include "live/system/log.hpp"
+#include "messages/codec.hpp"
+
+namespace gridq::live {
+namespace {
+
+constexpr Duration between_progress_reports{0.2};
+constexpr Bytes fetched_per_reply{500'000};
+
+void require_owner(const Identity& client) {
+  if (!client.is_owner) {
+    throw InputError("only the broker's own user may do that, on the broker's machine");
+  }
+}
+
+}  // namespace
+
+/// A client has one request open at a time; a new one replaces it.
+struct FrontDesk::Visitor {
+  Identity identity;
+  std::optional<Request> request;
+  Time asked;
+
+  std::string upload_token;
+  std::optional<StreamSink> upload;
+  Bytes uploaded;
+  std::optional<StreamSource> download;
+};
+
+FrontDesk::FrontDesk(Clock& clock, const Office& office, Mesh& mesh, Admissions& admissions,
+                     Admitted welcome)
+    : clock_(clock),
+      office_(office),
+      mesh_(mesh),
+      admissions_(admissions),
+      welcome_(std::move(welcome)) {}
+
+FrontDesk::~FrontDesk() = default;
+
+void FrontDesk::on_request(const Session& session, const std::string& bytes) {
+  std::unique_ptr<Visitor>& visitor = visitors_[session.number];
+  if (!visitor) {
+    visitor = std::make_unique<Visitor>();
+    visitor->identity = session.identity;
+  }
+  visitor->request = decode<Request>(bytes);
+  visitor->asked = clock_.now();
+  if (visitor->request) {
+    serve(session.number, *visitor);
+  } else {
+    log::warn("dropped a malformed request from {}", session.identity.name);
+  }
+}
+
+void FrontDesk::on_client_gone(const Session& session) {
+  const auto visitor = visitors_.extract(session.number);
+  if (visitor && visitor.mapped()->upload &&
+      !office_.journal.job_with(visitor.mapped()->upload_token)) {
+    remove_tree(office_.files.held_folder(visitor.mapped()->upload_token));
+  }
+}
+
+void FrontDesk::review() {
+  for (const auto& [session, visitor] : visitors_) {
+    if (visitor->request) {
+      serve(session, *visitor);
+    }
+  }
+}
+
+void FrontDesk::serve(std::uint64_t session, Visitor& visitor) {
+  Outcome outcome;
+  try {
+    outcome = std::visit([&](auto& question) { return answer(visitor, question); },
+                         visitor.request->question);
+  } catch (const JournalError&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    outcome = Problem{error.what(), dynamic_cast<const InputError*>(&error) != nullptr};
+  }
+  if (outcome) {
+    const Reply reply{visitor.request->number, std::move(*outcome)};
+    visitor.request.reset();
+    office_.journal.when_durable(
+        [this, session, bytes = encode(reply)] { mesh_.reply(session, bytes); });
+  }
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, Order& order) {
+  const bool has_upload =
+      visitor.upload && visitor.upload->whole() && visitor.upload_token == order.token;
+  if (!visitor.identity.is_owner && !order.command.inputs.empty() && !has_upload &&
+      !office_.journal.job_with(order.token)) {
+    throw std::runtime_error("the connection broke while the inputs were sent; submit again");
+  }
+  return accept(office_, visitor.identity, std::move(order));
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Retry& retry) {
+  return accept(office_, visitor.identity, retry);
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Upload& upload) const {
+  check_token(upload.token);
+  if (upload.offset == Bytes{} && !office_.journal.job_with(upload.token)) {
+    visitor.upload_token = upload.token;
+    visitor.upload.emplace(office_.files.held_folder(upload.token) / "in");
+    visitor.uploaded = {};
+  }
+  if (upload.token != visitor.upload_token || upload.offset != visitor.uploaded) {
+    throw std::runtime_error("the connection broke while the inputs were sent; submit again");
+  }
+  visitor.upload->append(upload.bytes);
+  visitor.uploaded += Bytes{upload.bytes.size()};
+  return Done{};
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Find& find) const {
+  Found found = office_.journal.find(find, visitor.identity.name);
+  for (JobInfo& job : found.jobs) {
+    office_.count_running(job);
+  }
+  return found;
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Page& page) const {
+  return office_.page(page);
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Watch& watch) {
+  const Time next_report = visitor.asked + between_progress_reports;
+  // Counting part of an array reads its rows, which is too much for every commit.
+  const bool cheap = watch.target.tasks == all_tasks || watch.target.tasks.size() < 100;
+  if (cheap || clock_.now() == visitor.asked || clock_.now() >= next_report) {
+    const Counts counts = office_.counts(watch.target);
+    const bool progressed = counts.ended() != watch.ended;
+    if (counts.ended() == counts.total() || (progressed && clock_.now() >= next_report)) {
+      return counts;
+    }
+    if (!progressed) {
+      return std::nullopt;
+    }
+  }
+  review_.ring_by(next_report);
+  return std::nullopt;
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Cancel& cancel) const {
+  const auto [job, tasks] = cancel.target;
+  return Done{tasks.first <= tasks.last ? office_.broker.cancel(job, tasks) : 0};
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Read& read) const {
+  Output output = office_.read(read);
+  const bool has_news = !output.more || !output.out.empty() || !output.err.empty();
+  return has_news ? Outcome{std::move(output)} : std::nullopt;
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Fetch& fetch) const {
+  if (fetch.offset == Bytes{}) {
+    const Order order = office_.journal.order(office_.job(fetch.job).id);
+    const fs::path outputs = office_.files.held_folder(order.token) / "out";
+    visitor.download.emplace();
+    if (fs::exists(outputs)) {
+      visitor.download->add_path(outputs, ".", StreamSource::Links::anywhere);
+    }
+  }
+  if (!visitor.download) {
+    throw std::runtime_error("the connection broke while the outputs were fetched; fetch again");
+  }
+  return Output{.out = visitor.download->read(fetch.offset, fetched_per_reply),
+                .more = fetch.offset + fetched_per_reply < visitor.download->size()};
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Explain& question) const {
+  return explain(office_, question.task);
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Survey& /*question*/) const {
+  return survey(office_, admissions_.peers());
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Admit& admit) {
+  require_owner(visitor.identity);
+  admissions_.admit(admit);
+  return welcome_;
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Revoke& revoke) {
+  require_owner(visitor.identity);
+  admissions_.revoke(revoke.name);
+  return Done{};
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Drain& drain) {
+  require_owner(visitor.identity);
+  admissions_.drain(drain.name, drain.drained);
+  return Done{};
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, std::monostate /*unknown*/) {
+  return Problem{"this broker is too old for that request; upgrade it"};
+}
+
+}  // namespace gridq::live

@@ -1,0 +1,134 @@
+#include "live/desk/intake.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "live/desk/explain.hpp"
+
+namespace gridq::live {
+namespace {
+
+/// Twice what Linux lets a program have by default.
+constexpr std::size_t longest_command = 4'000'000;
+
+void check_tasks(const std::vector<TaskRange>& ranges) {
+  std::uint64_t next = 0;
+  std::uint64_t count = 0;
+  for (const TaskRange range : ranges) {
+    if (range.first < next || range.last < range.first) {
+      throw InputError("the task numbers must ascend");
+    }
+    next = std::uint64_t{range.last} + 1;
+    count += range.size();
+  }
+  if (count > most_tasks) {
+    throw InputError(
+        fmt::format("a job can have {} tasks, and this has {}; split it", most_tasks, count));
+  }
+}
+
+void check(const Office& office, const Order& order) {
+  const JobTerms& terms = order.terms;
+  if (order.command.arguments.empty() || terms.tasks.empty() ||
+      terms.requirements.needs.cpus == 0) {
+    throw InputError("a job needs a command, a task and a cpu");
+  }
+  std::size_t length = 0;
+  for (const auto* words : {&order.command.arguments, &order.command.environment}) {
+    for (const std::string& word : *words) {
+      length += word.size() + 1;
+    }
+  }
+  if (length > longest_command) {
+    throw InputError(
+        fmt::format("the command and its environment are over {} bytes", longest_command));
+  }
+  check_tasks(terms.tasks);
+  check_tasks(order.numbering);
+  for (const JobId other : terms.after) {
+    office.job(other);
+  }
+}
+
+Accepted enter(const Office& office, const Identity& client, const std::string& token,
+               const Order& order) {
+  const Classes& classes = office.broker.settings().classes;
+  JobTerms terms = order.terms;
+  terms.job_class = order.class_name.empty() ? classes.for_unnamed(terms.deadline < forever)
+                                             : classes.named(order.class_name);
+  const JobClass& job_class = classes[terms.job_class];
+  terms.deadline = terms.deadline < forever ? terms.deadline : job_class.deadline;
+  terms.expire = terms.expire < forever ? terms.expire : job_class.expire;
+
+  const JobId id =
+      office.journal.add(token,
+                         {.user = client.name,
+                          .terms = terms,
+                          .class_name = job_class.name,
+                          .is_array = !order.numbering.empty(),
+                          .holds_outputs = order.home.empty() && !order.command.outputs.empty()},
+                         order);
+  office.broker.submit(id, terms);
+  return {id, placement_warnings(office.broker.roster(), terms.requirements)};
+}
+
+std::vector<TaskRange> unsuccessful_tasks(const Office& office, const Target& target) {
+  std::vector<TaskRange> tasks;
+  office.journal.each_record(target, [&](const TaskRecord& record) {
+    if (record.state <= TaskState::completed) {
+      return true;
+    }
+    if (!tasks.empty() && tasks.back().last + 1 == record.tasks.first) {
+      tasks.back().last = record.tasks.last;
+    } else {
+      tasks.push_back(record.tasks);
+    }
+    return true;
+  });
+  return tasks;
+}
+
+}  // namespace
+
+void check_token(const std::string& token) {
+  if (token.size() != 32 || token.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    throw InputError("a token is 32 hexadecimal digits");
+  }
+}
+
+Accepted accept(const Office& office, const Identity& client, Order order) {
+  check_token(order.token);
+  if (const std::optional<JobId> earlier = office.journal.job_with(order.token)) {
+    return {*earlier};
+  }
+  check(office, order);
+  if (!client.is_owner) {
+    order.home.clear();
+  }
+  return enter(office, client, order.token, order);
+}
+
+Accepted accept(const Office& office, const Identity& client, const Retry& retry) {
+  check_token(retry.token);
+  if (const std::optional<JobId> earlier = office.journal.job_with(retry.token)) {
+    return {*earlier};
+  }
+  Order order = office.journal.order(office.job(retry.target.job).id);
+  order.terms.tasks = unsuccessful_tasks(office, retry.target);
+  if (order.terms.tasks.empty()) {
+    return {};
+  }
+  // Otherwise the retry would be cancelled at once, for the same reason as before.
+  const bool freed = std::erase_if(order.terms.after, [&](JobId other) {
+                       return !office.journal.succeeded(other);
+                     }) > 0;
+  Accepted accepted = enter(office, client, retry.token, order);
+  if (freed) {
+    accepted.warnings.emplace_back(
+        "a job that it came after did not succeed; the retry does not wait for it");
+  }
+  return accepted;
+}
+
+}  // namespace gridq::live

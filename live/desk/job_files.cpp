@@ -1,0 +1,150 @@
+#include "live/desk/job_files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "messages/codec.hpp"
+
+namespace gridq::live {
+namespace {
+
+using Kind = RecordHeader::Kind;
+
+bool is_declared(const fs::path& path, const std::vector<std::string>& outputs) {
+  return std::ranges::any_of(outputs, [&](const std::string& output) {
+    const std::optional<fs::path> declared = inside_path(output);
+    return declared && inside_path(path.lexically_relative(*declared));
+  });
+}
+
+}  // namespace
+
+struct JobFiles::Shipment {
+  TaskId task;
+  std::shared_ptr<const TaskCommands> commands;
+  fs::path inputs_folder;
+  fs::path outputs_folder;
+  StreamSource input;
+  std::optional<StreamSink> output;
+  std::optional<std::string> problem;
+};
+
+JobFiles::JobFiles(Clock& clock, fs::path folder, SqliteJournal& journal, Events events)
+    : clock_(clock), folder_(std::move(folder)), journal_(journal), events_(std::move(events)) {}
+
+JobFiles::~JobFiles() {
+  for (const auto& [ticket, shipment] : shipments_) {
+    shipment->output->discard();
+  }
+}
+
+fs::path JobFiles::log_file(TaskId task, Kind kind) const {
+  return fmt::format("{}/logs/{}/{}.{}", folder_.native(), static_cast<std::uint64_t>(task.job),
+                     task.task, kind == Kind::out ? "out" : "err");
+}
+
+std::shared_ptr<const TaskCommands> JobFiles::commands_of(JobId job) {
+  constexpr std::size_t most_recent = 8;
+  const auto found =
+      std::ranges::find_if(recent_, [&](const auto& entry) { return entry.first == job; });
+  if (found != recent_.end()) {
+    std::rotate(found, std::next(found), recent_.end());
+  } else {
+    recent_.erase(recent_.begin(), recent_.begin() + (recent_.size() == most_recent ? 1 : 0));
+    recent_.emplace_back(job, std::make_shared<TaskCommands>(journal_.order(job)));
+  }
+  return recent_.back().second;
+}
+
+void JobFiles::open(Ticket ticket, TaskId task) {
+  Shipment& shipment = *(shipments_[ticket] = std::make_unique<Shipment>());
+  shipment.task = task;
+  shipment.commands = commands_of(task.job);
+  const Order& order = shipment.commands->order();
+  const bool held = order.home.empty();
+  const fs::path home = held ? held_folder(order.token) : fs::path{order.home};
+  shipment.inputs_folder = held ? home / "in" : home;
+  shipment.outputs_folder = held ? home / "out" : home;
+  // Beside their destination, so that a rename puts them there whole.
+  shipment.output.emplace(
+      home / fmt::format(".gridq-{:016x}", static_cast<std::uint64_t>(ticket)),
+      [this, task](Kind kind, std::string_view bytes) { write_log(task, kind, bytes); });
+  for (const Kind kind : {Kind::out, Kind::err}) {
+    ::unlink(log_file(task, kind).c_str());  // The logs are those of the latest attempt.
+  }
+}
+
+Cargo::Packed JobFiles::pack(Ticket ticket) {
+  Shipment& shipment = *shipments_.at(ticket);
+  const Command command = shipment.commands->of(shipment.task);
+  try {
+    for (const std::string& input : command.inputs) {
+      shipment.input.add_path(shipment.inputs_folder, input, StreamSource::Links::anywhere);
+    }
+  } catch (const std::runtime_error& error) {
+    return {.problem = fmt::format("the input {}", error.what())};
+  }
+  return {.program = encode(command), .input_size = shipment.input.size()};
+}
+
+Payload JobFiles::read(Ticket ticket, Bytes offset, Bytes size) {
+  Shipment& shipment = *shipments_.at(ticket);
+  try {
+    return {size, shipment.input.read(offset, size)};
+  } catch (const std::runtime_error& error) {
+    fail(ticket, shipment, error);
+    return {};
+  }
+}
+
+void JobFiles::append(Ticket ticket, const Payload& payload) {
+  Shipment& shipment = *shipments_.at(ticket);
+  try {
+    if (!shipment.problem) {
+      shipment.output->append(payload.bytes);
+    }
+  } catch (const std::runtime_error& error) {
+    fail(ticket, shipment, error);
+  }
+}
+
+void JobFiles::fail(Ticket ticket, Shipment& shipment, const std::exception& error) {
+  if (!shipment.problem) {
+    shipment.problem = error.what();
+    clock_.at(clock_.now(),
+              [this, ticket, problem = *shipment.problem] { events_.on_failure(ticket, problem); });
+  }
+}
+
+void JobFiles::write_log(TaskId task, Kind kind, std::string_view bytes) const {
+  const fs::path file = log_file(task, kind);
+  fs::create_directories(file.parent_path());
+  File{file, O_WRONLY | O_CREAT | O_APPEND}.write(bytes);
+  events_.on_log();
+}
+
+std::optional<std::string> JobFiles::deliver(Ticket ticket, bool succeeded) {
+  const Shipment& shipment = *shipments_.at(ticket);
+  if (shipment.problem || !succeeded || shipment.output->paths().empty()) {
+    return shipment.problem;
+  }
+  const TaskCommands& commands = *shipment.commands;
+  const auto outputs = commands.expanded(commands.order().command.outputs, shipment.task.task);
+  const auto was_asked_for = [&](const fs::path& path) { return is_declared(path, outputs); };
+  if (!shipment.output->whole() || !std::ranges::all_of(shipment.output->paths(), was_asked_for)) {
+    return "the resource sent other files than the job's outputs";
+  }
+  try {
+    shipment.output->move_to(shipment.outputs_folder);
+    return std::nullopt;
+  } catch (const std::runtime_error& error) {
+    return fmt::format("cannot put the outputs in place: {}", error.what());
+  }
+}
+
+void JobFiles::discard(Ticket ticket) { shipments_.extract(ticket).mapped()->output->discard(); }
+
+}  // namespace gridq::live

@@ -1,0 +1,48 @@
+// The live broker's cargo: its jobs' commands, inputs, outputs and logs.
+#pragma once
+
+#include "live/desk/sqlite_journal.hpp"
+#include "live/files/placeholders.hpp"
+#include "live/files/stream_sink.hpp"
+#include "live/files/stream_source.hpp"
+
+namespace gridq::live {
+
+class JobFiles final : public Cargo {
+ public:
+  struct Events {
+    std::function<void(Ticket, std::string problem)> on_failure;
+    std::function<void()> on_log;
+  };
+
+  JobFiles(Clock& clock, fs::path folder, SqliteJournal& journal, Events events);
+  ~JobFiles() override;
+
+  fs::path log_file(TaskId task, RecordHeader::Kind kind) const;
+  /// Where a remote client's files are held, in `in` and `out`.
+  fs::path held_folder(const std::string& token) const { return folder_ / "held" / token; }
+
+  void open(Ticket ticket, TaskId task) override;
+  Packed pack(Ticket ticket) override;
+  std::optional<std::string> deliver(Ticket ticket, bool succeeded) override;
+  Payload read(Ticket ticket, Bytes offset, Bytes size) override;
+  void append(Ticket ticket, const Payload& payload) override;
+  void discard(Ticket ticket) override;
+
+ private:
+  struct Shipment;
+
+  std::shared_ptr<const TaskCommands> commands_of(JobId job);
+  void write_log(TaskId task, RecordHeader::Kind kind, std::string_view bytes) const;
+  void fail(Ticket ticket, Shipment& shipment, const std::exception& error);
+
+  Clock& clock_;
+  fs::path folder_;
+  SqliteJournal& journal_;
+  Events events_;
+  std::unordered_map<Ticket, std::unique_ptr<Shipment>> shipments_;
+  /// The orders used last, the latest at the back. Waiting jobs keep theirs in the journal alone.
+  std::vector<std::pair<JobId, std::shared_ptr<const TaskCommands>>> recent_;
+};
+
+}  // namespace gridq::live

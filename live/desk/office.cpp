@@ -1,0 +1,110 @@
+#include "live/desk/office.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace gridq::live {
+namespace {
+
+constexpr std::size_t records_per_page = 2000;
+constexpr Bytes log_per_reply{1'000'000};
+
+TaskSet tasks_within(const JobInfo& job, TaskRange range) {
+  return TaskSet{TaskSet{job.terms.tasks}.take(range)};
+}
+
+std::string read_log(const fs::path& file, Bytes offset) {
+  std::error_code absent;
+  const Bytes size{fs::file_size(file, absent)};
+  if (absent || size <= offset) {
+    return {};
+  }
+  return File{file, O_RDONLY}.read_at(offset, std::min(size - offset, log_per_reply));
+}
+
+}  // namespace
+
+JobInfo Office::job(JobId id) const {
+  std::optional<JobInfo> info = journal.info(id);
+  if (!info) {
+    throw InputError(fmt::format("there is no job {}", static_cast<std::uint64_t>(id)));
+  }
+  count_running(*info);
+  return std::move(*info);
+}
+
+void Office::count_running(JobInfo& job) const {
+  const auto& attempts = broker.attempts().all();
+  for (auto next = attempts.lower_bound({job.id, 0});
+       next != attempts.end() && next->first.job == job.id; ++next) {
+    job.counts.running += next->second.started ? 1 : 0;
+  }
+  job.counts.waiting -= job.counts.running;
+}
+
+Counts Office::counts(const Target& target) const {
+  const JobInfo info = job(target.job);
+  if (target.tasks == all_tasks) {
+    return info.counts;
+  }
+  Counts counts;
+  journal.each_record(target, [&](const TaskRecord& record) {
+    counts.add(record.state, record.tasks.size(), record.late);
+    return true;
+  });
+  counts.waiting += tasks_within(info, target.tasks).size() - counts.total();
+  return counts;
+}
+
+TaskRecord Office::record(TaskId task) const {
+  TaskRecord found{.job = task.job, .tasks = {task.task, task.task}};
+  journal.each_record({found.job, found.tasks}, [&](TaskRecord record) {
+    found = std::move(record);
+    return false;
+  });
+  return found;
+}
+
+Records Office::page(const Page& page) const {
+  const JobInfo info = job(page.target.job);
+  Records found;
+  TaskRange covered = page.target.tasks;
+  journal.each_record(page.target, [&](TaskRecord record) {
+    found.more = found.records.size() == records_per_page;
+    if (found.more) {
+      covered.last = record.tasks.first - 1;
+    } else if (!page.unsuccessful_only || record.state > TaskState::completed) {
+      found.records.push_back(std::move(record));
+    }
+    return !found.more;
+  });
+  if (!page.unsuccessful_only) {
+    TaskSet unplaced = tasks_within(info, covered);
+    for (const TaskRecord& record : found.records) {
+      unplaced.take(record.tasks);
+    }
+    for (const TaskRange tasks : unplaced.ranges()) {
+      found.records.push_back({.job = info.id, .tasks = tasks});
+    }
+    std::ranges::sort(found.records, {}, &TaskRecord::tasks);
+  }
+  return found;
+}
+
+Output Office::read(const Read& read) const {
+  const TaskRecord task = record(read.task);
+  const bool same_attempt = read.attempt == task.tries.dispatches;
+  const auto log = [&](RecordHeader::Kind kind, Bytes offset) {
+    return read_log(files.log_file(read.task, kind), same_attempt ? offset : Bytes{});
+  };
+  Output output{.attempt = task.tries.dispatches,
+                .out = log(RecordHeader::Kind::out, read.out_offset),
+                .err = log(RecordHeader::Kind::err, read.err_offset)};
+  output.more = std::max(output.out.size(), output.err.size()) == log_per_reply.value() ||
+                (read.follow && !is_final(task.state));
+  return output;
+}
+
+}  // namespace gridq::live

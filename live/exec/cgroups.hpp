@@ -1,0 +1,42 @@
+// A cgroup for each lane of jobs, beneath this process's own.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "live/system/machine.hpp"
+
+namespace gridq::live {
+
+class Cgroups {
+ public:
+  /// Null unless the CPU controller of cgroup v2 is delegated here, or that of v1 can be written.
+  static std::unique_ptr<Cgroups> create(const Hardware& hardware, std::size_t lanes);
+  /// Removes the empty groups that an agent with this process id left.
+  static void remove_those_of(const Hardware& hardware, pid_t agent);
+
+  Cgroups(fs::path folder, bool v2, std::size_t lanes);
+  ~Cgroups();
+
+  std::string_view name() const { return v2_ ? "cgroup v2" : "cgroup v1"; }
+  /// A new process joins the lane by writing 0 to this.
+  int entrance(std::size_t lane) const { return lanes_[lane].entrance.descriptor(); }
+  void move(pid_t process, std::size_t lane) const;
+
+  /// `weight` is at most 1. `cap` is in cores.
+  void set(std::size_t lane, double weight, std::optional<double> cap);
+
+ private:
+  struct Lane {
+    fs::path folder;
+    File entrance;
+    long weight = 0;
+    long quota = -1;
+  };
+
+  fs::path folder_;
+  bool v2_;
+  std::vector<Lane> lanes_;
+};
+
+}  // namespace gridq::live

@@ -1,0 +1,141 @@
+#include "live/exec/cpu_sharer.hpp"
+
+#include <algorithm>
+#include <csignal>
+
+#include "live/system/processes.hpp"
+#include "resource/divide_cores.hpp"
+
+namespace gridq::live {
+namespace {
+
+constexpr Duration turn{0.02};
+constexpr Duration between_looks{0.1};
+constexpr unsigned looks_to_sleep = 3;
+constexpr double most_credit = 5;
+
+}  // namespace
+
+bool CpuSharer::Job::awake() const { return looks_asleep < looks_to_sleep; }
+
+void CpuSharer::add(pid_t leader, std::size_t lane, std::uint32_t threads) {
+  jobs_[leader] = {lane, threads};
+}
+
+void CpuSharer::move(pid_t leader, std::size_t lane) {
+  const auto job = jobs_.find(leader);
+  if (job == jobs_.end()) {
+    return;
+  }
+  job->second.lane = lane;
+  if (setup_.cgroups) {
+    for (const pid_t process : tree_of(leader)) {
+      setup_.cgroups->move(process, lane);
+    }
+  }
+}
+
+void CpuSharer::remove(pid_t leader) {
+  if (auto job = jobs_.extract(leader)) {
+    set_stopped(leader, job.mapped(), false);
+  }
+}
+
+void CpuSharer::apportion(std::span<const Allotment> lanes) {
+  lanes_.assign(lanes.begin(), lanes.end());
+  if (setup_.cgroups) {
+    set_cgroups();
+  }
+  if (needs_caps()) {
+    tick_.ring_by(clock_.now() + (setup_.cgroups ? between_looks : turn));
+  }
+}
+
+bool CpuSharer::needs_caps() const {
+  const auto is_busy = [](const Allotment& lane) { return lane.threads > 0; };
+  const auto is_short = [](const Allotment& lane) { return lane.cores + 1e-9 < lane.threads; };
+  const bool kernel_divides = setup_.cgroups || std::ranges::count_if(lanes_, is_busy) == 1;
+  return std::ranges::any_of(lanes_, is_short) &&
+         (setup_.allocation == Allocation::reservation || setup_.partial || !kernel_divides);
+}
+
+std::vector<Allotment> CpuSharer::divide_among_awake() const {
+  std::vector<Allotment> awake(lanes_.size());
+  for (std::size_t i = 0; i < lanes_.size(); ++i) {
+    awake[i].share = lanes_[i].share;
+  }
+  for (const auto& [leader, job] : jobs_) {
+    awake[job.lane].threads += job.awake() ? job.threads : 0;
+  }
+  divide_cores(setup_.cores, setup_.allocation, awake);
+  return awake;
+}
+
+void CpuSharer::tick() {
+  if (!needs_caps()) {
+    for (auto& [leader, job] : jobs_) {
+      set_stopped(leader, job, false);
+      job.looks_asleep = 0;
+    }
+    return;
+  }
+  if (clock_.now() >= next_look_) {
+    next_look_ = clock_.now() + between_looks * 0.9;
+    for (auto& [leader, job] : jobs_) {
+      if (!job.stopped) {
+        job.looks_asleep = tree_wants_cpu(leader) ? 0 : job.looks_asleep + 1;
+      }
+    }
+  }
+  setup_.cgroups ? set_cgroups() : take_turns();
+  tick_.ring_by(clock_.now() + (setup_.cgroups ? between_looks : turn));
+}
+
+void CpuSharer::set_cgroups() {
+  const double largest = std::ranges::max(lanes_, {}, &Allotment::share).share;
+  const std::vector<Allotment> awake =
+      needs_caps() ? divide_among_awake() : std::vector<Allotment>{};
+  for (std::size_t i = 0; i < lanes_.size(); ++i) {
+    const bool capped = !awake.empty() && awake[i].cores + 1e-9 < awake[i].threads;
+    // An empty lane keeps its last settings, which spares a stream of short jobs the writes.
+    if (lanes_[i].threads > 0) {
+      setup_.cgroups->set(i, largest > 0 ? lanes_[i].share / largest : 1,
+                          capped ? std::optional{awake[i].cores} : std::nullopt);
+    }
+  }
+}
+
+/// The jobs that are owed most get the cores for one turn.
+void CpuSharer::take_turns() {
+  const std::vector<Allotment> awake = divide_among_awake();
+  std::vector<std::pair<const pid_t, Job>*> by_credit;
+  for (auto& entry : jobs_) {
+    Job& job = entry.second;
+    if (job.awake()) {
+      job.credit =
+          std::min(job.credit + awake[job.lane].cores / awake[job.lane].threads, most_credit);
+      by_credit.push_back(&entry);
+    }
+  }
+  std::ranges::stable_sort(by_credit, std::greater{},
+                           [](auto* entry) { return entry->second.credit; });
+  std::uint32_t free_cores = setup_.cores;
+  for (auto* entry : by_credit) {
+    Job& job = entry->second;
+    const bool may_run = job.credit > 0 || setup_.allocation == Allocation::provisioning;
+    const bool runs = may_run && job.threads <= free_cores;
+    if (runs) {
+      free_cores -= job.threads;
+      job.credit = std::max(job.credit - 1, -most_credit);
+    }
+    set_stopped(entry->first, job, !runs);
+  }
+}
+
+void CpuSharer::set_stopped(pid_t leader, Job& job, bool stopped) {
+  if (std::exchange(job.stopped, stopped) != stopped) {
+    ::kill(-leader, stopped ? SIGSTOP : SIGCONT);
+  }
+}
+
+}  // namespace gridq::live

@@ -1,0 +1,71 @@
+// Holds running jobs to their lanes' shares.
+//
+// With cgroups and the whole machine, the kernel's weights do it all. Otherwise each lane is capped
+// at its cores, by a cgroup quota or by stopping and continuing its jobs. Jobs that are asleep are
+// left out of that division, so that they keep no core from the others.
+#pragma once
+
+#include <map>
+
+#include "agents/alarm.hpp"
+#include "agents/config/settings.hpp"
+#include "live/exec/cgroups.hpp"
+#include "resource/executor.hpp"
+
+namespace gridq::live {
+
+class CpuSharer {
+ public:
+  struct Setup {
+    std::uint32_t cores = 1;
+    /// The machine has more cores, on which jobs could escape their weights.
+    bool partial = false;
+    Allocation allocation{};
+    /// May be null.
+    std::unique_ptr<Cgroups> cgroups;
+  };
+
+  CpuSharer(Clock& clock, Setup setup) : clock_(clock), setup_(std::move(setup)) {}
+
+  std::string_view method() const {
+    return setup_.cgroups ? setup_.cgroups->name() : "stop and continue";
+  }
+  int entrance(std::size_t lane) const {
+    return setup_.cgroups ? setup_.cgroups->entrance(lane) : -1;
+  }
+
+  /// A job goes by the process that leads its group.
+  void add(pid_t leader, std::size_t lane, std::uint32_t threads);
+  void move(pid_t leader, std::size_t lane);
+  /// Lets the job run freely, so that it can end.
+  void remove(pid_t leader);
+  void apportion(std::span<const Allotment> lanes);
+
+ private:
+  struct Job {
+    std::size_t lane = 0;
+    std::uint32_t threads = 1;
+    unsigned looks_asleep = 0;
+    bool stopped = false;
+    /// In turns: what it is owed.
+    double credit = 0;
+
+    bool awake() const;
+  };
+
+  bool needs_caps() const;
+  std::vector<Allotment> divide_among_awake() const;
+  void tick();
+  void set_cgroups();
+  void take_turns();
+  static void set_stopped(pid_t leader, Job& job, bool stopped);
+
+  Clock& clock_;
+  Setup setup_;
+  std::map<pid_t, Job> jobs_;
+  std::vector<Allotment> lanes_;
+  Time next_look_;
+  Alarm tick_{clock_, [this] { tick(); }};
+};
+
+}  // namespace gridq::live

@@ -1,0 +1,70 @@
+#include "live/exec/job_output.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "agents/units.hpp"
+
+namespace gridq::live {
+
+JobOutput::JobOutput(StreamSource& stream, Bytes limit)
+    : stream_(stream),
+      limit_(limit),
+      channels_{Channel{RecordHeader::Kind::out, Pipe::make()},
+                Channel{RecordHeader::Kind::err, Pipe::make()}} {}
+
+void JobOutput::start(Loop& loop, const std::function<void()>& on_growth) {
+  for (Channel& channel : channels_) {
+    channel.pipe.writer = {};
+    ::fcntl(channel.pipe.reader.descriptor(), F_SETFL, O_NONBLOCK);
+    channel.watch = loop.on_readable(channel.pipe.reader.descriptor(), [this, &channel, on_growth] {
+      if (read_some(channel)) {
+        on_growth();
+      }
+    });
+  }
+}
+
+std::string JobOutput::finish() {
+  // A process that got away could write for ever; a pipe holds at most 16 such reads.
+  constexpr int most_reads = 64;
+  for (Channel& channel : channels_) {
+    for (int reads = 0; reads < most_reads && channel.watch && read_some(channel); ++reads) {
+    }
+    channel.watch.reset();
+  }
+  return problem_;
+}
+
+bool JobOutput::read_some(Channel& channel) {
+  static std::array<char, 65536> block;
+  const ssize_t size = ::read(channel.pipe.reader.descriptor(), block.data(), block.size());
+  if (size == 0) {
+    channel.watch.reset();
+  }
+  if (size > 0 && problem_.empty()) {
+    keep(channel.kind, {block.data(), static_cast<std::size_t>(size)});
+  }
+  return size > 0;
+}
+
+void JobOutput::keep(RecordHeader::Kind kind, std::string_view bytes) {
+  if (seen_ > limit_) {
+    return;
+  }
+  const Bytes room = limit_ - seen_;
+  seen_ += Bytes{bytes.size()};
+  try {
+    stream_.add_log(kind, bytes.substr(0, room.value()));
+    if (seen_ > limit_) {
+      stream_.add_log(RecordHeader::Kind::err,
+                      fmt::format("\n[gridq: output truncated at {}; see --log-limit]\n",
+                                  gridq::to_text(limit_)));
+    }
+  } catch (const std::system_error& error) {
+    problem_ = error.what();
+  }
+}
+
+}  // namespace gridq::live

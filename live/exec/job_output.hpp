@@ -1,0 +1,41 @@
+// Collects a running job's stdout and stderr into its file stream.
+#pragma once
+
+#include <array>
+
+#include "live/files/stream_source.hpp"
+#include "live/system/loop.hpp"
+
+namespace gridq::live {
+
+class JobOutput {
+ public:
+  /// What comes beyond `limit` is dropped, and a mark says so.
+  JobOutput(StreamSource& stream, Bytes limit);
+
+  int out() const { return channels_[0].pipe.writer.descriptor(); }
+  int err() const { return channels_[1].pipe.writer.descriptor(); }
+
+  /// Once the job has the pipes' other ends.
+  void start(Loop& loop, const std::function<void()>& on_growth);
+  /// Once the job is gone. Returns why some output was lost, if any was.
+  std::string finish();
+
+ private:
+  struct Channel {
+    RecordHeader::Kind kind{};
+    Pipe pipe;
+    Loop::Watch watch;
+  };
+
+  bool read_some(Channel& channel);
+  void keep(RecordHeader::Kind kind, std::string_view bytes);
+
+  StreamSource& stream_;
+  Bytes limit_;
+  Bytes seen_;
+  std::string problem_;
+  std::array<Channel, 2> channels_;
+};
+
+}  // namespace gridq::live

@@ -1,0 +1,290 @@
+#include "live/exec/process_executor.hpp"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "agents/text/strings.hpp"
+#include "agents/units.hpp"
+#include "live/exec/job_output.hpp"
+#include "live/exec/spawn.hpp"
+#include "live/files/stream_sink.hpp"
+#include "live/system/log.hpp"
+#include "live/system/processes.hpp"
+#include "messages/codec.hpp"
+#include "messages/job.hpp"
+
+namespace gridq::live {
+namespace {
+
+/// The devices that the agent itself may use, as CUDA names them.
+std::vector<std::string> gpu_names(std::uint32_t count) {
+  std::vector<std::string> names;
+  if (const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
+      visible != nullptr && *visible != '\0') {
+    for (const std::string_view name : split(visible, ',')) {
+      names.emplace_back(name);
+    }
+  }
+  while (names.size() < count) {
+    names.push_back(std::to_string(names.size()));
+  }
+  return names;
+}
+
+Ending ending_of(int status) {
+  if (WIFEXITED(status)) {
+    return {Ending::Kind::exited, WEXITSTATUS(status)};
+  }
+  const char* const name = ::sigabbrev_np(WTERMSIG(status));
+  return {Ending::Kind::signalled, WTERMSIG(status),
+          name != nullptr ? fmt::format("killed by SIG{}", name)
+                          : fmt::format("killed by signal {}", WTERMSIG(status))};
+}
+
+}  // namespace
+
+struct ProcessExecutor::Job {
+  Job(Loop& loop, Ticket id, const fs::path& folder)
+      : ticket(id),
+        private_folder(folder),
+        input(folder),
+        stream(folder.string() + ".log"),
+        timers(loop) {}
+
+  Ticket ticket;
+  Command command;
+  std::uint32_t cpus = 1;
+  fs::path private_folder;
+  fs::path temporary_folder;
+  StreamSink input;
+  StreamSource stream;
+  std::optional<JobOutput> output;
+  Timers timers;
+  /// Why it cannot start.
+  std::string problem;
+  pid_t leader = 0;
+  Time started;
+  bool timed_out = false;
+
+  bool is_staged() const { return command.folder.empty(); }
+};
+
+ProcessExecutor::ProcessExecutor(Loop& loop, Setup setup, CpuSharer& sharer)
+    : loop_(loop),
+      setup_(std::move(setup)),
+      sharer_(sharer),
+      marker_(fmt::format("GRIDQ_ATTEMPT={:016x}-",
+                          static_cast<std::uint64_t>(agent_id(setup_.work_folder.native())))),
+      gpu_names_(gpu_names(setup_.gpus)),
+      trees_(loop) {
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    own_environment_.emplace_back(*variable);
+  }
+  for (const pid_t leftover : processes_with_variable(marker_)) {
+    if (leftover != ::getpid() && leftover != ::getppid()) {
+      log::warn("killing process {}, which a job left when this resource last stopped", leftover);
+      ::kill(leftover, SIGKILL);
+    }
+  }
+  remove_tree(setup_.work_folder);
+  make_private_folder(setup_.work_folder);
+  raise_descriptor_limit();
+}
+
+ProcessExecutor::~ProcessExecutor() {
+  shut_down();
+  remove_tree(setup_.work_folder);
+}
+
+void ProcessExecutor::shut_down() {
+  shut_down_ = true;
+  trees_.abandon_all();
+  for (const auto& [ticket, job] : jobs_) {
+    sharer_.remove(std::exchange(job->leader, 0));
+    job->timers.cancel_all();
+  }
+  end_descendants(Duration{2});
+}
+
+void ProcessExecutor::prepare(Ticket ticket, const Dispatch& dispatch) {
+  const fs::path folder =
+      setup_.work_folder / fmt::format("{:016x}", static_cast<std::uint64_t>(ticket));
+  Job& job = *(jobs_[ticket] = std::make_unique<Job>(loop_, ticket, folder));
+  job.command = decode<Command>(dispatch.program).value_or(Command{});
+  job.cpus = dispatch.needs.cpus;
+  if (job.command.arguments.empty()) {
+    job.problem = "the command is malformed";
+  }
+}
+
+void ProcessExecutor::append(Ticket ticket, const Payload& payload) {
+  Job& job = *jobs_.at(ticket);
+  try {
+    if (job.problem.empty()) {
+      job.input.append(payload.bytes);
+    }
+  } catch (const std::runtime_error& error) {
+    job.problem = error.what();
+  }
+}
+
+void ProcessExecutor::start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) {
+  Job& job = *jobs_.at(ticket);
+  if (shut_down_) {
+    return;
+  }
+  try {
+    launch(job, lane, gpus);
+  } catch (const std::runtime_error& error) {
+    // As shells have it: 127 for a program that is not there, 126 for one that cannot run.
+    const auto* const cause = dynamic_cast<const ProgramError*>(&error);
+    const int code = cause == nullptr ? 0 : (cause->code().value() == ENOENT ? 127 : 126);
+    const Ending ending{Ending::Kind::launch_failed, code,
+                        fmt::format("on {} ({}): {}", setup_.name, host_name(), error.what())};
+    job.output.reset();
+    return_temporary_folder(job);
+    loop_.soon([this, ticket, ending] { resource_->on_exit(ticket, ending, {}, {}); });
+  }
+}
+
+void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus) {
+  if (!job.problem.empty()) {
+    throw std::runtime_error(job.problem);
+  }
+  if (job.is_staged()) {
+    fs::create_directory(job.private_folder);
+    for (const std::string& output : job.command.outputs) {
+      fs::create_directories((job.private_folder / inside_path(output).value_or("")).parent_path());
+    }
+  }
+  job.temporary_folder = take_temporary_folder();
+  JobOutput& output = job.output.emplace(job.stream, job.command.log_limit);
+  job.leader = spawn({.arguments = job.command.arguments,
+                      .environment = environment_of(job, gpus),
+                      .folder = job.is_staged() ? job.private_folder : fs::path{job.command.folder},
+                      .out = output.out(),
+                      .err = output.err(),
+                      .cgroup = sharer_.entrance(lane)});
+  job.started = loop_.now();
+  output.start(loop_, [this, &job] { resource_->on_output(job.ticket, job.stream.size()); });
+  sharer_.add(job.leader, lane, job.cpus);
+  trees_.follow(job.leader, marker_of(job), [this, &job](const auto& exit) { on_gone(job, exit); });
+  if (job.command.time_limit < forever) {
+    job.timers.after(job.command.time_limit, [this, &job] {
+      job.timed_out = true;
+      stop(job.ticket);
+    });
+  }
+}
+
+std::string ProcessExecutor::marker_of(const Job& job) const {
+  return marker_ + job.private_folder.filename().string();
+}
+
+std::vector<std::string> ProcessExecutor::environment_of(
+    const Job& job, std::span<const std::uint32_t> gpus) const {
+  const Command& command = job.command;
+  std::vector<std::string> variables =
+      command.inherit_environment ? own_environment_ : std::vector<std::string>{};
+  variables.push_back("TMPDIR=" + job.temporary_folder.string());
+  variables.insert(variables.end(), command.environment.begin(), command.environment.end());
+  variables.push_back("PWD=" + (job.is_staged() ? job.private_folder.string() : command.folder));
+  variables.push_back("GRIDQ_RESOURCE=" + setup_.name);
+  variables.push_back(fmt::format("GRIDQ_CPUS={}", job.cpus));
+  variables.push_back(marker_of(job));
+  if (setup_.gpus > 0) {
+    std::vector<std::string_view> names;
+    for (const std::uint32_t gpu : gpus) {
+      names.emplace_back(gpu_names_[gpu]);
+    }
+    variables.push_back(fmt::format("CUDA_VISIBLE_DEVICES={}", fmt::join(names, ",")));
+  }
+  return variables;
+}
+
+void ProcessExecutor::stop(Ticket ticket) {
+  if (const pid_t leader = jobs_.at(ticket)->leader; leader != 0) {
+    sharer_.remove(leader);
+    trees_.end(leader);
+  }
+}
+
+void ProcessExecutor::move(Ticket ticket, std::size_t lane) {
+  sharer_.move(jobs_.at(ticket)->leader, lane);
+}
+
+void ProcessExecutor::on_gone(Job& job, const ProcessTrees::Exit& exit) {
+  sharer_.remove(std::exchange(job.leader, 0));
+  job.timers.cancel_all();
+  Ending ending = collect(job, exit.status);
+  job.output.reset();
+  return_temporary_folder(job);
+  resource_->on_exit(job.ticket, std::move(ending),
+                     {loop_.now() - job.started, exit.cpu, exit.peak_memory}, job.stream.size());
+}
+
+/// Completes the job's stream.
+Ending ProcessExecutor::collect(Job& job, int status) const {
+  if (const std::string problem = job.output->finish(); !problem.empty()) {
+    return {Ending::Kind::files_failed, 0, fmt::format("on {}: {}", setup_.name, problem)};
+  }
+  if (job.timed_out) {
+    return {Ending::Kind::timed_out, 0,
+            "ran past its time limit of " + gridq::to_text(job.command.time_limit)};
+  }
+  Ending ending = ending_of(status);
+  try {
+    for (const std::string& output : job.command.outputs) {
+      if (ending.succeeded()) {
+        job.stream.add_path(job.private_folder, output, StreamSource::Links::inside_root);
+      }
+    }
+  } catch (const std::runtime_error& error) {
+    return {Ending::Kind::files_failed, 0, fmt::format("the output {}", error.what())};
+  }
+  return ending;
+}
+
+Payload ProcessExecutor::read(Ticket ticket, Bytes offset, Bytes size) {
+  try {
+    return {size, jobs_.at(ticket)->stream.read(offset, size)};
+  } catch (const std::runtime_error& error) {
+    loop_.soon([this, ticket, problem = std::string{error.what()}] {
+      resource_->on_output_lost(ticket, problem);
+    });
+    return {};
+  }
+}
+
+void ProcessExecutor::discard(Ticket ticket) {
+  const std::unique_ptr<Job> job = std::move(jobs_.extract(ticket).mapped());
+  if (job->is_staged()) {
+    remove_tree(job->private_folder);
+  }
+}
+
+fs::path ProcessExecutor::take_temporary_folder() {
+  if (spare_folders_.empty()) {
+    const fs::path folder = setup_.work_folder / fmt::format("tmp{}", ++temporary_folders_);
+    fs::create_directories(folder);
+    return folder;
+  }
+  fs::path folder = std::move(spare_folders_.back());
+  spare_folders_.pop_back();
+  return folder;
+}
+
+void ProcessExecutor::return_temporary_folder(Job& job) {
+  fs::path folder = std::exchange(job.temporary_folder, {});
+  if (std::error_code gone; fs::is_empty(folder, gone) && !gone) {
+    spare_folders_.push_back(std::move(folder));
+  } else if (!folder.empty()) {
+    remove_tree(folder);
+  }
+}
+
+}  // namespace gridq::live

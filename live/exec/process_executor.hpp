@@ -1,0 +1,65 @@
+// Runs a resource's jobs as processes of the agent's user.
+#pragma once
+
+#include "live/exec/cpu_sharer.hpp"
+#include "live/exec/process_trees.hpp"
+#include "resource/resource.hpp"
+
+namespace gridq::live {
+
+class ProcessExecutor final : public Executor {
+ public:
+  struct Setup {
+    std::string name;
+    /// For jobs' private and temporary folders. It is emptied at the start.
+    fs::path work_folder;
+    std::uint32_t gpus = 0;
+  };
+
+  ProcessExecutor(Loop& loop, Setup setup, CpuSharer& sharer);
+  /// Ends all jobs.
+  ~ProcessExecutor() override;
+
+  void attach(Resource& resource) { resource_ = &resource; }
+  /// Ends all jobs without reporting them, and starts no more.
+  void shut_down();
+
+  void prepare(Ticket ticket, const Dispatch& dispatch) override;
+  void start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) override;
+  void stop(Ticket ticket) override;
+  void move(Ticket ticket, std::size_t lane) override;
+  void apportion(std::span<const Allotment> lanes) override { sharer_.apportion(lanes); }
+
+  Payload read(Ticket ticket, Bytes offset, Bytes size) override;
+  void append(Ticket ticket, const Payload& payload) override;
+  void discard(Ticket ticket) override;
+
+ private:
+  struct Job;
+
+  void launch(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus);
+  std::vector<std::string> environment_of(const Job& job,
+                                          std::span<const std::uint32_t> gpus) const;
+  std::string marker_of(const Job& job) const;
+  void on_gone(Job& job, const ProcessTrees::Exit& exit);
+  Ending collect(Job& job, int status) const;
+  fs::path take_temporary_folder();
+  void return_temporary_folder(Job& job);
+
+  Loop& loop_;
+  Setup setup_;
+  CpuSharer& sharer_;
+  Resource* resource_ = nullptr;
+  /// Starts the variable that marks this resource's processes, whichever agent started them.
+  std::string marker_;
+  std::vector<std::string> own_environment_;
+  std::vector<std::string> gpu_names_;
+  ProcessTrees trees_;
+  std::unordered_map<Ticket, std::unique_ptr<Job>> jobs_;
+  /// Emptied and used again, since making one for each short job would be a tenth of its cost.
+  std::vector<fs::path> spare_folders_;
+  std::size_t temporary_folders_ = 0;
+  bool shut_down_ = false;
+};
+
+}  // namespace gridq::live

@@ -1,0 +1,147 @@
+#include "live/exec/spawn.hpp"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <unordered_map>
+
+#include "agents/text/strings.hpp"
+
+namespace gridq::live {
+namespace {
+
+const rlimit& usual_descriptor_limit() {
+  static const rlimit limit = [] {
+    rlimit found{};
+    ::getrlimit(RLIMIT_NOFILE, &found);
+    return found;
+  }();
+  return limit;
+}
+
+/// The child shares the agent's memory until it executes the program, so all is made beforehand.
+struct Launch {
+  const Spawn& job;
+  std::vector<char*> arguments;
+  std::vector<char*> environment;
+  std::vector<std::string> programs;
+  int input = -1;
+  rlimit descriptor_limit{};
+
+  // The child's answer, if it fails.
+  int error = 0;
+  bool entered_folder = false;
+};
+
+int run_child(void* data) {
+  Launch& launch = *static_cast<Launch*>(data);
+  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGCHLD}) {
+    std::signal(signal, SIG_DFL);
+  }
+  ::setsid();
+  if (launch.job.cgroup >= 0) {
+    // Outside its group the job only gets a less exact share.
+    [[maybe_unused]] const ssize_t joined = ::write(launch.job.cgroup, "0", 1);
+  }
+  ::dup2(launch.input, STDIN_FILENO);
+  ::dup2(launch.job.out, STDOUT_FILENO);
+  ::dup2(launch.job.err, STDERR_FILENO);
+  ::close_range(STDERR_FILENO + 1, ~0U, 0);
+  ::setrlimit(RLIMIT_NOFILE, &launch.descriptor_limit);
+  if (::chdir(launch.job.folder.c_str()) != 0) {
+    launch.error = errno;
+    ::_exit(127);
+  }
+  launch.entered_folder = true;
+  sigset_t none;
+  ::sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+  int error = ENOENT;
+  for (const std::string& program : launch.programs) {
+    ::execve(program.c_str(), launch.arguments.data(), launch.environment.data());
+    error = errno == ENOENT || errno == ENOTDIR ? error : errno;
+  }
+  launch.error = error;
+  ::_exit(127);
+}
+
+char* c_string(const std::string& text) { return const_cast<char*>(text.c_str()); }
+
+/// Returns the job's own search path.
+std::string_view set_environment(Launch& launch) {
+  std::string_view search_path = "/usr/local/bin:/usr/bin:/bin";
+  std::unordered_map<std::string_view, std::size_t> positions;
+  for (const std::string& variable : launch.job.environment) {
+    const std::string_view name = std::string_view{variable}.substr(0, variable.find('='));
+    const std::size_t position = positions.try_emplace(name, positions.size()).first->second;
+    launch.environment.resize(positions.size());
+    launch.environment[position] = c_string(variable);
+    if (variable.starts_with("PATH=")) {
+      search_path = std::string_view{variable}.substr(name.size() + 1);
+    }
+  }
+  launch.environment.push_back(nullptr);
+  return search_path;
+}
+
+std::vector<std::string> places_to_look(const std::string& program, std::string_view search_path) {
+  if (program.empty() || program.find('/') != std::string::npos) {
+    return {program};
+  }
+  std::vector<std::string> places;
+  for (const std::string_view folder : split(search_path, ':')) {
+    places.push_back(std::string{folder.empty() ? "." : folder} + '/' + program);
+  }
+  return places;
+}
+
+}  // namespace
+
+pid_t spawn(const Spawn& job) {
+  static const File nothing{"/dev/null", O_RDONLY};
+  Launch launch{
+      .job = job, .input = nothing.descriptor(), .descriptor_limit = usual_descriptor_limit()};
+  for (const std::string& argument : job.arguments) {
+    launch.arguments.push_back(c_string(argument));
+  }
+  launch.arguments.push_back(nullptr);
+  launch.programs = places_to_look(job.arguments.at(0), set_environment(launch));
+
+  // posix_spawn does the same, but cannot join a cgroup, and fork would copy the agent's page
+  // tables.
+  alignas(16) static std::array<char, 65536> stack;
+  sigset_t all;
+  sigset_t before;
+  ::sigfillset(&all);
+  ::pthread_sigmask(SIG_SETMASK, &all, &before);
+  const pid_t child =
+      ::clone(run_child, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | SIGCHLD, &launch);
+  const int clone_error = errno;
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+
+  if (child < 0) {
+    errno = clone_error;
+    throw_errno("cannot start a process");
+  }
+  if (launch.error != 0) {
+    ::waitpid(child, nullptr, 0);
+    if (launch.entered_folder) {
+      throw ProgramError(launch.error, std::generic_category(), "cannot run " + job.arguments[0]);
+    }
+    errno = launch.error;
+    throw_errno("cannot enter the folder " + job.folder.string());
+  }
+  return child;
+}
+
+void raise_descriptor_limit() {
+  const rlimit raised{usual_descriptor_limit().rlim_max, usual_descriptor_limit().rlim_max};
+  ::setrlimit(RLIMIT_NOFILE, &raised);
+}
+
+}  // namespace gridq::live

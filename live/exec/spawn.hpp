@@ -1,0 +1,33 @@
+// Starts a job's first process, in a session of its own.
+#pragma once
+
+#include <system_error>
+#include <vector>
+
+#include "live/system/file.hpp"
+
+namespace gridq::live {
+
+struct Spawn {
+  const std::vector<std::string>& arguments;
+  /// Of two variables with one name, the later holds.
+  const std::vector<std::string>& environment;
+  fs::path folder;
+  int out = -1;
+  int err = -1;
+  /// A cgroup's list of members, or -1.
+  int cgroup = -1;
+};
+
+/// The program cannot be found or executed.
+struct ProgramError : std::system_error {
+  using std::system_error::system_error;
+};
+
+/// No shell is involved. Throws a std::system_error that names the folder or the program.
+pid_t spawn(const Spawn& job);
+
+/// The agent needs a few descriptors for each running job. Jobs still get the usual limit.
+void raise_descriptor_limit();
+
+}  // namespace gridq::live

@@ -1,0 +1,53 @@
+#include "live/exec/warden.hpp"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "live/exec/cgroups.hpp"
+#include "live/system/processes.hpp"
+
+namespace gridq::live {
+namespace {
+
+[[noreturn]] void watch_over(pid_t agent, const sigset_t& signals) {
+  const Hardware hardware;
+  // Whoever started the agent may wait for its output to close.
+  ::close_range(0, ~0U, 0);
+  int status = 0;
+  while (::waitpid(agent, &status, WNOHANG) != agent) {
+    if (const int signal = ::sigwaitinfo(&signals, nullptr); signal > 0 && signal != SIGCHLD) {
+      ::kill(agent, signal);
+    }
+  }
+  end_descendants({});
+  Cgroups::remove_those_of(hardware, agent);
+  ::_exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+}
+
+}  // namespace
+
+void continue_under_warden() {
+  sigset_t signals;
+  sigset_t before;
+  ::sigemptyset(&signals);
+  for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGTERM}) {
+    ::sigaddset(&signals, signal);
+  }
+  std::signal(SIGCHLD, SIG_DFL);
+  ::sigprocmask(SIG_BLOCK, &signals, &before);
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const pid_t agent = ::fork();
+  if (agent < 0) {
+    throw_errno("cannot start the agent's process");
+  }
+  if (agent > 0) {
+    watch_over(agent, signals);
+  }
+  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+  ::sigprocmask(SIG_SETMASK, &before, nullptr);
+}
+
+}  // namespace gridq::live

@@ -1,0 +1,32 @@
+// Turns a submitted order into the command of one of its tasks.
+#pragma once
+
+#include "messages/client.hpp"
+
+namespace gridq::live {
+
+/// Fills in `{}`, `{.}`, `{/}`, `{//}`, `{/.}` and `{#}` as GNU parallel does. `{{` is a brace.
+std::string expand(std::string_view pattern, std::string_view line, std::uint64_t position);
+
+class TaskCommands {
+ public:
+  explicit TaskCommands(Order order);
+  TaskCommands(const TaskCommands&) = delete;
+  TaskCommands& operator=(const TaskCommands&) = delete;
+
+  const Order& order() const { return order_; }
+  /// With GRIDQ_JOB, GRIDQ_TASK and GRIDQ_LINE in its environment.
+  Command of(TaskId task) const;
+  /// Some of the order's words, such as its inputs, as that task has them.
+  std::vector<std::string> expanded(std::vector<std::string> patterns, std::uint32_t task) const;
+
+ private:
+  std::string line_of(std::uint32_t task) const;
+
+  Order order_;
+  std::vector<std::string_view> lines_;
+  /// For each range of the numbering, how many tasks come before it.
+  std::vector<std::uint64_t> tasks_before_;
+};
+
+}  // namespace gridq::live

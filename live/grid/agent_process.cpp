@@ -1,0 +1,187 @@
+#include "live/grid/agent_process.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "live/desk/front_desk.hpp"
+#include "live/exec/process_executor.hpp"
+#include "live/exec/warden.hpp"
+#include "live/system/log.hpp"
+#include "router/router.hpp"
+
+namespace gridq::live {
+namespace {
+
+class AgentProcess {
+ public:
+  AgentProcess(AgentPlan plan, const StateFolder& state, const Policies& policies, bool detached)
+      : plan_(std::move(plan)),
+        state_(state),
+        policies_(policies),
+        detached_(detached),
+        mesh_(loop_, {plan_.agent.name, plan_.keys, plan_.listens_on, *plan_.settings.packet},
+              {[this](const Session& session, const std::string& request) {
+                 desk_->on_request(session, request);
+               },
+               [this](const Session& session) { desk_->on_client_gone(session); },
+               [this](const std::string& reason) { on_refused(reason); }}) {
+    for (const int signal : {SIGINT, SIGTERM}) {
+      signals_.push_back(loop_.on_signal(signal, [this] { stopping_ = true; }));
+    }
+  }
+
+  void run_broker() {
+    SqliteJournal journal{loop_, folder() / "journal.db"};
+    std::optional<Broker> broker;
+    JobFiles files{loop_,
+                   folder(),
+                   journal,
+                   {[&](Ticket ticket, std::string problem) {
+                      broker->on_cargo_failure(ticket, std::move(problem));
+                    },
+                    [this] { desk_->on_news(); }}};
+    broker.emplace(surroundings(), Broker::Parts{policies_.placements, journal, files});
+    journal.replay([&](ResumedJob job) { broker->resume(std::move(job)); });
+
+    const Office office{*broker, journal, files};
+    Admissions admissions{office, mesh_, plan_.others, plan_.neighbours};
+    FrontDesk desk{loop_, office, mesh_, admissions, {public_address(), plan_.config_text}};
+    desk_ = &desk;
+    journal.on_commit([&] { desk.on_news(); });
+    admit_owner();
+    serve(*broker);
+    journal.commit();
+    flush();
+  }
+
+  void run_router() {
+    Router router{surroundings()};
+    connect_all();
+    serve(router);
+  }
+
+  void run_resource() {
+    const Hardware hardware;
+    const AgentConfig& agent = plan_.agent;
+    const std::uint32_t machine_cores = hardware.cores(Hardware::allowed_cpus());
+    const std::uint32_t cores = agent.cores.value_or(machine_cores);
+    CpuSharer sharer{loop_,
+                     {cores, cores < machine_cores, agent.allocation,
+                      Cgroups::create(hardware, plan_.settings.classes.size() + 1)}};
+    ProcessExecutor executor{loop_, {agent.name, folder() / "work", agent.gpus}, sharer};
+    const Capacity capacity{cores,
+                            agent.memory.value_or(hardware.memory()),
+                            agent.gpus,
+                            agent.tags,
+                            machine_id(),
+                            agent.shared,
+                            std::string{sharer.method()}};
+    Resource resource{surroundings(), capacity, executor};
+    executor.attach(resource);
+    log::info("offering {} cores, shared by {}", cores, sharer.method());
+    connect_all();
+    serve(resource);
+    executor.shut_down();
+    resource.bid_farewell();
+    flush();
+  }
+
+  const std::optional<std::string>& refusal() const { return refusal_; }
+
+ private:
+  fs::path folder() const { return state_.folder_of(plan_.agent.name); }
+  Surroundings surroundings() { return {plan_.settings, policies_.sharings, loop_, mesh_}; }
+
+  void connect_all() {
+    for (const Neighbour& neighbour : plan_.neighbours) {
+      mesh_.add(neighbour);
+    }
+  }
+
+  std::string public_address() const {
+    std::optional<Address> address = plan_.agent.address;
+    if (address && address->is_wildcard()) {
+      address->host = host_name();
+    }
+    return address ? address->text() : "";
+  }
+
+  /// The key stays the same, so that a client that waits can carry on after a restart.
+  void admit_owner() {
+    const fs::path file = state_.owner_access(plan_.agent.name);
+    const Access access{.name = user_name(),
+                        .keys = fs::exists(file) ? Access::load(file).keys : KeyPair::generate(),
+                        .broker = plan_.agent.name,
+                        .broker_key = plan_.keys.public_key,
+                        .endpoint = state_.socket_of(plan_.agent.name)};
+    access.save(file);
+    mesh_.admit_client(access.keys.public_key, {access.name, Role::client, true});
+  }
+
+  /// One that has other neighbours, or clients, still has work to do.
+  void on_refused(const std::string& reason) {
+    if (plan_.neighbours.size() == 1 && plan_.agent.role != Role::broker) {
+      refusal_ = reason;
+      stopping_ = true;
+    }
+  }
+
+  void serve(Node& agent) {
+    mesh_.attach(agent);
+    log::info("{} is ready, as process {}", gridq::to_text(plan_.agent.role), ::getpid());
+    if (detached_) {
+      ::dup2(File{folder() / "crash", O_WRONLY | O_CREAT | O_APPEND}.descriptor(), STDERR_FILENO);
+    }
+    loop_.run_until([this] { return stopping_; });
+    log::info("stopping");
+  }
+
+  /// Lets what the agent has just said reach its sockets.
+  void flush() {
+    bool flushed = false;
+    loop_.soon([&] { flushed = true; });
+    loop_.run_until([&] { return flushed; });
+  }
+
+  AgentPlan plan_;
+  const StateFolder& state_;
+  const Policies& policies_;
+  bool detached_;
+  Loop loop_;
+  Mesh mesh_;
+  FrontDesk* desk_ = nullptr;
+  std::vector<Loop::Watch> signals_;
+  bool stopping_ = false;
+  std::optional<std::string> refusal_;
+};
+
+}  // namespace
+
+void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policies, bool detached) {
+  const std::string name = plan.agent.name;
+  const Role role = plan.agent.role;
+  fs::current_path("/");  // So that it keeps no file system from being unmounted.
+  std::signal(SIGPIPE, SIG_IGN);
+  if (role == Role::resource) {
+    continue_under_warden();
+  }
+  const File claim = state.claim(name, role);
+  plan.settings.seed = plan.settings.incarnation = state.next_incarnation(name);
+  log::open(name, detached ? std::optional{state.log_of(name)} : std::nullopt);
+
+  AgentProcess process{std::move(plan), state, policies, detached};
+  if (role == Role::broker) {
+    process.run_broker();
+  } else if (role == Role::router) {
+    process.run_router();
+  } else {
+    process.run_resource();
+  }
+  if (process.refusal()) {
+    throw Refused(*process.refusal());
+  }
+}
+
+}  // namespace gridq::live

@@ -1,0 +1,112 @@
+#include "live/grid/state_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "agents/config/settings.hpp"
+#include "agents/errors.hpp"
+#include "agents/text/strings.hpp"
+#include "live/system/machine.hpp"
+
+namespace gridq::live {
+namespace {
+
+fs::path default_folder() {
+  for (const auto& [variable, below] :
+       {std::pair{"GRIDQ_DIR", "."}, {"XDG_STATE_HOME", "gridq"}, {"HOME", ".local/state/gridq"}}) {
+    if (const char* const value = std::getenv(variable); value != nullptr && *value != '\0') {
+      return fs::path{value} / below;
+    }
+  }
+  throw InputError("there is no home folder to keep state in; give --dir or set GRIDQ_DIR");
+}
+
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::error_code absent;
+  std::vector<fs::path> entries{fs::directory_iterator{folder, absent}, {}};
+  std::ranges::sort(entries);
+  return entries;
+}
+
+}  // namespace
+
+StateFolder::StateFolder(const std::string& chosen)
+    : path_((fs::weakly_canonical(
+                 fs::absolute(chosen.empty() ? default_folder() : fs::path{chosen})) /
+             "")
+                .parent_path()) {}
+
+std::vector<fs::path> StateFolder::joined_resources() const { return entries_of(path_ / "joined"); }
+
+std::optional<fs::path> StateFolder::config() const { return read_if_there(path_ / "config-path"); }
+
+void StateFolder::remember(const fs::path& config) const {
+  make_private_folder(path_);
+  if (this->config() != config) {
+    save_private(path_ / "config-path", config.native());
+  }
+}
+
+bool StateFolder::is_private() const {
+  return config().value_or(private_config()) == private_config() && !fs::exists(client_access()) &&
+         joined_resources().empty();
+}
+
+std::vector<LocalAgent> StateFolder::agents() const {
+  std::vector<LocalAgent> agents;
+  for (const Role role : {Role::broker, Role::router, Role::resource}) {
+    for (const fs::path& folder : entries_of(path_ / "agents")) {
+      if (read_if_there(folder / "role") == to_text(role)) {
+        agents.push_back({folder.filename(), role, pid_of(folder.filename())});
+      }
+    }
+  }
+  return agents;
+}
+
+// The kernel drops a record lock with its process, and names its holder, so no pid can go stale.
+std::optional<pid_t> StateFolder::pid_of(const std::string& agent) const {
+  const File file{::open((folder_of(agent) / "lock").c_str(), O_RDONLY | O_CLOEXEC)};
+  struct flock holder {
+    .l_type = F_WRLCK
+  };
+  const bool held =
+      file && ::fcntl(file.descriptor(), F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
+  return held ? std::optional{holder.l_pid} : std::nullopt;
+}
+
+File StateFolder::claim(const std::string& agent, Role role) const {
+  // One that has just been told to stop needs a moment to end its jobs.
+  constexpr int tries = 150;
+  constexpr useconds_t pause = 20'000;
+  make_private_folder(path_);
+  make_private_folder(folder_of(agent));
+  File file{folder_of(agent) / "lock", O_RDWR | O_CREAT};
+  struct flock whole {
+    .l_type = F_WRLCK
+  };
+  for (int tried = 0; ::fcntl(file.descriptor(), F_SETLK, &whole) != 0; ++tried) {
+    if (tried == tries) {
+      throw std::runtime_error(fmt::format("{} is already running in {}, as process {}", agent,
+                                           path_.string(), pid_of(agent).value_or(0)));
+    }
+    ::usleep(pause);
+  }
+  save_private(folder_of(agent) / "role", to_text(role));
+  return file;
+}
+
+std::uint64_t StateFolder::next_incarnation(const std::string& agent) const {
+  // The clock covers a folder that was wiped; the count covers a clock that went back.
+  const fs::path file = folder_of(agent) / "incarnation";
+  const std::uint64_t last =
+      parse_number<std::uint64_t>(read_if_there(file).value_or("")).value_or(0);
+  const std::uint64_t next = std::max(last + 1, static_cast<std::uint64_t>(wall_clock() * 1000));
+  save_private(file, std::to_string(next));
+  return next;
+}
+
+}  // namespace gridq::live

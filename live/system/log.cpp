@@ -1,0 +1,29 @@
+#include "live/system/log.hpp"
+
+#include <fcntl.h>
+#include <spdlog/sinks/rotating_file_sink.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "agents/text/strings.hpp"
+
+namespace gridq::live::log {
+
+void open(const std::string& agent, const std::optional<std::filesystem::path>& file) {
+  constexpr std::size_t largest_file = 4'000'000;
+  spdlog::file_event_handlers handlers;
+  handlers.after_open = [](const std::string& /*name*/, std::FILE* stream) {
+    ::fcntl(::fileno(stream), F_SETFD, FD_CLOEXEC);
+  };
+  spdlog::set_default_logger(
+      file ? spdlog::rotating_logger_st(agent, *file, largest_file, 2, false, handlers)
+           : spdlog::stderr_logger_st(agent));
+  spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %n %l: %v");
+  spdlog::flush_on(spdlog::level::info);
+}
+
+void write(bool warning, std::string_view text) {
+  spdlog::log(warning ? spdlog::level::warn : spdlog::level::info, "{}", printable(text));
+}
+
+}  // namespace gridq::live::log

@@ -1,0 +1,26 @@
+// An agent's log. spdlog writes it, behind this header.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <optional>
+
+namespace gridq::live::log {
+
+/// To standard error, or to a file that is rotated so that it never fills the disk.
+void open(const std::string& agent, const std::optional<std::filesystem::path>& file);
+
+void write(bool warning, std::string_view text);
+
+template <class... Values>
+void info(fmt::format_string<Values...> format, Values&&... values) {
+  write(false, fmt::format(format, std::forward<Values>(values)...));
+}
+
+template <class... Values>
+void warn(fmt::format_string<Values...> format, Values&&... values) {
+  write(true, fmt::format(format, std::forward<Values>(values)...));
+}
+
+}  // namespace gridq::live::log

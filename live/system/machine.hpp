@@ -1,0 +1,41 @@
+// What this process can find out about the machine that it runs on.
+#pragma once
+
+#include <set>
+
+#include "live/system/file.hpp"
+
+namespace gridq::live {
+
+std::string host_name();
+/// Whether a config's `machine` names this one.
+bool is_this_machine(std::string_view name);
+/// Equal for processes that see the same files. `GRIDQ_MACHINE` overrides it.
+std::string machine_id();
+std::string user_name();
+/// Seconds since 1970. Nothing but a restart is timed by it.
+double wall_clock();
+/// 128 random bits in hexadecimal.
+std::string random_token();
+
+/// Reads /proc and /sys beneath `root`.
+class Hardware {
+ public:
+  explicit Hardware(fs::path root = "/") : root_(std::move(root)) {}
+
+  static std::set<unsigned> allowed_cpus();
+
+  /// Whole cores, not hardware threads, among `cpus` and within any cgroup quota.
+  std::uint32_t cores(const std::set<unsigned>& cpus) const;
+  Bytes memory() const;
+
+  /// This process's group in a cgroup v1 hierarchy, or with no controller in the v2 one.
+  std::optional<fs::path> own_cgroup(std::string_view controller) const;
+
+ private:
+  std::vector<fs::path> cgroup_lineage(std::string_view controller) const;
+
+  fs::path root_;
+};
+
+}  // namespace gridq::live

@@ -1,0 +1,119 @@
+#include "live/system/processes.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "agents/text/strings.hpp"
+#include "live/system/file.hpp"
+
+namespace gridq::live {
+namespace {
+
+std::vector<pid_t> numbered_entries(const std::string& folder) {
+  std::vector<pid_t> numbers;
+  std::error_code gone;
+  for (fs::directory_iterator entry{folder, gone}, end; !gone && entry != end;
+       entry.increment(gone)) {
+    if (const auto number = parse_number<pid_t>(entry->path().filename().native())) {
+      numbers.push_back(*number);
+    }
+  }
+  return numbers;
+}
+
+std::vector<pid_t> threads_of(pid_t process) {
+  return numbered_entries(fmt::format("/proc/{}/task", process));
+}
+
+void add_children(pid_t process, pid_t thread, std::vector<pid_t>& children) {
+  const auto text =
+      read_if_there(fmt::format("/proc/{}/task/{}/children", process, thread)).value_or("");
+  for (const std::string_view word : split(text, ' ')) {
+    if (const auto child = parse_number<pid_t>(word)) {
+      children.push_back(*child);
+    }
+  }
+}
+
+bool is_runnable(pid_t process, pid_t thread) {
+  // The state follows the program's name, which is in brackets and may hold any.
+  const auto stat =
+      read_if_there(fmt::format("/proc/{}/task/{}/stat", process, thread)).value_or("");
+  const std::size_t name_end = stat.rfind(')');
+  return name_end != std::string::npos &&
+         std::string_view{stat}.substr(name_end).starts_with(") R");
+}
+
+void signal_descendants(int signal) {
+  for (const pid_t process : tree_of(::getpid())) {
+    if (process != ::getpid()) {
+      ::kill(process, signal);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<pid_t> direct_children(pid_t process) {
+  std::vector<pid_t> children;
+  add_children(process, process, children);
+  return children;
+}
+
+std::vector<pid_t> tree_of(pid_t process) {
+  std::vector<pid_t> tree{process};
+  for (std::size_t next = 0; next < tree.size(); ++next) {
+    for (const pid_t thread : threads_of(tree[next])) {
+      add_children(tree[next], thread, tree);
+    }
+  }
+  return tree;
+}
+
+bool tree_wants_cpu(pid_t process) {
+  return is_runnable(process, process) || std::ranges::any_of(tree_of(process), [](pid_t member) {
+           return std::ranges::any_of(threads_of(member),
+                                      [&](pid_t thread) { return is_runnable(member, thread); });
+         });
+}
+
+bool has_variable(pid_t process, std::string_view start) {
+  const std::string variables =
+      read_if_there(fmt::format("/proc/{}/environ", process)).value_or("");
+  return std::ranges::any_of(split(variables, '\0'), [&](std::string_view variable) {
+    return variable.starts_with(start);
+  });
+}
+
+std::vector<pid_t> processes_with_variable(std::string_view start) {
+  std::vector<pid_t> processes = numbered_entries("/proc");
+  std::erase_if(processes, [&](pid_t process) { return !has_variable(process, start); });
+  return processes;
+}
+
+void end_descendants(Duration grace) {
+  constexpr Duration pause{0.005};
+  // A process stuck in the kernel cannot be killed, and must not hold this one up for ever.
+  const Duration patience = grace + Duration{5};
+  signal_descendants(SIGTERM);
+  signal_descendants(SIGCONT);
+  for (Duration waited; waited < patience;) {
+    const pid_t reaped = ::waitpid(-1, nullptr, WNOHANG);
+    if (reaped < 0 && errno == ECHILD) {
+      return;
+    }
+    if (reaped == 0) {
+      if (waited >= grace) {
+        signal_descendants(SIGKILL);
+      }
+      ::usleep(static_cast<useconds_t>(pause.value() * 1e6));
+      waited += pause;
+    }
+  }
+}
+
+}  // namespace gridq::live

@@ -1,0 +1,28 @@
+// The process tree, as /proc shows it.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string_view>
+#include <vector>
+
+#include "messages/quantity.hpp"
+
+namespace gridq::live {
+
+/// Those that the process's main thread started or adopted.
+std::vector<pid_t> direct_children(pid_t process);
+/// The process and all its descendants.
+std::vector<pid_t> tree_of(pid_t process);
+/// Whether some thread in the tree is on a CPU or waiting for one.
+bool tree_wants_cpu(pid_t process);
+
+/// Whether the process started with a variable whose NAME=VALUE begins like this.
+bool has_variable(pid_t process, std::string_view start);
+std::vector<pid_t> processes_with_variable(std::string_view start);
+
+/// For a subreaper: asks all its descendants to end, kills those that have not after `grace`, and
+/// returns when they are gone.
+void end_descendants(Duration grace);
+
+}  // namespace gridq::live

@@ -1,0 +1,238 @@
+# What a client asks of a broker. See packet.capnp for the encoding and the units.
+#
+# Every request gets one reply, which tells only of what is durable. A client may repeat any request
+# after a lost connection; only a transfer must then start again from its beginning.
+@0xa96d2e84f5b1c730;
+
+using Cxx = import "/capnp/c++.capnp";
+$Cxx.namespace("gridq::wire");
+
+using Agent = import "agent.capnp";
+using Job = import "job.capnp";
+
+struct Request {
+  number @0 :UInt64;  # Repeated in the reply.
+  union {
+    order @1 :Order;        # -> accepted
+    retry @2 :Retry;        # -> accepted
+    upload @3 :Upload;      # -> done
+    find @4 :Find;          # -> found
+    page @5 :Page;          # -> records
+    watch @6 :Watch;        # -> counts
+    cancel @7 :Cancel;      # -> done
+    read @8 :Read;          # -> output
+    fetch @9 :Fetch;        # -> output
+    explain @10 :Explain;   # -> explanation
+    survey @11 :Survey;     # -> status
+    admit @12 :Admit;       # -> admitted
+    revoke @13 :Revoke;     # -> done
+    drain @14 :Drain;       # -> done
+  }
+}
+
+struct Reply {
+  number @0 :UInt64;
+  union {
+    problem @1 :Problem;
+    done @2 :Done;
+    accepted @3 :Accepted;
+    found @4 :Found;
+    records @5 :Records;
+    counts @6 :Counts;
+    output @7 :Output;
+    explanation @8 :Explanation;
+    status @9 :Status;
+    admitted @10 :Admitted;
+  }
+}
+
+struct Problem {
+  message @0 :Data;
+  badInput @1 :Bool;
+}
+
+struct Done {
+  count @0 :UInt64;
+}
+
+# Submitting
+
+struct Order {
+  token @0 :Text;
+  # Random hexadecimal digits. A second order with the same token gets the first one's job.
+
+  terms @1 :Job.JobTerms;
+  className @2 :Text;  # The broker fills in the class, and its deadline and expiry, from this.
+  type @3 :Data;
+  command @4 :Job.Command;
+
+  numbering @5 :List(Job.TaskRange);
+  # An array's tasks as first submitted; a retry has only some of them. Empty if it is no array.
+
+  lines @6 :Data;
+  # For task 1 and on, each ended by a zero byte. Without lines, a task's line is its number.
+
+  home @7 :Data;
+  # The folder that inputs and outputs are relative to. The broker uses it in place for its own
+  # user; another client uploads the inputs under the token and fetches the outputs.
+}
+
+struct Retry {
+  # The tasks that failed, were cancelled or expired, as a new job.
+  token @0 :Text;
+  target @1 :Target;
+}
+
+struct Accepted {
+  job @0 :UInt64;  # 0 if there was nothing to retry.
+  warnings @1 :List(Data);
+}
+
+struct Upload {
+  # Part of a file stream (docs/architecture.md).
+  token @0 :Text;
+  offset @1 :UInt64;
+  bytes @2 :Data;
+}
+
+# Looking at jobs
+
+struct Target {
+  job @0 :UInt64;
+  tasks @1 :Job.TaskRange;
+}
+
+struct Find {
+  first @0 :UInt64;
+  last @1 :UInt64;
+  newestOnly @2 :Bool;
+  allUsers @3 :Bool;
+}
+
+struct Found {
+  jobs @0 :List(JobInfo);  # Ascending.
+  more @1 :Bool;           # Ask again from the job after these.
+}
+
+struct JobInfo {
+  id @0 :UInt64;
+  user @1 :Text;
+  terms @2 :Job.JobTerms;
+  className @3 :Text;
+  isArray @4 :Bool;
+  submitted @5 :Float64;  # Seconds since 1970, for people to read.
+  counts @6 :Counts;
+  holdsOutputs @7 :Bool;  # They stay with the broker, to be fetched.
+}
+
+struct Counts {
+  waiting @0 :UInt64;
+  running @1 :UInt64;
+  completed @2 :UInt64;
+  failed @3 :UInt64;
+  cancelled @4 :UInt64;
+  expired @5 :UInt64;
+  late @6 :UInt64;  # Of the completed.
+}
+
+struct Page {
+  target @0 :Target;
+  unsuccessfulOnly @1 :Bool;
+}
+
+struct Records {
+  records @0 :List(Job.TaskRecord);  # Ascending.
+  more @1 :Bool;
+}
+
+struct Watch {
+  # Answered once all the tasks have ended, or another number of them than `ended`.
+  target @0 :Target;
+  ended @1 :UInt64;
+}
+
+struct Cancel {
+  target @0 :Target;
+}
+
+struct Read {
+  # A task's stdout and stderr from these offsets, or from the start if `attempt` is not its latest.
+  job @0 :UInt64;
+  task @1 :UInt32;
+  attempt @2 :UInt32;
+  outOffset @3 :UInt64;
+  errOffset @4 :UInt64;
+  follow @5 :Bool;  # Wait for news.
+}
+
+struct Fetch {
+  # The held outputs as a file stream, which comes in `out`.
+  job @0 :UInt64;
+  offset @1 :UInt64;
+}
+
+struct Output {
+  attempt @0 :UInt32;
+  out @1 :Data;
+  err @2 :Data;
+  more @3 :Bool;
+}
+
+struct Explain {
+  job @0 :UInt64;
+  task @1 :UInt32;
+}
+
+struct Explanation {
+  record @0 :Job.TaskRecord;
+  reason @1 :Data;  # Why it waits, if it does.
+}
+
+# Looking after the grid. Only the broker's own user may admit, revoke and drain.
+
+struct Survey {}
+
+struct Status {
+  placement @0 :Text;
+  sharing @1 :Text;
+  agents @2 :List(AgentStatus);
+  classes @3 :List(ClassStatus);
+}
+
+struct AgentStatus {
+  name @0 :Text;
+  role @1 :Agent.Role;
+  state @2 :Text;
+  remark @3 :Text;
+  capacity @4 :Agent.Capacity;
+  counts @5 :Counts;  # Waiting and running there.
+}
+
+struct ClassStatus {
+  name @0 :Text;
+  deadline @1 :Float64;
+  weight @2 :Float64;
+  reserve @3 :Float64;
+  counts @4 :Counts;  # Outcomes and CPU time count from the broker's start.
+  cpu @5 :Float64;
+}
+
+struct Admit {
+  name @0 :Text;
+  role @1 :Agent.Role;
+  key @2 :Text;  # Public, in Z85.
+}
+
+struct Admitted {
+  address @0 :Text;  # Empty if the broker listens on its own machine alone.
+  config @1 :Data;   # A resource takes its classes and policy from it.
+}
+
+struct Revoke {
+  name @0 :Text;
+}
+
+struct Drain {
+  name @0 :Text;
+  drained @1 :Bool;
+}

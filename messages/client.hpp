@@ -1,0 +1,213 @@
+// The values of client.capnp, which explains each field.
+#pragma once
+
+#include <array>
+
+#include "messages/job.hpp"
+
+namespace gridq {
+
+struct Problem {
+  std::string message;
+  bool bad_input = false;
+};
+
+struct Done {
+  std::uint64_t count = 0;
+};
+
+struct Target {
+  JobId job{};
+  TaskRange tasks = all_tasks;
+};
+
+inline constexpr std::uint64_t most_tasks = 10'000'000;
+
+struct Order {
+  std::string token;
+  JobTerms terms;
+  std::string class_name;
+  std::string type;
+  Command command;
+  std::vector<TaskRange> numbering;
+  std::string lines;
+  std::string home;
+};
+
+struct Retry {
+  std::string token;
+  Target target;
+};
+
+struct Accepted {
+  JobId job{};
+  std::vector<std::string> warnings;
+};
+
+struct Upload {
+  std::string token;
+  Bytes offset;
+  std::string bytes;
+};
+
+struct Find {
+  JobId first{1};
+  JobId last{std::numeric_limits<std::int64_t>::max()};
+  bool newest_only = false;
+  bool all_users = false;
+};
+
+struct Counts {
+  std::uint64_t waiting = 0;
+  std::uint64_t running = 0;
+  std::uint64_t completed = 0;
+  std::uint64_t failed = 0;
+  std::uint64_t cancelled = 0;
+  std::uint64_t expired = 0;
+  std::uint64_t late = 0;
+
+  std::uint64_t unsuccessful() const { return failed + cancelled + expired; }
+  std::uint64_t ended() const { return completed + unsuccessful(); }
+  std::uint64_t total() const { return waiting + running + ended(); }
+
+  void add(TaskState state, std::uint64_t tasks, bool was_late = false) {
+    constexpr std::array by_state{&Counts::waiting, &Counts::running,   &Counts::completed,
+                                  &Counts::failed,  &Counts::cancelled, &Counts::expired};
+    this->*by_state.at(static_cast<std::size_t>(state)) += tasks;
+    late += was_late && state == TaskState::completed ? tasks : 0;
+  }
+
+  Counts operator+(const Counts& other) const {
+    return {waiting + other.waiting, running + other.running,     completed + other.completed,
+            failed + other.failed,   cancelled + other.cancelled, expired + other.expired,
+            late + other.late};
+  }
+};
+
+struct JobInfo {
+  JobId id{};
+  std::string user;
+  JobTerms terms;
+  std::string class_name;
+  bool is_array = false;
+  double submitted = 0;
+  Counts counts;
+  bool holds_outputs = false;
+};
+
+struct Found {
+  std::vector<JobInfo> jobs;
+  bool more = false;
+};
+
+struct Page {
+  Target target;
+  bool unsuccessful_only = false;
+};
+
+struct Records {
+  std::vector<TaskRecord> records;
+  bool more = false;
+};
+
+struct Watch {
+  Target target;
+  std::uint64_t ended = 0;
+};
+
+struct Cancel {
+  Target target;
+};
+
+struct Read {
+  TaskId task;
+  std::uint32_t attempt = 0;
+  Bytes out_offset;
+  Bytes err_offset;
+  bool follow = false;
+};
+
+struct Fetch {
+  JobId job{};
+  Bytes offset;
+};
+
+struct Output {
+  std::uint32_t attempt = 0;
+  std::string out;
+  std::string err;
+  bool more = false;
+};
+
+struct Explain {
+  TaskId task;
+};
+
+struct Explanation {
+  TaskRecord record;
+  std::string reason;
+};
+
+struct Survey {};
+
+struct AgentStatus {
+  std::string name;
+  Role role{};
+  std::string state;
+  std::string remark;
+  Capacity capacity;
+  Counts counts;
+};
+
+struct ClassStatus {
+  std::string name;
+  Duration deadline = forever;
+  double weight = 1;
+  double reserve = 0;
+  Counts counts;
+  Duration cpu;
+};
+
+struct Status {
+  std::string placement;
+  std::string sharing;
+  std::vector<AgentStatus> agents;
+  std::vector<ClassStatus> classes;
+};
+
+struct Admit {
+  std::string name;
+  Role role{};
+  std::string key;
+};
+
+struct Admitted {
+  std::string address;
+  std::string config;
+};
+
+struct Revoke {
+  std::string name;
+};
+
+struct Drain {
+  std::string name;
+  bool drained = true;
+};
+
+using Question = std::variant<std::monostate, Order, Retry, Upload, Find, Page, Watch, Cancel, Read,
+                              Fetch, Explain, Survey, Admit, Revoke, Drain>;
+using Answer = std::variant<std::monostate, Problem, Done, Accepted, Found, Records, Counts, Output,
+                            Explanation, Status, Admitted>;
+
+struct Request {
+  std::uint64_t number = 0;
+  Question question;
+};
+
+struct Reply {
+  std::uint64_t number = 0;
+  Answer answer;
+};
+
+}  // namespace gridq

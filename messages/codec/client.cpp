@@ -1,0 +1,213 @@
+#include "messages/client.hpp"
+
+#include "client.capnp.h"
+#include "messages/codec/job_parts.hpp"
+
+namespace gridq {
+namespace codec {
+
+void map(auto io, Is<Problem> auto& problem) {
+  GRIDQ_FIELD(Message, problem.message);
+  GRIDQ_FIELD(BadInput, problem.bad_input);
+}
+
+void map(auto io, Is<Done> auto& done) { GRIDQ_FIELD(Count, done.count); }
+
+void map(auto io, Is<Target> auto& target) {
+  GRIDQ_FIELD(Job, target.job);
+  GRIDQ_FIELD(Tasks, target.tasks);
+}
+
+void map(auto io, Is<Order> auto& order) {
+  GRIDQ_FIELD(Token, order.token);
+  GRIDQ_FIELD(Terms, order.terms);
+  GRIDQ_FIELD(ClassName, order.class_name);
+  GRIDQ_FIELD(Type, order.type);
+  GRIDQ_FIELD(Command, order.command);
+  GRIDQ_FIELD(Numbering, order.numbering);
+  GRIDQ_FIELD(Lines, order.lines);
+  GRIDQ_FIELD(Home, order.home);
+}
+
+void map(auto io, Is<Retry> auto& retry) {
+  GRIDQ_FIELD(Token, retry.token);
+  GRIDQ_FIELD(Target, retry.target);
+}
+
+void map(auto io, Is<Accepted> auto& accepted) {
+  GRIDQ_FIELD(Job, accepted.job);
+  GRIDQ_FIELD(Warnings, accepted.warnings);
+}
+
+void map(auto io, Is<Upload> auto& upload) {
+  GRIDQ_FIELD(Token, upload.token);
+  GRIDQ_FIELD(Offset, upload.offset);
+  GRIDQ_FIELD(Bytes, upload.bytes);
+}
+
+void map(auto io, Is<Find> auto& find) {
+  GRIDQ_FIELD(First, find.first);
+  GRIDQ_FIELD(Last, find.last);
+  GRIDQ_FIELD(NewestOnly, find.newest_only);
+  GRIDQ_FIELD(AllUsers, find.all_users);
+}
+
+void map(auto io, Is<Counts> auto& counts) {
+  GRIDQ_FIELD(Waiting, counts.waiting);
+  GRIDQ_FIELD(Running, counts.running);
+  GRIDQ_FIELD(Completed, counts.completed);
+  GRIDQ_FIELD(Failed, counts.failed);
+  GRIDQ_FIELD(Cancelled, counts.cancelled);
+  GRIDQ_FIELD(Expired, counts.expired);
+  GRIDQ_FIELD(Late, counts.late);
+}
+
+void map(auto io, Is<JobInfo> auto& info) {
+  GRIDQ_FIELD(Id, info.id);
+  GRIDQ_FIELD(User, info.user);
+  GRIDQ_FIELD(Terms, info.terms);
+  GRIDQ_FIELD(ClassName, info.class_name);
+  GRIDQ_FIELD(IsArray, info.is_array);
+  GRIDQ_FIELD(Submitted, info.submitted);
+  GRIDQ_FIELD(Counts, info.counts);
+  GRIDQ_FIELD(HoldsOutputs, info.holds_outputs);
+}
+
+void map(auto io, Is<Found> auto& found) {
+  GRIDQ_FIELD(Jobs, found.jobs);
+  GRIDQ_FIELD(More, found.more);
+}
+
+void map(auto io, Is<Page> auto& page) {
+  GRIDQ_FIELD(Target, page.target);
+  GRIDQ_FIELD(UnsuccessfulOnly, page.unsuccessful_only);
+}
+
+void map(auto io, Is<Records> auto& page) {
+  GRIDQ_FIELD(Records, page.records);
+  GRIDQ_FIELD(More, page.more);
+}
+
+void map(auto io, Is<Watch> auto& watch) {
+  GRIDQ_FIELD(Target, watch.target);
+  GRIDQ_FIELD(Ended, watch.ended);
+}
+
+void map(auto io, Is<Cancel> auto& cancel) { GRIDQ_FIELD(Target, cancel.target); }
+
+void map(auto io, Is<Read> auto& read) {
+  GRIDQ_FIELD(Job, read.task.job);
+  GRIDQ_FIELD(Task, read.task.task);
+  GRIDQ_FIELD(Attempt, read.attempt);
+  GRIDQ_FIELD(OutOffset, read.out_offset);
+  GRIDQ_FIELD(ErrOffset, read.err_offset);
+  GRIDQ_FIELD(Follow, read.follow);
+}
+
+void map(auto io, Is<Fetch> auto& fetch) {
+  GRIDQ_FIELD(Job, fetch.job);
+  GRIDQ_FIELD(Offset, fetch.offset);
+}
+
+void map(auto io, Is<Output> auto& output) {
+  GRIDQ_FIELD(Attempt, output.attempt);
+  GRIDQ_FIELD(Out, output.out);
+  GRIDQ_FIELD(Err, output.err);
+  GRIDQ_FIELD(More, output.more);
+}
+
+void map(auto io, Is<Explain> auto& explain) {
+  GRIDQ_FIELD(Job, explain.task.job);
+  GRIDQ_FIELD(Task, explain.task.task);
+}
+
+void map(auto io, Is<Explanation> auto& explanation) {
+  GRIDQ_FIELD(Record, explanation.record);
+  GRIDQ_FIELD(Reason, explanation.reason);
+}
+
+void map(auto io, Is<AgentStatus> auto& agent) {
+  GRIDQ_FIELD(Name, agent.name);
+  GRIDQ_FIELD(Role, agent.role);
+  GRIDQ_FIELD(State, agent.state);
+  GRIDQ_FIELD(Remark, agent.remark);
+  GRIDQ_FIELD(Capacity, agent.capacity);
+  GRIDQ_FIELD(Counts, agent.counts);
+}
+
+void map(auto io, Is<ClassStatus> auto& status) {
+  GRIDQ_FIELD(Name, status.name);
+  GRIDQ_FIELD(Deadline, status.deadline);
+  GRIDQ_FIELD(Weight, status.weight);
+  GRIDQ_FIELD(Reserve, status.reserve);
+  GRIDQ_FIELD(Counts, status.counts);
+  GRIDQ_FIELD(Cpu, status.cpu);
+}
+
+void map(auto io, Is<Status> auto& status) {
+  GRIDQ_FIELD(Placement, status.placement);
+  GRIDQ_FIELD(Sharing, status.sharing);
+  GRIDQ_FIELD(Agents, status.agents);
+  GRIDQ_FIELD(Classes, status.classes);
+}
+
+void map(auto io, Is<Admit> auto& admit) {
+  GRIDQ_FIELD(Name, admit.name);
+  GRIDQ_FIELD(Role, admit.role);
+  GRIDQ_FIELD(Key, admit.key);
+}
+
+void map(auto io, Is<Admitted> auto& admitted) {
+  GRIDQ_FIELD(Address, admitted.address);
+  GRIDQ_FIELD(Config, admitted.config);
+}
+
+void map(auto io, Is<Revoke> auto& revoke) { GRIDQ_FIELD(Name, revoke.name); }
+
+void map(auto io, Is<Drain> auto& drain) {
+  GRIDQ_FIELD(Name, drain.name);
+  GRIDQ_FIELD(Drained, drain.drained);
+}
+
+void map(auto /*io*/, Is<Survey> auto& /*survey*/) {}
+
+void map(auto io, Is<Request> auto& request) {
+  GRIDQ_FIELD(Number, request.number);
+  GRIDQ_CASE(Order, request.question);
+  GRIDQ_CASE(Retry, request.question);
+  GRIDQ_CASE(Upload, request.question);
+  GRIDQ_CASE(Find, request.question);
+  GRIDQ_CASE(Page, request.question);
+  GRIDQ_CASE(Watch, request.question);
+  GRIDQ_CASE(Cancel, request.question);
+  GRIDQ_CASE(Read, request.question);
+  GRIDQ_CASE(Fetch, request.question);
+  GRIDQ_CASE(Explain, request.question);
+  GRIDQ_CASE(Survey, request.question);
+  GRIDQ_CASE(Admit, request.question);
+  GRIDQ_CASE(Revoke, request.question);
+  GRIDQ_CASE(Drain, request.question);
+}
+
+void map(auto io, Is<Reply> auto& reply) {
+  GRIDQ_FIELD(Number, reply.number);
+  GRIDQ_CASE(Problem, reply.answer);
+  GRIDQ_CASE(Done, reply.answer);
+  GRIDQ_CASE(Accepted, reply.answer);
+  GRIDQ_CASE(Found, reply.answer);
+  GRIDQ_CASE(Records, reply.answer);
+  GRIDQ_CASE(Counts, reply.answer);
+  GRIDQ_CASE(Output, reply.answer);
+  GRIDQ_CASE(Explanation, reply.answer);
+  GRIDQ_CASE(Status, reply.answer);
+  GRIDQ_CASE(Admitted, reply.answer);
+}
+
+}  // namespace codec
+
+GRIDQ_ROOT(Request)
+GRIDQ_ROOT(Reply)
+GRIDQ_ROOT(Order)
+GRIDQ_ROOT(JobInfo)
+
+}  // namespace gridq
