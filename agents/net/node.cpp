@@ -145,9 +145,8 @@ void Node::deliver(const Path& path, const Control& control) {
 }
 
 bool Node::may_advertise(const Path& path, const Advert& advert) const {
-  const Role sender = links_.role_of(path.front());
   const bool own = agent_id(advert.name) == path.front();
-  return path.size() == 2 && (own ? advert.role == sender : sender == Role::router);
+  return path.size() == 2 && links_.role_of(path.front()) == (own ? advert.role : Role::router);
 }
 
 const Path& Node::path_to(AgentId peer) const {
