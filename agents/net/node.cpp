@@ -160,7 +160,14 @@ Bandwidth Node::rate_from(AgentId peer) const {
   return found == peers_.end() ? unlimited : found->second.rate;
 }
 
-void Node::set_path(AgentId peer, Path path) { peers_[peer].path = std::move(path); }
+void Node::set_path(AgentId peer, Path path) {
+  Peer& to = peers_[peer];
+  to.path = std::move(path);
+  if (Outlet* const link = first_link(to);
+      link != nullptr && std::ranges::count(to.links, link) == 0) {
+    to.links.push_back(link);
+  }
+}
 
 Advert Node::next_advert() {
   return {.name = settings_.name,
@@ -208,7 +215,7 @@ void Node::send(AgentId peer, const Chunk& chunk, Bytes size, Time deadline) {
 }
 
 void Node::recall(AgentId peer, Ticket ticket) {
-  if (Outlet* const link = first_link(peers_[peer])) {
+  for (Outlet* const link : peers_[peer].links) {
     link->on_notice({ticket, Notice::Kind::withdrawn});
   }
 }

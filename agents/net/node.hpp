@@ -69,6 +69,8 @@ class Node : public Agent {
  private:
   struct Peer {
     Path path;
+    /// The first links of this path and of earlier ones, where chunks for the peer may still wait.
+    std::vector<Outlet*> links;
     Bandwidth rate = unlimited;
     Batch batch;
     std::vector<Notice> notices;
