@@ -20,7 +20,7 @@ struct Parcel {
   Time deadline = never;
 
   /// With its encoded packet, whose size depends on the path alone.
-  Bytes wire_size() const { return payload.size + Bytes{56 + 8 * path.size()}; }
+  Bytes wire_size() const { return payload.size + Bytes{72 + 8 * path.size()}; }
 };
 
 class ClassQueue {
