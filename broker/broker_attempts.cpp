@@ -204,6 +204,9 @@ void Broker::on_cargo_failure(Ticket ticket, std::string problem) {
 }
 
 void Broker::on_holdings(Member& member, const Holdings& holdings) {
+  if (holdings.round > leases_.round(member)) {
+    return;  // It answers a question from before this broker restarted.
+  }
   const bool rerouted = leases_.on_answer(member, holdings.round);
   std::unordered_map<Ticket, Holding> held;
   for (const Holding& holding : holdings.attempts) {
