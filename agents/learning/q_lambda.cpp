@@ -1,5 +1,7 @@
 #include "agents/learning/q_lambda.hpp"
 
+#include <cmath>
+
 namespace gridq {
 
 void QLambda::learn(const Step& step, Values& values) {
@@ -11,11 +13,14 @@ void QLambda::learn(const Step& step, Values& values) {
     std::erase_if(traces_, [&](const Trace& trace) { return trace.feature == feature; });
     traces_.push_back({feature, 1});
   }
-  const double error =
-      step.reward + settings_.gamma * values.best_of(step.next) - values.of(step.taken);
+  // γ is the discount over a sojourn of the usual length, so that time counts, and not steps.
+  sojourn_.add(step.sojourn.value());
+  const double steps = sojourn_.mean() > 0 ? step.sojourn.value() / sojourn_.mean() : 1;
+  const double discount = std::pow(settings_.gamma, steps);
+  const double error = step.reward + discount * values.best_of(step.next) - values.of(step.taken);
   for (Trace& trace : traces_) {
     values.add(trace.feature, settings_.alpha * error * trace.strength);
-    trace.strength *= settings_.gamma * settings_.lambda;
+    trace.strength *= discount * settings_.lambda;
   }
   std::erase_if(traces_, [](const Trace& trace) { return trace.strength < faintest_trace; });
 }

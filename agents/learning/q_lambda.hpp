@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "agents/average.hpp"
 #include "agents/config/settings.hpp"
 #include "agents/learning/update_rule.hpp"
 
@@ -22,6 +23,7 @@ class QLambda final : public UpdateRule {
 
   LearnerSettings settings_;
   std::vector<Trace> traces_;
+  Average sojourn_{0.001};
 };
 
 }  // namespace gridq
