@@ -7,7 +7,8 @@ namespace {
 
 /// Attempts with equal deadlines take turns of this size, and receipts go out this often.
 constexpr Bytes stride{500'000};
-constexpr unsigned most_stalled_rounds = 3;
+/// Chunks that only stand in a long queue look lost too, so this doubles after each try in vain.
+constexpr std::uint64_t most_stalled_rounds = 3;
 
 }  // namespace
 
@@ -39,7 +40,8 @@ void Transfers::close(Ticket ticket) {
     return;
   }
   const Exchange& exchange = closed.mapped();
-  if (exchange.sent > exchange.confirmed) {
+  // Even with all confirmed, copies from after a rewind may wait for a spool that is about to go.
+  if (exchange.offered > Bytes{}) {
     node_.recall(exchange.terms.peer, ticket);
     Channel& channel = channel_of(exchange);
     channel.unconfirmed -= exchange.sent - exchange.confirmed;
@@ -97,13 +99,19 @@ void Transfers::on_receipt(AgentId sender, const Receipt& receipt) {
     Channel& channel = channel_of(*exchange);
     channel.unconfirmed -= receipt.size - exchange->confirmed;
     exchange->confirmed = receipt.size;
-    exchange->stalled_rounds = 0;
+    exchange->stalled_rounds = exchange->vain_tries = 0;
     pump(channel);
   }
 }
 
 void Transfers::rewind(Ticket ticket, Exchange& exchange, Bytes offset) {
   node_.recall(exchange.terms.peer, ticket);
+  if (offset < exchange.sent) {
+    // Routers drop the old run, or they would hold and forward both. The notice also drops what
+    // the peer is sending, so that is asked for again.
+    node_.notify(exchange.terms.peer, {ticket, Notice::Kind::withdrawn});
+    report(ticket, exchange, true);
+  }
   Channel& channel = channel_of(exchange);
   channel.unconfirmed -= exchange.sent - exchange.confirmed;
   exchange.sent = exchange.confirmed = offset;
@@ -117,7 +125,9 @@ void Transfers::on_renewal(Ticket ticket, bool rerouted) {
   if (rerouted || exchange.received > Bytes{}) {
     report(ticket, exchange, rerouted);
   }
-  if (exchange.sent > exchange.confirmed && ++exchange.stalled_rounds > most_stalled_rounds) {
+  if (exchange.sent > exchange.confirmed &&
+      ++exchange.stalled_rounds > most_stalled_rounds << exchange.vain_tries) {
+    ++exchange.vain_tries;
     rewind(ticket, exchange, exchange.confirmed);
   }
 }

@@ -47,6 +47,7 @@ class Transfers {
     Bytes confirmed;
     bool in_line = false;
     unsigned stalled_rounds = 0;
+    unsigned vain_tries = 0;
 
     Bytes received;
     Bytes reported;
