@@ -21,11 +21,11 @@ Leases::Lease& Leases::lease_of(const Member& member) {
 }
 
 bool Leases::needs_checks(const Member& member) {
-  const Lease& lease = lease_of(member);
-  if (member.outstanding > 0) {
-    return probe_busy_ || !member.reachable || lease.answered < lease.round;
+  if (!member.reachable) {
+    return member.outstanding > 0;
   }
-  return member.reachable && member.silent;
+  return lease_of(member).follow_ups > 0 ||
+         (probe_busy_ && (member.outstanding > 0 || member.silent));
 }
 
 void Leases::watch(const Member& member) {
@@ -36,7 +36,9 @@ void Leases::watch(const Member& member) {
 
 void Leases::on_rerouted(const Member& member) {
   if (member.reachable) {
-    lease_of(member).rerouted = round(member) + 1;
+    Lease& lease = lease_of(member);
+    lease.follow_ups = lease.round > 0 ? 2 : 0;
+    lease.rerouted = lease.round + 1;
     renew(member);
   }
   watch(member);
@@ -67,13 +69,14 @@ void Leases::check_all() {
       continue;
     }
     Lease& lease = lease_of(member);
-    const bool unheard = !member.reachable || lease.answered < lease.round;
+    const bool unheard = !member.reachable || (probe_busy_ && lease.answered < lease.round);
     if (unheard && ++lease.missed_checks > checks_per_lease && member.outstanding > 0) {
       member.silent = true;
       roster_.note_change();
       on_lapse_(member);
     }
     if (member.reachable) {
+      lease.follow_ups -= std::min(lease.follow_ups, 1U);
       renew(member);
     }
     watch(member);

@@ -9,7 +9,7 @@ namespace gridq {
 class Leases {
  public:
   /// With `probe_busy`, resources with attempts are asked several times a lease. Without it they
-  /// are asked only after a link has failed, which is enough where every failure shows as one.
+  /// are asked only when the path changes, which is enough where every failure shows as one.
   Leases(Node& node, Clock& clock, Roster& roster, bool probe_busy,
          std::function<void(Member&)> on_lapse);
 
@@ -31,6 +31,9 @@ class Leases {
     std::optional<std::uint64_t> rerouted;
     /// Counting checks, not time, means that a broker that was itself stopped blames nobody.
     unsigned missed_checks = 0;
+    /// Renewals still due after a change of path. What was left on the old path can arrive after
+    /// the first, and start an attempt that was given up on.
+    unsigned follow_ups = 0;
   };
 
   Lease& lease_of(const Member& member);
