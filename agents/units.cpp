@@ -86,6 +86,8 @@ double unit_size(std::string_view text, std::string_view symbol, const Dimension
 double parse_in_base_units(std::string_view text, const Dimension& dimension) {
   // Far above any real amount, and small enough to count bytes in 64 bits.
   constexpr double largest = 1e19;
+  // Keeps the quotient of any two amounts finite.
+  constexpr double smallest = 1e-12;
   const std::string_view bare = trim(text);
   double number = 0;
   const auto [rest, error] = std::from_chars(bare.data(), bare.data() + bare.size(), number);
@@ -98,9 +100,9 @@ double parse_in_base_units(std::string_view text, const Dimension& dimension) {
                                  printable(text), dimension.example));
   }
   const double value = number * unit_size(text, trim({rest, bare.data() + bare.size()}), dimension);
-  if (value > largest) {
-    throw InputError(fmt::format(R"("{}" is too large; write it like "{}")", printable(text),
-                                 dimension.example));
+  if (value > largest || (value > 0 && value < smallest)) {
+    throw InputError(fmt::format(R"("{}" is too {}; write it like "{}")", printable(text),
+                                 value > largest ? "large" : "small", dimension.example));
   }
   return value;
 }

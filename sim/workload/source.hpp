@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "agents/config/grid_config.hpp"
@@ -28,7 +29,9 @@ Q draw(const Spread<Q>& spread, Random& random) {
   if (spread.cv == 0) {
     return spread.mean;
   }
-  return Q{static_cast<decltype(Q{}.value())>(random.lognormal(spread.mean.real(), spread.cv))};
+  constexpr double largest = 1e19;  // A size must fit 64 bits.
+  const double amount = std::min(random.lognormal(spread.mean.real(), spread.cv), largest);
+  return Q{static_cast<decltype(Q{}.value())>(amount)};
 }
 
 /// The parts of a job that every kind of workload draws alike.
