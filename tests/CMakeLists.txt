@@ -7,6 +7,14 @@ gridq_layer(test_support
 set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "GRIDQ_PROGRAMS=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\";GRIDQ_SOURCES=\"${PROJECT_SOURCE_DIR}\"")
 
+gridq_layer(fake_grid
+  SOURCES
+    support/fake_executor.cpp
+    support/fake_grid.cpp
+    support/fake_network.cpp
+    support/fake_store.cpp
+  USES gridq::broker gridq::router gridq::resource)
+
 add_custom_target(unit_tests)
 
 # gridq_test(NAME LABEL SOURCES file... [USES target...])
@@ -26,4 +34,10 @@ function(gridq_test name label)
   endif()
 endfunction()
 
+add_subdirectory(messages)
 add_subdirectory(agents)
+add_subdirectory(broker)
+add_subdirectory(router)
+add_subdirectory(resource)
+add_subdirectory(sim)
+add_subdirectory(cli)

@@ -1,0 +1,7 @@
+gridq_test(broker_test unit
+  SOURCES
+    faults_test.cpp
+    jobs_test.cpp
+    leases_test.cpp
+    transfers_test.cpp
+  USES gridq::fake_grid)

@@ -1,0 +1,2 @@
+gridq_test(messages_test unit
+  SOURCES codec_test.cpp)

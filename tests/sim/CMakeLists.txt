@@ -1,0 +1,7 @@
+gridq_test(workload_test unit
+  SOURCES workload_test.cpp
+  USES gridq::sim ZLIB::ZLIB)
+
+gridq_test(wire_test system
+  SOURCES wire_test.cpp
+  USES gridq::sim)

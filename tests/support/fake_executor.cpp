@@ -1,0 +1,73 @@
+#include "tests/support/fake_executor.hpp"
+
+#include <csignal>
+#include <utility>
+
+namespace gridq::testing {
+
+std::vector<Execution> Stage::executions_of(JobId job) const {
+  std::vector<Execution> found;
+  std::ranges::copy_if(executions, std::back_inserter(found),
+                       [&](const Execution& execution) { return execution.task.job == job; });
+  return found;
+}
+
+void FakeExecutor::attach(Resource* resource) {
+  resource_ = resource;
+  for (const auto& [ticket, job] : std::exchange(jobs_, {})) {
+    if (job.execution != nullptr) {
+      job.execution->ended = clock_.now();
+      job.execution->stopped = true;
+    }
+  }
+}
+
+void FakeExecutor::prepare(Ticket ticket, const Dispatch& dispatch) {
+  const bool is_first = jobs_.emplace(ticket, Job{dispatch}).second;
+  GRIDQ_CHECK(is_first);
+}
+
+void FakeExecutor::start(Ticket ticket, std::size_t /*lane*/, std::span<const std::uint32_t> gpus) {
+  Job& job = jobs_.at(ticket);
+  const TaskId task = job.dispatch.attempt.task;
+  const Script& script = stage_.scripts.at(task.job);
+  const std::size_t turn =
+      std::min(stage_.executions_of(task.job).size(), script.endings.size() - 1);
+  job.execution = &stage_.executions.emplace_back(
+      Execution{name_, task, job.dispatch.needs, {gpus.begin(), gpus.end()}, clock_.now()});
+  end_after(script.takes, ticket, script.endings[turn]);
+}
+
+void FakeExecutor::stop(Ticket ticket) {
+  jobs_.at(ticket).execution->stopped = true;
+  end_after(1_ms, ticket, {Ending::Kind::signalled, SIGKILL});
+}
+
+void FakeExecutor::end_after(Duration span, Ticket ticket, const Ending& ending) {
+  Execution* const execution = jobs_.at(ticket).execution;
+  clock_.at(clock_.now() + span, [this, ticket, ending, execution] {
+    if (execution->ended < never) {
+      return;
+    }
+    execution->ended = clock_.now();
+    Job& job = jobs_.at(ticket);
+    job.execution = nullptr;
+    resource_->on_exit(ticket, ending, {.wall = execution->ended - execution->started},
+                       Bytes{job.bytes.size()});
+  });
+}
+
+Payload FakeExecutor::read(Ticket ticket, Bytes offset, Bytes size) {
+  return {size, jobs_.at(ticket).bytes.substr(offset.value(), size.value())};
+}
+
+void FakeExecutor::append(Ticket ticket, const Payload& payload) {
+  jobs_.at(ticket).bytes += payload.bytes;
+}
+
+void FakeExecutor::discard(Ticket ticket) {
+  GRIDQ_CHECK(jobs_.at(ticket).execution == nullptr);
+  jobs_.erase(ticket);
+}
+
+}  // namespace gridq::testing

@@ -1,0 +1,83 @@
+// Runs scripted jobs. Each copies its input to its output, and takes the time that its script
+// says whatever its share of the cores.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "resource/resource.hpp"
+#include "tests/support/timeline.hpp"
+
+namespace gridq::testing {
+
+inline Ending exit_code(std::int32_t code) { return {Ending::Kind::exited, code}; }
+
+struct Script {
+  Duration takes = 1_s;
+  std::string input;
+  /// How the job's runs end, in turn. The last one repeats.
+  std::vector<Ending> endings{exit_code(0)};
+};
+
+/// One start of a task on a resource.
+struct Execution {
+  std::string resource;
+  TaskId task;
+  Needs needs;
+  std::vector<std::uint32_t> gpus;
+  Time started;
+  Time ended = never;
+  /// By its agent, or by a crash.
+  bool stopped = false;
+};
+
+/// What the executors of one grid share.
+struct Stage {
+  std::map<JobId, Script> scripts;
+  std::deque<Execution> executions;
+
+  std::vector<Execution> executions_of(JobId job) const;
+};
+
+class FakeExecutor final : public Executor {
+ public:
+  FakeExecutor(std::string name, Clock& clock, Stage& stage)
+      : name_(std::move(name)), clock_(clock), stage_(stage) {}
+
+  /// Whatever ran for an earlier agent is gone.
+  void attach(Resource* resource);
+  std::size_t held() const { return jobs_.size(); }
+  /// The cores that the running jobs of a class have together.
+  double cores_of(ClassId job_class) const { return lanes_.at(index_of(job_class)).cores; }
+
+  void prepare(Ticket ticket, const Dispatch& dispatch) override;
+  void start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) override;
+  void stop(Ticket ticket) override;
+  void move(Ticket /*ticket*/, std::size_t /*lane*/) override {}
+  void apportion(std::span<const Allotment> lanes) override {
+    lanes_.assign(lanes.begin(), lanes.end());
+  }
+
+  Payload read(Ticket ticket, Bytes offset, Bytes size) override;
+  void append(Ticket ticket, const Payload& payload) override;
+  void discard(Ticket ticket) override;
+
+ private:
+  struct Job {
+    Dispatch dispatch;
+    std::string bytes;
+    /// While it runs.
+    Execution* execution = nullptr;
+  };
+
+  void end_after(Duration span, Ticket ticket, const Ending& ending);
+
+  std::string name_;
+  Clock& clock_;
+  Stage& stage_;
+  Resource* resource_ = nullptr;
+  std::map<Ticket, Job> jobs_;
+  std::vector<Allotment> lanes_;
+};
+
+}  // namespace gridq::testing

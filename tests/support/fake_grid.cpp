@@ -1,0 +1,115 @@
+#include "tests/support/fake_grid.hpp"
+
+#include "messages/codec.hpp"
+#include "router/router.hpp"
+
+namespace gridq::testing {
+
+std::string noise(std::size_t size, std::uint64_t seed) {
+  Random random{seed};
+  std::string bytes(size, '\0');
+  std::ranges::generate(bytes, [&] { return static_cast<char>(random.next()); });
+  return bytes;
+}
+
+FakeGrid::Host& FakeGrid::add(const std::string& name, Role role) {
+  hosts_[name] = std::make_unique<Host>(Host{Station{timeline_, name, role}, settings});
+  Host& added = host(name);
+  added.settings.name = name;
+  added.settings.role = role;
+  return added;
+}
+
+void FakeGrid::add_broker() {
+  store_ = std::make_unique<FakeStore>(add("broker", Role::broker).station);
+  restart("broker");
+}
+
+void FakeGrid::add_router(const std::string& name) {
+  add(name, Role::router);
+  restart(name);
+}
+
+void FakeGrid::add_resource(const std::string& name, Capacity capacity) {
+  Host& added = add(name, Role::resource);
+  added.capacity = std::move(capacity);
+  added.executor = std::make_unique<FakeExecutor>(name, added.station, stage_);
+  restart(name);
+}
+
+void FakeGrid::chain(const std::vector<std::string>& names, Bandwidth rate, Duration latency) {
+  for (std::size_t i = 1; i < names.size(); ++i) {
+    host(names[i - 1]).station.join(host(names[i]).station, rate, latency);
+  }
+  run_for(100_ms + latency * 4);  // For the adverts, so that paths are known in the order given.
+}
+
+void FakeGrid::star(const std::vector<std::string>& resources, const Capacity& capacity) {
+  add_broker();
+  for (const std::string& name : resources) {
+    add_resource(name, capacity);
+    chain({"broker", name});
+  }
+}
+
+JobId FakeGrid::submit(JobTerms terms, Script script) {
+  terms.input_size = Bytes{script.input.size()};
+  const JobId id = store_->add(terms, script.input);
+  stage_.scripts[id] = std::move(script);
+  if (host("broker").agent) {
+    broker().submit(id, terms);
+  }
+  return id;
+}
+
+void FakeGrid::cut(const std::string& one, const std::string& other) {
+  host(one).station.set_plugged(host(other).station, false);
+}
+
+void FakeGrid::mend(const std::string& one, const std::string& other) {
+  host(one).station.set_plugged(host(other).station, true);
+}
+
+void FakeGrid::crash(const std::string& name) {
+  Host& victim = host(name);
+  victim.station.attach(nullptr);
+  if (victim.executor) {
+    victim.executor->attach(nullptr);
+  }
+  victim.agent.reset();
+}
+
+void FakeGrid::restart(const std::string& name) {
+  auto& [station, own_settings, capacity, executor, agent] = host(name);
+  if (agent) {
+    return;
+  }
+  ++own_settings.incarnation;
+  const Surroundings surroundings{own_settings, policies.sharings, station, station};
+  if (station.role() == Role::broker) {
+    agent = std::make_unique<Broker>(
+        surroundings, Broker::Parts{policies.placements, *store_, *store_, probe_busy});
+  } else if (station.role() == Role::router) {
+    agent = std::make_unique<Router>(surroundings);
+  } else {
+    auto resource = std::make_unique<Resource>(surroundings, capacity, *executor);
+    executor->attach(resource.get());
+    agent = std::move(resource);
+  }
+  station.attach(agent.get());
+  if (station.role() == Role::broker) {
+    for (ResumedJob& job : store_->recover()) {
+      broker().resume(std::move(job));
+    }
+  }
+}
+
+void FakeGrid::inject(const std::string& from, const std::string& to, const Packet& packet) {
+  host(from).station.send(agent_id(to), {.packet = encode(packet)});
+}
+
+Line& FakeGrid::line(const std::string& from, const std::string& to) {
+  return host(from).station.line_to(host(to).station);
+}
+
+}  // namespace gridq::testing

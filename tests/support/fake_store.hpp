@@ -1,0 +1,79 @@
+// A broker's journal and cargo in memory. A crash loses what was not yet durable.
+#pragma once
+
+#include <map>
+
+#include "broker/broker.hpp"
+
+namespace gridq::testing {
+
+class FakeStore final : public Journal, public Cargo {
+ public:
+  explicit FakeStore(Clock& clock) : clock_(clock) {}
+
+  /// Writes a job, durably at once.
+  JobId add(const JobTerms& terms, std::string input);
+  /// While the disk is stalled, nothing becomes durable.
+  void set_stalled(bool stalled);
+  /// Forgets what was not durable, and returns the jobs that are then open.
+  std::vector<ResumedJob> recover();
+
+  /// What was last recorded, durable or not.
+  TaskRecord task(JobId job, std::uint32_t task = 0) const;
+  bool closed(JobId job) const { return written_.closed.contains(job); }
+  /// Of the task's attempt that last delivered.
+  const std::string& output(JobId job, std::uint32_t task = 0) const {
+    return outputs_.at({job, task});
+  }
+  std::size_t open_attempts() const { return attempts_.size(); }
+
+  /// What `pack` and `deliver` complain of, if anything.
+  std::string pack_problem;
+  std::optional<std::string> deliver_problem;
+
+  std::uint64_t id() const override { return 1; }
+  void record(const TaskRecord& record) override;
+  void close(JobId job, bool succeeded) override;
+  bool succeeded(JobId job) const override { return written_.closed.at(job); }
+  void when_durable(std::function<void()> then) override;
+
+  void open(Ticket ticket, TaskId task) override { attempts_[ticket] = {task}; }
+  Packed pack(Ticket ticket) override;
+  std::optional<std::string> deliver(Ticket ticket, bool succeeded) override;
+  Payload read(Ticket ticket, Bytes offset, Bytes size) override;
+  void append(Ticket ticket, const Payload& payload) override;
+  void discard(Ticket ticket) override { attempts_.erase(ticket); }
+
+ private:
+  struct Submission {
+    JobTerms terms;
+    std::string input;
+    Time time;
+  };
+
+  struct Contents {
+    std::map<TaskId, TaskRecord> tasks;
+    std::map<JobId, bool> closed;
+  };
+
+  struct Spooled {
+    TaskId task;
+    std::string output;
+  };
+
+  ResumedJob resumed(JobId id, const Submission& submission) const;
+  void request_sync();
+  void sync();
+
+  Clock& clock_;
+  std::map<JobId, Submission> jobs_;
+  Contents written_;
+  Contents durable_;
+  std::vector<std::function<void()>> waiting_;
+  bool stalled_ = false;
+  bool sync_requested_ = false;
+  std::map<Ticket, Spooled> attempts_;
+  std::map<TaskId, std::string> outputs_;
+};
+
+}  // namespace gridq::testing
