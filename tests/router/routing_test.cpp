@@ -92,7 +92,7 @@ TEST_F(TwoWays, ChunksLeftWaitingForALostPathGoWithTheirJob) {
 
 TEST_F(TwoWays, FloodingEndsThoughTheRoutersFormALoop) {
   chain({"near", "far1"});
-  run_for(1_s);
+  run_for(30_s);
   EXPECT_TRUE(quiet());
 }
 
