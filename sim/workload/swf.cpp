@@ -111,6 +111,9 @@ Trace read_swf(const std::filesystem::path& file) {
     }
     add_record(fields, trace);
   }
+  if (trace.records.empty() && trace.skipped.empty()) {
+    throw InputError(Origin{file.string()}, "it has no records; export or fetch the trace again");
+  }
   for (Trace::Record& record : trace.records) {
     record.submitted -= start;
   }

@@ -76,7 +76,8 @@ TEST_F(Swf, ABadRecordIsRefusedWithItsLine) {
   EXPECT_THAT(refusal("1 0 0 10 1\n2 5 0"), AllOf(HasSubstr("log.swf:2"), HasSubstr("3 fields")));
 }
 
-TEST_F(Swf, AFileThatIsMissingOrCutShortIsRefused) {
+TEST_F(Swf, AFileThatIsEmptyMissingOrCutShortIsRefused) {
+  EXPECT_THAT(refusal("; Only a header.\n"), HasSubstr("no records"));
   EXPECT_THAT(refusal(gzipped(small_log).substr(0, 60)), HasSubstr("cut short"));
   EXPECT_THAT(testing::refusal_of([&] { read_swf(box.path() / "absent"); }),
               HasSubstr("No such file"));
