@@ -86,7 +86,7 @@ TEST_F(Transfer, AfterAnOutageItGoesOnWhereItStopped) {
 TEST_F(Transfer, ARouterNeverHoldsMuchMoreThanTheWindow) {
   settings.packet = Bytes{100'000};
   build();
-  const JobId job = submit({}, {.input = std::string(12'000'000, 'x')});
+  const JobId job = submit({}, {.input = noise(12'000'000)});
   Bytes most;
   for (int tick = 0; tick < 300; ++tick) {
     run_for(100_ms);
@@ -117,7 +117,7 @@ TEST_F(Transfer, CancellingAJobTakesItsChunksOutOfTheRouter) {
 
 TEST_F(Transfer, OneClassesBulkDoesNotHoldUpAnother) {
   build();
-  submit({.job_class = ClassId{1}}, {.input = std::string(10'000'000, 'x')});
+  submit({.job_class = ClassId{1}}, {.input = noise(10'000'000)});
   run_for(500_ms);
   expect_echo_within(1500_ms, 100'000);
 }
