@@ -93,15 +93,29 @@ void Flags::option(const std::string& name, const std::string& placeholder,
   option(name, placeholder, help, [&target](const std::string& text) { target.push_back(text); });
   CLI::Option& added = *app_.get_option(name);
   added.multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-  if (added.get_positional()) {
-    // CLI11's own lists would split a word such as "[a,b]"; a fixed huge count takes them as typed.
-    added.expected(0, CLI::detail::expected_max_vector_size - 1)->allow_extra_args(false);
+  if (!added.get_positional()) {
+    return;
   }
+  // CLI11 would split a word such as "[a,b]", so the positional only shows in the help, and the
+  // words come from what the parser leaves over.
+  added.expected(0, CLI::detail::expected_max_vector_size - 1)->allow_extra_args(false);
+  app_.allow_extras()->callback([&app = app_, &target] {
+    bool flags_ended = false;
+    for (const std::string& word : app.remaining()) {
+      if (!flags_ended && word != "--" && word.starts_with('-')) {
+        throw CLI::ExtrasError{{word}};
+      }
+      if (flags_ended || word != "--") {
+        target.push_back(word);
+      }
+      flags_ended = flags_ended || word == "--" || app.get_prefix_command();
+    }
+  });
 }
 
 void Flags::require(const std::string& name) { app_.get_option(name)->required(); }
 
-void Flags::stop_at_positional() { app_.positionals_at_end(); }
+void Flags::stop_at_positional() { app_.prefix_command(); }
 
 std::uint64_t Flags::read_integer(const std::string& text, std::uint64_t least,
                                   std::uint64_t most) {

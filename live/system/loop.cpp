@@ -6,10 +6,14 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
-#include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 
+#include <sys/signalfd.h>
+
+#include <csignal>
 #include <map>
+
+#include "live/system/file.hpp"
 
 namespace gridq::live {
 namespace {
@@ -28,10 +32,6 @@ struct Descriptor {
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor() { stream.release(); }
-
-  void async_wait(auto handler) {
-    stream.async_wait(asio::posix::descriptor_base::wait_read, handler);
-  }
 };
 
 }  // namespace
@@ -64,10 +64,9 @@ struct Loop::State {
   }
 
   /// The handler holds the action, so that the action may end its own watch.
-  template <class Source>
-  void keep_waiting(const std::weak_ptr<Source>& source,
+  void keep_waiting(const std::weak_ptr<Descriptor>& source,
                     const std::shared_ptr<std::function<void()>>& action) {
-    source.lock()->async_wait([this, source, action](boost::system::error_code error, auto...) {
+    const auto on_ready = [this, source, action](boost::system::error_code error) {
       if (error || source.expired()) {
         return;
       }
@@ -76,14 +75,8 @@ struct Loop::State {
       if (!source.expired()) {
         keep_waiting(source, action);
       }
-    });
-  }
-
-  template <class Source>
-  Watch watch(int number, std::function<void()> action) {
-    auto source = std::make_shared<Source>(context, number);
-    keep_waiting(std::weak_ptr{source}, std::make_shared<std::function<void()>>(std::move(action)));
-    return source;
+    };
+    source.lock()->stream.async_wait(asio::posix::descriptor_base::wait_read, on_ready);
   }
 };
 
@@ -106,11 +99,26 @@ void Loop::at(Time when, std::function<void()> action) {
 }
 
 Loop::Watch Loop::on_readable(int descriptor, std::function<void()> action) {
-  return state_->watch<Descriptor>(descriptor, std::move(action));
+  auto source = std::make_shared<Descriptor>(state_->context, descriptor);
+  state_->keep_waiting(source, std::make_shared<std::function<void()>>(std::move(action)));
+  return source;
 }
 
 Loop::Watch Loop::on_signal(int signal, std::function<void()> action) {
-  return state_->watch<asio::signal_set>(signal, std::move(action));
+  // Blocked and read, not handled: a handler would make ZeroMQ's calls fail with EINTR.
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  ::sigaddset(&signals, signal);
+  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  const auto file = std::make_shared<File>(::signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC));
+  if (!*file) {
+    throw_errno("cannot wait for signals");
+  }
+  return on_readable(file->descriptor(), [file, action = std::move(action)] {
+    if (signalfd_siginfo info{}; ::read(file->descriptor(), &info, sizeof(info)) > 0) {
+      action();
+    }
+  });
 }
 
 void Loop::run_until(const std::function<bool()>& done) {

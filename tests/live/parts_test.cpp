@@ -1,0 +1,104 @@
+// The parts of the live runtime that need no running grid.
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include "live/desk/sqlite_journal.hpp"
+#include "live/exec/cgroups.hpp"
+#include "live/files/stream_sink.hpp"
+#include "live/files/stream_source.hpp"
+#include "live/system/loop.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace gridq::live {
+namespace {
+
+using testing::Sandbox;
+
+TEST(FileStream, ArrivesWholeHoweverItIsCut) {
+  const Sandbox box;
+  box.write("from/folder/empty", "");
+  box.write("from/folder/text", "some text");
+  StreamSource source{box.path() / "spool"};
+  source.add_log(RecordHeader::Kind::out, std::string(20'000, 'o'));
+  source.add_path(box.path() / "from", "folder", StreamSource::Links::inside_root);
+  for (const std::uint64_t step : {1U, 7U, 16U, 100'000U}) {
+    const std::string to = std::to_string(step);
+    std::string log;
+    StreamSink sink{box.path() / to, [&](auto /*kind*/, std::string_view bytes) { log += bytes; }};
+    for (Bytes offset; offset < source.size(); offset += Bytes{step}) {
+      sink.append(source.read(offset, Bytes{step}));
+    }
+    EXPECT_TRUE(sink.whole() && box.has(to + "/folder/empty"));
+    EXPECT_EQ(box.read(to + "/folder/text"), "some text");
+    EXPECT_EQ(log.size(), 20'000);
+  }
+}
+
+TEST(FileStream, RefusesAPathThatLeavesItsFolder) {
+  const Sandbox box;
+  for (const std::string& path :
+       std::vector<std::string>{"../out", "a/../../out", box.path() / "out"}) {
+    StreamSink sink{box.path() / "root"};
+    const RecordHeader header{RecordHeader::Kind::file, 0600,
+                              static_cast<std::uint32_t>(path.size())};
+    EXPECT_THROW(sink.append(header.bytes() + path), std::runtime_error) << path;
+  }
+  EXPECT_FALSE(box.has("out"));
+}
+
+TEST(Hardware, CountsCoresNotThreadsWithinAffinityAndQuota) {
+  const Sandbox box;
+  for (unsigned cpu = 0; cpu < 8; ++cpu) {
+    box.write("sys/devices/system/cpu/cpu" + std::to_string(cpu) + "/topology/thread_siblings_list",
+              std::to_string(cpu % 4) + "," + std::to_string(cpu % 4 + 4));
+  }
+  const Hardware hardware{box.path()};
+  EXPECT_EQ(hardware.cores({0, 1, 2, 3, 4, 5, 6, 7}), 4);
+  EXPECT_EQ(hardware.cores({0, 1, 4}), 2);
+  box.write("proc/self/cgroup", "0::/slice/unit\n");
+  box.write("sys/fs/cgroup/slice/unit/cpu.max", "max 100000\n");
+  box.write("sys/fs/cgroup/slice/cpu.max", "250000 100000\n");
+  EXPECT_EQ(hardware.cores({0, 1, 2, 3, 4, 5, 6, 7}), 3);
+}
+
+TEST(Cgroups, LeavesAloneAV2GroupThatOthersLiveIn) {
+  const Sandbox box;
+  box.write("proc/self/cgroup", "0::/session\n");
+  box.write("sys/fs/cgroup/session/cgroup.controllers", "cpu memory\n");
+  box.write("sys/fs/cgroup/session/cgroup.procs",
+            "999999999\n" + std::to_string(::getpid()) + "\n");
+  EXPECT_EQ(Cgroups::create(Hardware{box.path()}, 2), nullptr);
+  EXPECT_FALSE(box.has("sys/fs/cgroup/session/agent"));
+}
+
+TEST(SqliteJournal, KeepsWhatWasCommittedAndNothingElse) {
+  const Sandbox box;
+  Loop loop;
+  {
+    SqliteJournal journal{loop, box.path() / "db"};
+    const JobId job = journal.add("first", {.terms = {.tasks = {{1, 10}}}}, {});
+    journal.record({.job = job, .tasks = {1, 3}, .state = TaskState::cancelled});
+    journal.record({.job = job, .tasks = {4, 4}, .state = TaskState::running, .under_way = true});
+    journal.commit();
+    journal.add("second", {}, {});
+  }
+  std::vector<ResumedJob> resumed;
+  SqliteJournal{loop, box.path() / "db"}.replay(
+      [&](ResumedJob job) { resumed.push_back(std::move(job)); });
+  ASSERT_EQ(resumed.size(), 1);
+  EXPECT_EQ(resumed[0].fresh.ranges(), (std::vector<TaskRange>{{5, 10}}));
+  EXPECT_EQ(resumed[0].tried.size(), 1);
+  EXPECT_FALSE(resumed[0].all_succeeded);
+}
+
+TEST(SqliteJournal, RefusesANewerSchemaUntouched) {
+  const Sandbox box;
+  Loop loop;
+  Database{box.path() / "db"}.run_script("PRAGMA user_version = 999");
+  const std::string before = box.read("db");
+  EXPECT_THROW((SqliteJournal{loop, box.path() / "db"}), JournalError);
+  EXPECT_EQ(box.read("db"), before);
+}
+
+}  // namespace
+}  // namespace gridq::live
