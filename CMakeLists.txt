@@ -10,6 +10,7 @@ include(cmake/Layers.cmake)
 
 add_subdirectory(messages)
 add_subdirectory(agents)
+add_subdirectory(planner)
 add_subdirectory(cli)
 
 if(GRIDQ_TESTS)

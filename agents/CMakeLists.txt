@@ -3,5 +3,6 @@ gridq_layer(agents
     errors.cpp
     random.cpp
     text/strings.cpp
+    text/table_reader.cpp
     units.cpp
   USES gridq::messages fmt::fmt)

@@ -9,3 +9,5 @@ target_compile_definitions(gridq_cli PRIVATE GRIDQ_VERSION="${PROJECT_VERSION}")
 
 add_executable(gridq gridq_main.cpp)
 target_link_libraries(gridq PRIVATE gridq::cli)
+
+add_subdirectory(plan)

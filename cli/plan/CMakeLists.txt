@@ -1,0 +1,10 @@
+add_executable(gridq-plan
+  pack/amounts.cpp
+  pack/draft.cpp
+  pack/read_tables.cpp
+  pack/read_toml.cpp
+  pack/read_vbp.cpp
+  pack/report.cpp
+  pack/verb.cpp
+  plan_main.cpp)
+target_link_libraries(gridq-plan PRIVATE gridq::cli gridq::planner tomlplusplus::tomlplusplus)

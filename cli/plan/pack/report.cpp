@@ -1,0 +1,225 @@
+#include "cli/plan/pack/report.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+#include "agents/text/strings.hpp"
+#include "agents/text/table_reader.hpp"
+#include "cli/common/table.hpp"
+
+namespace gridq::cli::pack {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
+
+/// New nodes are numbered. Beside given ones, they are marked as new.
+std::vector<std::string> name_nodes(const packing::Problem& problem, std::size_t count) {
+  std::vector<std::string> names;
+  names.reserve(count);
+  for (const packing::Node& node : problem.nodes) {
+    names.push_back(node.name);
+  }
+  const std::set<std::string> taken{names.begin(), names.end()};
+  for (std::size_t number = 1; names.size() < count; ++number) {
+    if (auto name = fmt::format("{}{}", taken.empty() ? "" : "new-", number);
+        !taken.contains(name)) {
+      names.push_back(std::move(name));
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+Report::Report(const Study& study, const packing::Options& options, const packing::Plan& plan)
+    : problem_(study.problem),
+      resources_(study.resources),
+      options_(options),
+      plan_(plan),
+      node_names_(name_nodes(problem_, plan.placement.nodes.size())) {
+  for (std::size_t node = 0; node < node_names_.size(); ++node) {
+    if (!plan.placement.nodes[node].empty()) {
+      used_nodes_.push_back(node);
+    }
+  }
+  for (const packing::Node& node : problem_.nodes) {
+    running_ = running_ || !node.running.empty();
+  }
+}
+
+std::string Report::csv() const {
+  std::string text = "node,app,replicas\n";
+  for (const std::size_t node : used_nodes_) {
+    for (const auto [app, replicas] : plan_.placement.nodes[node]) {
+      text += fmt::format("{},{},{}\n", csv_cell(node_names_[node]),
+                          csv_cell(problem_.apps[app].name), replicas);
+    }
+  }
+  return text;
+}
+
+std::string Report::json(bool with_placement) const {
+  const auto app_name = [&](packing::AppIndex app) { return valid_utf8(problem_.apps[app].name); };
+  const auto node_name = [&](std::optional<std::size_t> node) {
+    return node ? Json(valid_utf8(node_names_[*node])) : Json();
+  };
+  Json resources = Json::array();
+  for (const Resource& resource : resources_) {
+    const Use use = use_of(resource, used_nodes_);
+    resources.push_back({{"name", valid_utf8(resource.name)},
+                         {"unit", unit_name(resource.unit)},
+                         {"steps", resource.steps},
+                         {"demand", use.demand},
+                         {"capacity", use.capacity},
+                         {"utilization", use.share()}});
+  }
+  Json unplaced = Json::array();
+  for (const auto [app, replicas] : plan_.placement.unplaced) {
+    unplaced.push_back({{"app", app_name(app)}, {"replicas", replicas}});
+  }
+  Json result{{"nodes", plan_.nodes},
+              {"lower_bound", plan_.lower_bound},
+              {"gap", gap()},
+              {"optimal", plan_.optimal()},
+              {"algorithm", options_.algorithm},
+              {"seed", options_.seed},
+              {"timed_out", plan_.timed_out},
+              {"apps", problem_.apps.size()},
+              {"replicas", packing::replicas_in(problem_)},
+              {"moves", packing::moves_in(plan_.changes)},
+              {"resources", resources},
+              {"unplaced", unplaced}};
+  if (running_) {
+    Json& changes = result["changes"] = Json::array();
+    for (const packing::Change& change : plan_.changes) {
+      changes.push_back({{"app", app_name(change.app)},
+                         {"replicas", change.replicas},
+                         {"from", node_name(change.from)},
+                         {"to", node_name(change.to)}});
+    }
+  }
+  if (with_placement) {
+    Json& rows = result["placement"] = Json::array();
+    for (const std::size_t node : used_nodes_) {
+      for (const auto [app, replicas] : plan_.placement.nodes[node]) {
+        rows.push_back({{"node", node_name(node)}, {"app", app_name(app)}, {"replicas", replicas}});
+      }
+    }
+  }
+  return result.dump(2) + '\n';
+}
+
+std::string Report::text(bool with_placement) const {
+  return (with_placement ? node_table() : "") + (running_ ? change_table() : "") +
+         resource_table() + verdict();
+}
+
+Report::Use Report::use_of(const Resource& resource, std::span<const std::size_t> nodes) const {
+  Use tightest;
+  for (std::size_t step = resource.first; step < resource.first + resource.steps; ++step) {
+    __int128 demand = 0;
+    __int128 capacity = 0;
+    for (const std::size_t node : nodes) {
+      capacity += packing::capacity_of(problem_, node)[step];
+      for (const auto [app, replicas] : plan_.placement.nodes[node]) {
+        demand += __int128{problem_.apps[app].demand[step]} * replicas;
+      }
+    }
+    const Use use{static_cast<double>(demand) / resource.scale,
+                  static_cast<double>(capacity) / resource.scale};
+    tightest = use.share() >= tightest.share() ? use : tightest;
+  }
+  return tightest;
+}
+
+double Report::gap() const {
+  const std::size_t over = plan_.nodes - std::min(plan_.nodes, plan_.lower_bound);
+  return over == 0 ? 0 : static_cast<double>(over) / static_cast<double>(plan_.lower_bound);
+}
+
+std::string Report::listing(const packing::Contents& contents) const {
+  std::vector<std::string> parts;
+  for (const auto [app, replicas] : contents) {
+    parts.push_back(printable(problem_.apps[app].name) +
+                    (replicas > 1 ? fmt::format(" ×{}", replicas) : ""));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string Report::node_table() const {
+  std::vector<std::string> headings{"node"};
+  for (const Resource& resource : resources_) {
+    headings.push_back(">" + resource.name);
+  }
+  headings.emplace_back("holds");
+  Table table{headings};
+  for (const std::size_t& node : used_nodes_) {
+    std::vector<std::string> cells{node_names_[node]};
+    for (const Resource& resource : resources_) {
+      cells.push_back(percent(use_of(resource, {&node, 1}).share()));
+    }
+    cells.push_back(listing(plan_.placement.nodes[node]));
+    table.add(std::move(cells));
+  }
+  return table.text() + '\n';
+}
+
+std::string Report::change_table() const {
+  Table table{{"change", "app", ">replicas", "from", "to"}};
+  for (const auto& [app, replicas, from, to] : plan_.changes) {
+    table.add({from ? (to ? "move" : "stop") : "start", problem_.apps[app].name,
+               std::to_string(replicas), from ? node_names_[*from] : "",
+               to ? node_names_[*to] : ""});
+  }
+  return table.empty() ? "Nothing changes.\n\n" : table.text() + '\n';
+}
+
+std::string Report::resource_table() const {
+  Table table{{"resource", ">demand", ">capacity", ">used"}};
+  for (const Resource& resource : resources_) {
+    const Use use = use_of(resource, used_nodes_);
+    table.add({resource.name + (resource.steps > 1 ? " at peak" : ""),
+               amount_text(use.demand, resource.unit), amount_text(use.capacity, resource.unit),
+               percent(use.share())});
+  }
+  return table.text() + '\n';
+}
+
+std::string Report::verdict() const {
+  const std::size_t unplaced = packing::replicas_in(plan_.placement.unplaced);
+  std::string text = fmt::format("{} for {} of {}", counted(plan_.nodes, "node"),
+                                 counted(packing::replicas_in(problem_) - unplaced, "replica"),
+                                 counted(problem_.apps.size(), "application"));
+  if (running_) {
+    text += ", with " + counted(packing::moves_in(plan_.changes), "move");
+  }
+  if (unplaced > 0) {
+    return fmt::format("{}; {} without room.\n", text, counted(unplaced, "replica"));
+  }
+  if (plan_.optimal()) {
+    return fmt::format("{}: optimal, as the lower bound is {}.\n", text, plan_.lower_bound);
+  }
+  return fmt::format("{}: {} ({:.2f}%) above the lower bound of {}.{}\n", text,
+                     plan_.nodes - plan_.lower_bound, 100 * gap(), plan_.lower_bound,
+                     plan_.timed_out ? " The time limit ended the search." : "");
+}
+
+std::string algorithm_list(bool as_json) {
+  Json rows = Json::array();
+  std::string text;
+  for (const auto& [name, summary] : packing::algorithms()) {
+    rows.push_back({{"name", name}, {"summary", summary}});
+    text += fmt::format("{:<35} {}\n", name, summary);
+  }
+  return as_json ? rows.dump(2) + '\n' : text;
+}
+
+}  // namespace gridq::cli::pack

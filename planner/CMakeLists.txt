@@ -1,0 +1,17 @@
+gridq_layer(planner
+  SOURCES
+    packing/affinity.cpp
+    packing/bound.cpp
+    packing/classic/app_centric.cpp
+    packing/classic/catalogue.cpp
+    packing/classic/node_centric.cpp
+    packing/classic/progress.cpp
+    packing/fill.cpp
+    packing/layout.cpp
+    packing/overload.cpp
+    packing/pack.cpp
+    packing/problem.cpp
+    packing/repair.cpp
+    packing/search.cpp
+    packing/verify.cpp
+  USES gridq::agents)
