@@ -27,3 +27,5 @@ function(gridq_test name label)
 endfunction()
 
 add_subdirectory(agents)
+add_subdirectory(cli)
+add_subdirectory(planner)

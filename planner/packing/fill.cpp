@@ -27,6 +27,7 @@ Filler::Filler(Layout& layout, std::vector<Count> waiting, Random& random, Budge
       budget_(budget),
       waiting_(std::move(waiting)),
       demand_waiting_(instance_.dimensions()),
+      supply_(instance_.dimensions()),
       hardness_(instance_.apps()),
       target_(instance_.dimensions()),
       price_(instance_.dimensions()) {
@@ -37,9 +38,7 @@ Filler::Filler(Layout& layout, std::vector<Count> waiting, Random& random, Budge
     for (Count ordinal = 0; ordinal < waiting_[app]; ++ordinal) {
       tickets_.push_back({app, ordinal});
     }
-    for (std::size_t dimension = 0; dimension < instance_.dimensions(); ++dimension) {
-      demand_waiting_[dimension] += waiting_[app] * instance_.size(app)[dimension];
-    }
+    instance_.add_shares(demand_waiting_, instance_.demand(app), waiting_[app]);
     hardness_[app] = std::ranges::max(instance_.size(app)) + instance_.affinity().exclusion(app);
     hardest_last_.push_back(app);
     if (instance_.affinity().limit(app, app) < waiting_[app]) {
@@ -53,7 +52,43 @@ Filler::Filler(Layout& layout, std::vector<Count> waiting, Random& random, Budge
   });
 }
 
-bool Filler::fill(std::size_t node) {
+Contents Filler::fill(const std::vector<std::size_t>& given) {
+  for (std::span<const std::size_t> rest = given; !rest.empty() && replicas_waiting_ > 0;) {
+    const std::size_t foreseen = foresee(rest);
+    for (const std::size_t node : rest.first(foreseen)) {
+      const Amounts room{layout_.free(node).begin(), layout_.free(node).end()};
+      fill_node(node);
+      instance_.add_shares(supply_, room, -1);
+    }
+    rest = rest.subspan(foreseen);
+  }
+  const Amounts& new_node = instance_.problem().new_node;
+  std::ranges::fill(supply_, 0);
+  instance_.add_shares(supply_, new_node, 1);
+  while (replicas_waiting_ > 0 && !new_node.empty() && fill_node(layout_.add_node())) {
+  }
+  Contents left;
+  for (const AppIndex app : std::views::reverse(hardest_last_)) {
+    if (waiting_[app] > 0) {
+      left.push_back({app, waiting_[app]});
+    }
+  }
+  return left;
+}
+
+/// Sums up the room of as many nodes as the waiting demand takes, and returns their number. If the
+/// later ones are short of cores, say, then cores are scarce on the first ones too.
+std::size_t Filler::foresee(std::span<const std::size_t> given) {
+  std::ranges::fill(supply_, 0);
+  std::size_t nodes = 0;
+  do {
+    instance_.add_shares(supply_, layout_.free(given[nodes++]), 1);
+  } while (nodes < given.size() &&
+           !std::ranges::equal(supply_, demand_waiting_, std::greater_equal{}));
+  return nodes;
+}
+
+bool Filler::fill_node(std::size_t node) {
   aim(node);
   if (!seed(node)) {
     return false;
@@ -86,24 +121,20 @@ bool Filler::fill(std::size_t node) {
   return true;
 }
 
-Contents Filler::waiting() const {
-  Contents left;
-  for (const AppIndex app : std::views::reverse(hardest_last_)) {
-    if (waiting_[app] > 0) {
-      left.push_back({app, waiting_[app]});
-    }
-  }
-  return left;
-}
-
 void Filler::aim(std::size_t node) {
-  constexpr double nothing = 1e-12;
-  const Amounts& capacity = capacity_of(instance_.problem(), node);
-  const double most_wanted = std::max(nothing, std::ranges::max(demand_waiting_));
-  nodes_to_go_ = most_wanted;
+  constexpr double nothing = 1e-9;
+  const auto pressure = [&](std::size_t dimension) {
+    return supply_[dimension] > nothing
+               ? std::max(0.0, demand_waiting_[dimension]) / supply_[dimension]
+               : 0;
+  };
+  double highest = nothing;
   for (std::size_t dimension = 0; dimension < target_.size(); ++dimension) {
-    const double scarcity = std::max(0.0, demand_waiting_[dimension]) / most_wanted;
-    target_[dimension] = (1 - scarcity) * instance_.share(capacity[dimension], dimension);
+    highest = std::max(highest, pressure(dimension));
+  }
+  for (std::size_t dimension = 0; dimension < target_.size(); ++dimension) {
+    const double scarcity = pressure(dimension) / highest;
+    target_[dimension] = (1 - scarcity) * instance_.share(layout_.free(node)[dimension], dimension);
     price_[dimension] = price_of(scarcity);
   }
 }
@@ -113,7 +144,7 @@ bool Filler::seed(std::size_t node) {
     hardest_last_.pop_back();
   }
   // An application that must spread over most of the nodes to come cannot wait for its turn.
-  const double urgent = nodes_to_go_ / 2;
+  const double urgent = std::ranges::max(demand_waiting_) / 2;
   for (const AppIndex app : widest_first_) {
     if (nodes_needed(instance_, app, instance_.replicas(app)) < urgent) {
       break;
@@ -222,9 +253,7 @@ void Filler::take_back(std::size_t node) {
 
 void Filler::commit() {
   for (const AppIndex app : trial_) {
-    for (std::size_t dimension = 0; dimension < demand_waiting_.size(); ++dimension) {
-      demand_waiting_[dimension] -= instance_.size(app)[dimension];
-    }
+    instance_.add_shares(demand_waiting_, instance_.demand(app), -1);
   }
   replicas_waiting_ -= trial_.size();
   trial_.clear();

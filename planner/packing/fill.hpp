@@ -25,11 +25,9 @@ class Filler {
   /// each node gets one completion only.
   Filler(Layout& layout, std::vector<Count> waiting, Random& random, Budget& budget);
 
-  /// Adds waiting replicas to a node. False if it admits none.
-  bool fill(std::size_t node);
-
-  bool done() const { return replicas_waiting_ == 0; }
-  Contents waiting() const;
+  /// Fills these nodes in turn, and then new ones if the problem allows. Returns the replicas that
+  /// are left, hardest first.
+  Contents fill(const std::vector<std::size_t>& given);
 
  private:
   /// Stands for a waiting replica for as long as more than `ordinal` of its application wait.
@@ -38,6 +36,8 @@ class Filler {
     Count ordinal;
   };
 
+  std::size_t foresee(std::span<const std::size_t> given);
+  bool fill_node(std::size_t node);
   void aim(std::size_t node);
   bool seed(std::size_t node);
   void draw_candidates(std::size_t node, std::size_t draws);
@@ -57,6 +57,8 @@ class Filler {
   std::vector<Count> waiting_;
   std::size_t replicas_waiting_ = 0;
   std::vector<double> demand_waiting_;
+  /// The room on the nodes that are expected to take the waiting replicas. Only its mix matters.
+  std::vector<double> supply_;
   std::vector<Ticket> tickets_;
   std::vector<double> hardness_;
   std::vector<AppIndex> hardest_last_;
@@ -67,7 +69,6 @@ class Filler {
   /// what wasting it costs.
   std::vector<double> target_;
   std::vector<double> price_;
-  double nodes_to_go_ = 0;
   std::vector<AppIndex> candidates_;
   /// The replicas put on it since the last commit.
   std::vector<AppIndex> trial_;

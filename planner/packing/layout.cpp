@@ -26,6 +26,13 @@ Instance::Instance(const Problem& problem)
   }
 }
 
+void Instance::add_shares(std::vector<double>& sums, std::span<const Amount> amounts,
+                          double factor) const {
+  for (std::size_t dimension = 0; dimension < amounts.size(); ++dimension) {
+    sums[dimension] += factor * share(amounts[dimension], dimension);
+  }
+}
+
 double Instance::volume(std::span<const Amount> amounts) const {
   double sum = 0;
   for (std::size_t dimension = 0; dimension < dimensions(); ++dimension) {

@@ -32,6 +32,8 @@ class Instance {
   std::span<const double> size(AppIndex app) const {
     return {sizes_.data() + app * dimensions(), dimensions()};
   }
+  /// Adds `factor` times the amounts, in shares, to `sums`.
+  void add_shares(std::vector<double>& sums, std::span<const Amount> amounts, double factor) const;
   /// The sum of the shares.
   double volume(std::span<const Amount> amounts) const;
   /// The demand of all replicas, in shares.

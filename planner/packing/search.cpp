@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <list>
+#include <map>
 #include <numeric>
 #include <tuple>
 
@@ -10,6 +12,7 @@
 #include "agents/text/strings.hpp"
 #include "planner/packing/fill.hpp"
 #include "planner/packing/repair.hpp"
+#include "planner/packing/verify.hpp"
 
 namespace gridq::packing {
 namespace {
@@ -49,14 +52,56 @@ std::vector<Contents> homes_of(const Problem& problem) {
   return homes;
 }
 
+/// The nodes in use, and then the idle ones: each time the one that covers the most of the demand
+/// not yet covered, so that the first few make up the right mix of resources.
+Nodes in_order_of_need(const Instance& instance, Nodes order, const Nodes& idle_largest_first) {
+  constexpr std::size_t most_kinds_compared = 500;
+  const Problem& problem = instance.problem();
+  std::vector<double> lacking = instance.total();
+  const auto cover = [&](std::size_t node) {
+    instance.add_shares(lacking, capacity_of(problem, node), -1);
+  };
+  std::ranges::for_each(order, cover);
+
+  std::list<std::list<std::size_t>> kinds;
+  std::map<Amounts, std::list<std::size_t>*> kind_with;
+  for (const std::size_t node : idle_largest_first) {
+    std::list<std::size_t>*& kind = kind_with[capacity_of(problem, node)];
+    kind = kind != nullptr ? kind : &kinds.emplace_back();
+    kind->push_back(node);
+  }
+  while (!kinds.empty()) {
+    auto best = kinds.begin();
+    if (const double most = std::ranges::max(lacking); most > 0) {
+      const auto help = [&](const std::list<std::size_t>& kind) {
+        double sum = 0;
+        for (std::size_t dimension = 0; dimension < lacking.size(); ++dimension) {
+          sum += price_of(std::max(0.0, lacking[dimension]) / most) *
+                 instance.share(capacity_of(problem, kind.front())[dimension], dimension);
+        }
+        return sum;
+      };
+      const auto compared =
+          static_cast<std::ptrdiff_t>(std::min(kinds.size(), most_kinds_compared));
+      best = std::ranges::max_element(best, std::next(best, compared), {}, help);
+    }
+    cover(order.emplace_back(best->front()));
+    best->pop_front();
+    if (best->empty()) {
+      kinds.erase(best);
+    }
+  }
+  return order;
+}
+
 class Search {
  public:
-  Search(const Instance& instance, Random& random, Budget& budget)
+  Search(const Instance& instance, std::vector<Contents> homes, Random& random, Budget& budget)
       : instance_(instance),
         problem_(instance.problem()),
         random_(random),
         budget_(budget),
-        homes_(homes_of(problem_)),
+        homes_(std::move(homes)),
         layout_(instance) {
     const double most_wanted = std::ranges::max(instance.total());
     for (const double wanted : instance.total()) {
@@ -65,7 +110,8 @@ class Search {
   }
 
   Placement run(std::size_t bound) {
-    const Contents left_over = fill_nodes(keep_running());
+    Filler filler{layout_, keep_running(), random_, budget_};
+    const Contents left_over = filler.fill(usable_nodes());
     Repair repair{layout_, homes_, random_, budget_};
     if (squeeze_in(left_over, repair)) {
       empty_nodes(bound, repair);
@@ -107,24 +153,12 @@ class Search {
     return waiting;
   }
 
-  /// Tops up the nodes in use, then takes idle ones, largest first, then new ones.
-  Contents fill_nodes(std::vector<Count> waiting) {
-    Filler filler{layout_, std::move(waiting), random_, budget_};
-    for (const Nodes& nodes : {nodes_in_use(), idle_nodes()}) {
-      for (const std::size_t node : nodes) {
-        filler.fill(node);
-      }
-    }
-    while (!filler.done() && !problem_.new_node.empty() && filler.fill(layout_.add_node())) {
-    }
-    return filler.waiting();
-  }
+  Nodes usable_nodes() const { return in_order_of_need(instance_, nodes_in_use(), idle_nodes()); }
 
   /// Makes room for replicas by shifting others. Returns whether all found some.
   bool squeeze_in(const Contents& left_over, Repair& repair) {
     constexpr std::uint64_t patience = 5000;
-    Nodes all = nodes_in_use();
-    std::ranges::copy(idle_nodes(), std::back_inserter(all));
+    const Nodes all = usable_nodes();
     bool all_placed = true;
     for (auto [app, replicas] : left_over) {
       while (replicas > 0 && repair.reach({.open = all, .newcomer = app, .patience = patience})) {
@@ -254,7 +288,25 @@ class Search {
 }  // namespace
 
 Placement search(const Instance& instance, std::size_t bound, Random& random, Budget& budget) {
-  return Search{instance, random, budget}.run(bound);
+  const Problem& problem = instance.problem();
+  const auto cost = [](const Placement& placement) {
+    return std::pair{replicas_in(placement.unplaced), nodes_used(placement)};
+  };
+  Placement kept = Search{instance, homes_of(problem), random, budget}.run(bound);
+  std::size_t running = 0;
+  for (const Node& node : problem.nodes) {
+    running += replicas_in(node.running);
+  }
+  const bool most_may_move = running > 0 && problem.most_moves > running / 2;
+  if (!most_may_move || budget.timed_out() ||
+      (kept.unplaced.empty() && nodes_used(kept) <= bound)) {
+    return kept;
+  }
+  // Starting afresh can get further than emptying node after node.
+  Placement fresh = Search{instance, {}, random, budget}.run(bound);
+  const bool allowed = moves_in(changes(problem, fresh)) <= problem.most_moves;
+  // It must not make room by leaving out what runs.
+  return allowed && fresh.unplaced.empty() && cost(fresh) < cost(kept) ? fresh : kept;
 }
 
 }  // namespace gridq::packing

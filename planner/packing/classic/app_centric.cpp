@@ -9,6 +9,8 @@ namespace {
 
 using Order = AppCentric::Order;
 using Fit = AppCentric::Fit;
+/// A node's measure and its number. The least comes first.
+using Rank = std::pair<double, std::size_t>;
 
 double measure_of(std::span<const double> shares, const std::vector<double>& weights,
                   Measure::Form form) {
@@ -36,7 +38,7 @@ class Pass {
 
   Placement grow() {
     while (const std::optional<AppIndex> app = next_app()) {
-      use_open_nodes(*app, no_limit);
+      use_open_nodes(*app);
       while (progress_.waiting(*app) > 0) {
         const std::size_t node = progress_.open_node();
         progress_.place(node, *app);
@@ -51,7 +53,7 @@ class Pass {
       progress_.open_node();
     }
     while (const std::optional<AppIndex> app = next_app()) {
-      use_open_nodes(*app, 1);
+      use_open_nodes(*app);
       if (progress_.waiting(*app) > 0 || budget.poll()) {
         return std::nullopt;
       }
@@ -94,33 +96,47 @@ class Pass {
     return *next;
   }
 
-  /// Gives the node that ranks first up to `at_once` replicas, and ranks it again.
-  void use_open_nodes(AppIndex app, Count at_once) {
-    const Layout& layout = progress_.layout();
-    const std::vector<double> weights =
+  Rank rank_of(std::size_t node, const std::vector<double>& weights) const {
+    const double room = measure_of(progress_.room(node), weights, rule_.measure.form);
+    return {rule_.fit == Fit::first ? 0 : (rule_.fit == Fit::best ? room : -room), node};
+  }
+
+  /// Makes a heap of the nodes with capacity for a replica. Returns the weights that rank them.
+  std::vector<double> rank_nodes(AppIndex app) {
+    std::vector<double> weights =
         progress_.weights({rule_.measure.weight, rule_.measure.for_nodes});
-    const auto ranked = [&](std::size_t node) {
-      const double room = measure_of(progress_.room(node), weights, rule_.measure.form);
-      return std::pair{rule_.fit == Fit::first ? 0 : (rule_.fit == Fit::best ? room : -room), node};
-    };
     heap_.clear();
-    for (std::size_t node = 0; node < layout.size(); ++node) {
-      if (fits(instance_.demand(app), layout.free(node))) {
-        heap_.push_back(ranked(node));
+    for (std::size_t node = 0; node < progress_.layout().size(); ++node) {
+      if (fits(instance_.demand(app), progress_.layout().free(node))) {
+        heap_.push_back(rank_of(node, weights));
       }
     }
     std::ranges::make_heap(heap_, std::greater{});
+    return weights;
+  }
+
+  /// Takes nodes off the heap until one admits a waiting replica.
+  std::optional<std::size_t> next_node(AppIndex app) {
     while (!heap_.empty() && progress_.waiting(app) > 0) {
       std::ranges::pop_heap(heap_, std::greater{});
       const std::size_t node = heap_.back().second;
       heap_.pop_back();
-      if (layout.admits(node, app)) {
-        count_openings(node, -1);
-        progress_.place(node, app, at_once);
-        count_openings(node, 1);
-        heap_.push_back(ranked(node));
-        std::ranges::push_heap(heap_, std::greater{});
+      if (progress_.layout().admits(node, app)) {
+        return node;
       }
+    }
+    return std::nullopt;
+  }
+
+  /// Each replica goes to the node that ranks first. Only under Worst Fit can it cost that rank.
+  void use_open_nodes(AppIndex app) {
+    const std::vector<double> weights = rank_nodes(app);
+    while (const std::optional<std::size_t> node = next_node(app)) {
+      count_openings(*node, -1);
+      progress_.place(*node, app, rule_.fit == Fit::worst ? 1 : no_limit);
+      count_openings(*node, 1);
+      heap_.push_back(rank_of(*node, weights));
+      std::ranges::push_heap(heap_, std::greater{});
     }
   }
 
@@ -139,7 +155,7 @@ class Pass {
   std::size_t taken_ = 0;
   /// For each application in the queue, the open nodes that admit it.
   std::vector<int> open_to_;
-  std::vector<std::pair<double, std::size_t>> heap_;
+  std::vector<Rank> heap_;
 };
 
 }  // namespace
@@ -161,13 +177,17 @@ Placement Spreading::operator()(const Instance& instance, std::size_t bound, Bud
     return found.has_value();
   };
   if (search == Search::bisect) {
-    for (std::size_t low = bound; low < nodes_used(best) && !budget.poll();) {
-      const std::size_t middle = (low + nodes_used(best)) / 2;
-      low = succeeds_with(middle) ? low : middle + 1;
+    // A failure does not rule out fewer nodes, so the search starts over for as long as it gains.
+    for (std::size_t before = first_fit + 1; nodes_used(best) < before;) {
+      before = nodes_used(best);
+      for (std::size_t low = bound; low < nodes_used(best) && !budget.poll();) {
+        const std::size_t middle = (low + nodes_used(best)) / 2;
+        low = succeeds_with(middle) ? low : middle + 1;
+      }
     }
     return best;
   }
-  // Fewer nodes can succeed where more failed, so a failure does not end the descent.
+  // Nor does a failure end the descent.
   const std::size_t step = std::max<std::size_t>(1, bound / 100);
   for (std::size_t nodes = first_fit; nodes > bound && !budget.poll();) {
     nodes -= std::min(step, nodes - bound);

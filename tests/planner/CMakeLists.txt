@@ -1,0 +1,5 @@
+gridq_test(planner_test unit
+  SOURCES
+    packing_properties_test.cpp
+    packing_test.cpp
+  USES gridq::planner rapidcheck)
