@@ -97,7 +97,6 @@ TableReader::TableReader(std::string text, std::string source, const Columns& kn
   if (text_.find('\n') == npos) {
     std::ranges::replace(text_, '\r', '\n');
   }
-  rest_ = text_;
   find_header(known);
 }
 
@@ -109,7 +108,7 @@ void TableReader::find_header(const Columns& known) {
   };
   std::optional<Candidate> header;
   bool sure = false;  // A lone word may be a title, so a wider line below it is preferred.
-  std::string_view text = rest_;
+  std::string_view text = text_;
   for (std::size_t line = 1; !sure && !text.empty() && line <= most_lines_above_header; ++line) {
     for (const char separator : {',', ';', '\t'}) {
       std::string_view row = first_line(text);
@@ -135,10 +134,10 @@ void TableReader::find_header(const Columns& known) {
             R"(no header found; it needs "{}" among headings that commas, semicolons or tabs separate)",
             fmt::join(required_names(known), R"(" and ")")));
   }
-  row_line_ = header->line;
-  next_line_ = header->line + 1;
-  rest_ = header->from;
-  skip(rest_, first_line(rest_).size() + 1);
+  header_line_ = header->line;
+  body_ = header->from;
+  skip(body_, first_line(body_).size() + 1);
+  rewind();
   adopt_header(first_line(header->from), header->separator, known);
 }
 
@@ -213,6 +212,13 @@ bool TableReader::take_quoted(std::string_view& text, char separator) {
 std::optional<std::size_t> TableReader::column(std::string_view name) const {
   const auto found = std::ranges::find(names_, name);
   return found == names_.end() ? std::nullopt : std::optional<std::size_t>{found - names_.begin()};
+}
+
+void TableReader::rewind() {
+  rest_ = body_;
+  row_line_ = header_line_;
+  next_line_ = header_line_ + 1;
+  cells_.clear();
 }
 
 bool TableReader::next() {

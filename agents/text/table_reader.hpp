@@ -40,6 +40,8 @@ class TableReader {
 
   /// Steps to the next row, if there is one.
   bool next();
+  /// Goes back to before the first row.
+  void rewind();
   /// Trimmed, and empty past the row's end. It stays valid for as long as the reader lives.
   std::string_view cell(std::size_t column) const;
   /// The cell, with a decimal comma turned into a point. Refuses "1,024", which reads two ways.
@@ -61,8 +63,10 @@ class TableReader {
 
   std::string text_;
   std::string source_;
+  std::string_view body_;
   std::string_view rest_;
   char separator_ = ',';
+  std::size_t header_line_ = 0;
   std::size_t row_line_ = 0;
   std::size_t next_line_ = 1;
   std::vector<std::string> headings_;

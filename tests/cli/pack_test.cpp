@@ -67,6 +67,13 @@ TEST_F(PackCommand, DecimalsAndUnitsFillANodeExactly) {
   EXPECT_EQ(query("a.csv --capacity 0.5,1GiB", "[.nodes, .resources[].utilization]"), "[1,1,1]");
 }
 
+TEST_F(PackCommand, SaysSoWhenItSkipsAColumnOfWords) {
+  box.write("a.csv", "name,owner,replicas,cores,rack\nweb,shop team,1.2E+01,1,7\n");
+  const Finished run = box.run("gridq pack a.csv --capacity 4 --ignore Rack");
+  EXPECT_THAT(run.out, HasSubstr("3 nodes for 12 replicas"));
+  EXPECT_EQ(run.err, "gridq: a.csv:1: owner: this column is skipped\n");
+}
+
 TEST_F(PackCommand, AddsToARunningPlacementWithoutMovingIt) {
   ASSERT_EQ(
       box.run("gridq pack services.csv --nodes nodes.csv --effort 0.1 --out now.csv").exit_code, 0);
@@ -112,6 +119,9 @@ TEST_F(PackCommand, RefusesBadTablesWithTheirCause) {
   };
   EXPECT_THAT(row(""), HasSubstr("a.csv: it lists no applications"));
   EXPECT_THAT(row("a,1.5,1,1\n"), HasSubstr(R"(a.csv:2: replicas: "1.5" is not a whole number)"));
+  EXPECT_THAT(row("a,2.000,1,1\n"), HasSubstr(R"("2.000" is not a whole number)"));
+  EXPECT_THAT(refusal("a.csv", "name,Replicas (n),cores\na,3,1\n", "--capacity cores=4"),
+              HasSubstr("a.csv:2: Replicas (n): "));
   EXPECT_THAT(row("a,1,-1,1\n"), HasSubstr(R"(a.csv:2: cores: "-1" is not an amount)"));
   EXPECT_THAT(row("a,1,1,\n"), HasSubstr("a.csv:2: memory: the amount is missing"));
   EXPECT_THAT(row("a,1,1,4G\n"), HasSubstr(R"("4G" has an unknown unit)"));

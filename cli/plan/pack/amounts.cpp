@@ -71,17 +71,16 @@ Series parse_series(std::string_view text, std::string_view implied) {
 }
 
 packing::Count parse_count(std::string_view text) {
-  std::string_view digits = text;
-  // Not ".000", which may be thousands.
-  if (digits.ends_with(".0") || digits.ends_with(".00")) {
-    digits = digits.substr(0, digits.rfind('.'));
+  if (const auto plain = parse_number<packing::Count>(text); plain && *plain <= most_replicas) {
+    return *plain;
   }
-  const auto count = parse_number<packing::Count>(digits);
-  if (!count || *count > most_replicas) {
+  // "2.000" may be two thousand.
+  const double count = text.ends_with(".000") ? -1 : parse_number<double>(text).value_or(-1);
+  if (count < 0 || count > most_replicas || count != std::floor(count)) {
     throw InputError(
         fmt::format("{} is not a whole number from 0 to {}", quote(text), most_replicas));
   }
-  return *count;
+  return static_cast<packing::Count>(count);
 }
 
 std::string resource_key(std::string_view name) {

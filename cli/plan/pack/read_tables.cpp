@@ -72,6 +72,25 @@ std::vector<ResourceColumn> resource_columns(const TableReader& table, Wanted wa
   return columns;
 }
 
+/// Which columns hold text without any digit, and so neither amounts nor limits.
+std::vector<bool> columns_of_words(TableReader& table) {
+  std::vector<bool> words(table.headings().size());
+  std::vector<bool> digits(words.size());
+  while (table.next()) {
+    for (std::size_t column = 0; column < table.width(); ++column) {
+      digits[column] = digits[column] ||
+                       table.cell(column).find_first_of("0123456789") != std::string_view::npos;
+      words[column] = !digits[column] && (words[column] || !table.cell(column).empty());
+    }
+  }
+  table.rewind();
+  return words;
+}
+
+void note_skipped(const TableReader& table, const ResourceColumn& column, Draft& draft) {
+  draft.notes.emplace_back(table.error(column.index, "this column is skipped").what());
+}
+
 Profile profile_in(const TableReader& table, const std::vector<ResourceColumn>& columns,
                    std::string_view advice) {
   Profile profile{table.origin()};
@@ -165,14 +184,21 @@ Draft read_app_table(std::string text, const std::string& source,
   std::vector<std::string> skipped{"inter_degree", "notes",    "note",
                                    "comment",      "comments", "description"};
   std::ranges::transform(ignored, std::back_inserter(skipped), resource_key);
-  for (const TableReader::Column& column : known) {
-    std::ranges::copy(column.spellings, std::back_inserter(skipped));
-  }
+  Draft draft;
+  const std::vector<bool> wordy = columns_of_words(table);
   const auto columns = resource_columns(table, [&](const ResourceColumn& column) {
-    return std::ranges::count(skipped, column.key) == 0;
+    const auto is_this = [&](const TableReader::Column& other) {
+      return table.column(other.spellings.front()) == column.index;
+    };
+    if (std::ranges::any_of(known, is_this) || std::ranges::count(skipped, column.key) > 0) {
+      return false;
+    }
+    if (wordy[column.index]) {
+      note_skipped(table, column, draft);
+    }
+    return !wordy[column.index];
   });
 
-  Draft draft;
   std::ranges::transform(columns, std::back_inserter(draft.resources), &ResourceColumn::key);
   const std::optional<std::size_t> replicas = table.column("replicas");
   const std::optional<std::size_t> limits = table.column("limits");
@@ -205,7 +231,12 @@ void read_node_table(std::string text, const std::string& source, Draft& draft) 
                     source,
                     {{{"name", "node", "host", "hostname", "machine"}, true}, {{"count"}}}};
   const auto columns = resource_columns(table, [&](const ResourceColumn& column) {
-    return std::ranges::count(draft.resources, column.key) > 0;
+    const bool asked_for = std::ranges::count(draft.resources, column.key) > 0;
+    if (!asked_for && column.index != table.column("name") &&
+        column.index != table.column("count")) {
+      note_skipped(table, column, draft);
+    }
+    return asked_for;
   });
   while (table.next()) {
     refuse_stray_cells(table);

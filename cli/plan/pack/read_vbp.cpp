@@ -30,7 +30,7 @@ class Numbers {
     const std::string_view word = rest_.substr(0, rest_.find_first_of(blanks));
     rest_.remove_prefix(word.size());
     const auto value = parse_number<double>(word);
-    if (!value || !(*value >= least && *value <= packing::largest_amount)) {
+    if (!value || std::isnan(*value) || *value < least || *value > packing::largest_amount) {
       throw InputError(origin_, fmt::format("expected {}, from {:g} to 1e+15, but found {}", what,
                                             least, quote(word)));
     }

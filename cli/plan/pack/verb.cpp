@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <filesystem>
 #include <memory>
 
@@ -193,7 +194,7 @@ Action declare(Flags& flags) {
   flags.option("--effort", "FACTOR", "Search this many times as long (default 1, a second or two)",
                [&options](const std::string& text) {
                  options.effort = parse_number<double>(text).value_or(-1);
-                 if (!(options.effort >= 0 && options.effort <= 1e9)) {
+                 if (std::isnan(options.effort) || options.effort < 0 || options.effort > 1e9) {
                    throw InputError(fmt::format("{} is not a number from 0 to 1e9", quote(text)));
                  }
                });
