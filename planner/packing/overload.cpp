@@ -4,6 +4,23 @@
 
 namespace gridq::packing {
 
+namespace {
+
+/// Among many small replicas, a slight overload is nearly a fit, since some swap will mend it.
+/// With one or two to a node it is no nearer than a gross one, and so should cost almost as much.
+double toll_per_size(const Layout& layout) {
+  double nodes = 0;
+  double replicas = 0;
+  for (std::size_t node = 0; node < layout.size(); ++node) {
+    nodes += layout.held(node).empty() ? 0 : 1;
+    replicas += static_cast<double>(replicas_in(layout.held(node)));
+  }
+  const double coarseness = nodes / std::max(1.0, replicas);
+  return std::max(0.1, 8 * coarseness * coarseness * coarseness * coarseness);
+}
+
+}  // namespace
+
 Overload::Overload(const Layout& layout)
     : layout_(layout),
       blocks_((layout.instance().dimensions() + lanes - 1) / lanes),
@@ -20,7 +37,7 @@ Overload::Overload(const Layout& layout)
     }
   }
   const double mean_size = total / static_cast<double>(instance.apps() * instance.dimensions());
-  toll_ = static_cast<float>(mean_size / 10);
+  toll_ = static_cast<float>(mean_size * toll_per_size(layout));
 }
 
 bool Overload::refresh(std::size_t node) {

@@ -184,5 +184,13 @@ TEST_F(PackCommand, FindsTheOptimumOfTheAlibabaData) {
   EXPECT_EQ(query(arguments + " --algorithm ff", ".nodes"), "5709");  // As its authors report.
 }
 
+TEST_F(PackCommand, FindsTheOptimumWhereNodesHoldOneOrTwoItems) {
+  const auto data = shared_file("data/capacity/vbp/panigrahy_class3_500_3_0.vbp");
+  if (!data) {
+    GTEST_SKIP() << "../shared is absent";
+  }
+  EXPECT_EQ(query("'" + data->string() + "' --effort 0.25", ".nodes"), "302");
+}
+
 }  // namespace
 }  // namespace gridq::testing
