@@ -25,6 +25,7 @@ gridq_layer(agents
     sharing/table.cpp
     sharing/urgent.cpp
     text/strings.cpp
+    text/table_reader.cpp
     units.cpp
   USES gridq::messages fmt::fmt
   PRIVATE tomlplusplus::tomlplusplus ZLIB::ZLIB)

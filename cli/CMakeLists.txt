@@ -13,3 +13,4 @@ target_link_libraries(gridq PRIVATE gridq::cli)
 
 add_subdirectory(live)
 add_subdirectory(sim)
+add_subdirectory(plan)

@@ -37,6 +37,7 @@ int main(int argc, char** argv) {
            declare_join},
       Verb{"drain", "Give a resource no more jobs", "gridq drain gpu3", declare_drain},
       Verb{"revoke", "Shut a machine or user out", "gridq revoke gpu3", declare_revoke},
+      Verb{.name = "pack", .summary = "Fit services on the fewest nodes", .sibling = "gridq-plan"},
       Verb{.name = "sim", .summary = "Compare policies in SimGrid", .sibling = "gridq-sim"},
   };
   return run_program(verbs, argc, argv);

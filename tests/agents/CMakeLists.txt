@@ -4,4 +4,5 @@ gridq_test(agents_test unit
     learning_test.cpp
     link_test.cpp
     strings_test.cpp
+    table_reader_test.cpp
     units_test.cpp)

@@ -4,3 +4,8 @@ gridq_test(sim_verb_test system
     sim_hardship_test.cpp
   USES nlohmann_json::nlohmann_json)
 add_dependencies(sim_verb_test gridq gridq-sim)
+
+gridq_test(pack_test system
+  SOURCES
+    pack_test.cpp)
+add_dependencies(pack_test gridq gridq-plan)
