@@ -8,6 +8,7 @@ gridq_layer(broker
     placement/estimate.cpp
     placement/estimator.cpp
     placement/exp_average.cpp
+    placement/peak_ewma.cpp
     placement/table.cpp
     roster.cpp
     task_set.cpp

@@ -1,6 +1,8 @@
 #include "broker/placement/exp_average.hpp"
 
-#include <algorithm>
+#include <tuple>
+
+#include "broker/placement/cheapest.hpp"
 
 namespace gridq {
 
@@ -13,8 +15,8 @@ Average& ExpAverage::response_of(const Site& site, ClassId job_class) {
 
 const Site& ExpAverage::choose(const JobView& job, Candidates candidates, Time /*now*/) {
   // Resources without a result yet tie at 0, and share the first jobs.
-  return **std::ranges::min_element(candidates, {}, [&](const Site* site) {
-    return std::pair{response_of(*site, job.job_class).mean(), site->outstanding};
+  return cheapest(candidates, random_, [&](const Site& site) {
+    return std::tuple{response_of(site, job.job_class).mean(), site.outstanding, site.index};
   });
 }
 

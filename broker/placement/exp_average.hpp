@@ -10,7 +10,7 @@ namespace gridq {
 
 class ExpAverage final : public ImmediatePlacement {
  public:
-  explicit ExpAverage(const PlacementContext& /*context*/) {}
+  explicit ExpAverage(const PlacementContext& context) : random_(context.random) {}
 
   void on_ended(const Placed& attempt, const Result* result, Time now) override;
 
@@ -18,6 +18,7 @@ class ExpAverage final : public ImmediatePlacement {
   const Site& choose(const JobView& job, Candidates candidates, Time now) override;
   Average& response_of(const Site& site, ClassId job_class);
 
+  Random random_;
   std::map<ClassId, std::vector<Average>> responses_;
 };
 

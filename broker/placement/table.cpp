@@ -4,7 +4,10 @@
 #include "agents/learning/smart.hpp"
 #include "broker/placement/estimate.hpp"
 #include "broker/placement/exp_average.hpp"
+#include "broker/placement/least_outstanding.hpp"
+#include "broker/placement/peak_ewma.hpp"
 #include "broker/placement/round_robin.hpp"
+#include "broker/placement/two_choices.hpp"
 #include "broker/placement/uniform.hpp"
 
 namespace gridq {
@@ -40,6 +43,9 @@ PlacementTable built_in_placements() {
       {"round-robin", plain<RoundRobin>},
       {"random", plain<Uniform>},
       {"exp-average", plain<ExpAverage>},
+      {"least-outstanding", plain<LeastOutstanding>},
+      {"two-choices", plain<TwoChoices>},
+      {"peak-ewma", plain<PeakEwma>},
   }};
 }
 
