@@ -36,6 +36,7 @@ endfunction()
 
 add_subdirectory(messages)
 add_subdirectory(agents)
+add_subdirectory(learning)
 add_subdirectory(broker)
 add_subdirectory(router)
 add_subdirectory(resource)

@@ -1,5 +1,7 @@
 #include "agents/sharing/urgent.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 
@@ -9,6 +11,7 @@ namespace gridq {
 namespace {
 
 struct Tactic {
+  const char* name;
   /// Favour the class with the shortest service, in place of the one with the earliest deadline.
   bool quickest_first;
   /// A job is demoted when its time left is under this multiple of its service left.
@@ -16,11 +19,15 @@ struct Tactic {
   double prior;
 };
 
-constexpr std::array tactics{Tactic{false, 1, 0}, Tactic{true, 1, -0.03}, Tactic{false, 2, -0.03}};
+/// The priors keep the other tactics untried until the first is missing many deadlines.
+constexpr std::array tactics{Tactic{"earliest first", false, 1, 0},
+                             Tactic{"quickest first", true, 1, -0.05},
+                             Tactic{"demote early", false, 2, -0.15}};
 
 constexpr double favoured_weight = 95;
 constexpr double other_weight = 5;
-constexpr double demoted_weight = 1;
+/// The floor that lets a demoted job finish, however busy the others are.
+constexpr double demoted_weight = 3;
 
 bool has_deadlines(const ClassLoad& load) { return load.earliest_deadline < never; }
 
@@ -39,6 +46,16 @@ Feature state_of(const Load& load) {
     others += &one != &*quickest && has_deadlines(one) ? one.jobs : 0;
   }
   return 3 * crowding(quickest->jobs, load.servers) + crowding(others, load.servers);
+}
+
+constexpr std::array crowding_names{"up to 1", "up to 3", "over 3"};
+constexpr Feature features = crowding_names.size() * crowding_names.size() * tactics.size();
+
+std::string name_of(Feature feature) {
+  const std::size_t state = feature / tactics.size();
+  return fmt::format("{} quick, {} other: {}", crowding_names[state / crowding_names.size()],
+                     crowding_names[state % crowding_names.size()],
+                     tactics[feature % tactics.size()].name);
 }
 
 }  // namespace
@@ -90,6 +107,18 @@ void UrgentSharing::on_departure(Ticket ticket, Time deadline, const Load& load,
 void UrgentSharing::on_reward(Ticket ticket, bool met, bool present) {
   if (learner_ && !learner_->pay(ticket, met) && present) {
     learner_->pay_latest(met);
+  }
+}
+
+void UrgentSharing::save(LearnedTable& table) const {
+  for (Feature feature = 0; learner_ && feature < features; ++feature) {
+    learner_->save(feature, name_of(feature), table);
+  }
+}
+
+void UrgentSharing::load(const LearnedTable& table) {
+  for (Feature feature = 0; learner_ && feature < features; ++feature) {
+    learner_->load(feature, name_of(feature), table);
   }
 }
 

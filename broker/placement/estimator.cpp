@@ -6,12 +6,25 @@
 namespace gridq {
 namespace {
 
-/// A late job is demoted, and delays others less.
-constexpr double late_weight = 0.3;
-/// More jobs come while this one waits, and some of them go ahead of it.
-constexpr double overtaking = 1.5;
+/// A doomed job is demoted, and delays others less.
+constexpr double doomed_weight = 0.3;
+// What each job that is already there adds to the wait, in units of the shorter of the two jobs.
+// Above 1, because joining a queue also delays those that come later. A longer job gives way.
+constexpr double behind_own_class = 2.25;
+constexpr double behind_shorter = 1.5;
+constexpr double behind_longer = 0.45;
+/// Where shorter jobs keep coming, they slow a job down by this share for as long as it runs.
+constexpr double interruption = 0.4;
+/// Jobs that have outlasted their estimate are taken to need this share of the excess yet.
+constexpr double overrun_share = 0.3;
 /// An idle resource's estimate fades over this many horizons, so that it is tried again.
 constexpr double idle_fade = 100;
+/// One that has never had a job of the class is taken to need this share of the mean.
+constexpr double optimism = 0.5;
+/// A horizon is the time that the job is allowed, but no more than this many service times.
+constexpr double longest_horizon = 10;
+/// For a class of which nothing is known. It is not 0, so that load still tells resources apart.
+constexpr Duration first_guess{0.001};
 
 Duration transfer_time(const Average& size, const Site& site) {
   return Duration{size.mean() / site.rate.value()};
@@ -26,65 +39,114 @@ Estimator::SiteView& Estimator::view_of(const Site& site) {
   return sites_[site.index];
 }
 
-Duration Estimator::cpu_time(const SiteView& view, std::size_t job_class) const {
-  const Duration reported = view.classes[job_class].cpu;
-  return reported > Duration{} ? reported : Duration{classes_[job_class].cpu.mean()};
+Estimator::ClassAtSite& Estimator::class_at_site(const Placed& attempt) {
+  return view_of(*attempt.site).classes[index_of(attempt.job->job_class)];
 }
 
-Duration Estimator::bottleneck(const Site& site, const SiteView& view,
-                               std::size_t job_class) const {
+Duration Estimator::cpu_time(const SiteView& view, std::size_t job_class) const {
+  const Duration reported = view.classes[job_class].cpu;
+  return reported > Duration{} ? reported
+                               : std::max(Duration{classes_[job_class].cpu.mean()}, first_guess);
+}
+
+Duration Estimator::bottleneck(const Site& site, std::size_t job_class, Duration cpu) const {
   const ClassProfile& profile = classes_[job_class];
-  return std::max({transfer_time(profile.input, site),
-                   cpu_time(view, job_class) / site.capacity.cores,
+  return std::max({transfer_time(profile.input, site), cpu / site.capacity.cores,
                    transfer_time(profile.output, site)});
 }
 
-Estimate Estimator::estimate(const JobView& job, const Site& site, Duration horizon, Time now) {
-  const SiteView& view = view_of(site);
-  const std::size_t own = index_of(job.job_class);
-  const double age = (now - view.reported) / horizon;
-  const double freshness = std::exp(-age);
-  const Duration own_bottleneck = bottleneck(site, view, own);
+Prospect Estimator::prospect_of(const JobView& job) const {
+  const Average& service = classes_[index_of(job.job_class)].service;
+  const Duration horizon =
+      std::min(job.deadline - job.submitted, Duration{longest_horizon * service.mean()});
+  return {.job = &job, .kind = kinds_.find(job), .horizon = std::max(horizon, turnaround)};
+}
 
+Duration Estimator::wait_at(const Prospect& prospect, const Site& site, const SiteView& view,
+                            Duration cpu, double freshness) const {
+  const std::size_t own = index_of(prospect.job->job_class);
+  const double cores = site.capacity.cores;
+  const Duration own_bottleneck = bottleneck(site, own, cpu);
   double threads = 0;
   Duration ahead;
+  Duration slowdown;
   for (std::size_t i = 0; i < classes_.size(); ++i) {
     const ClassAtSite& there = view.classes[i];
     const double others = std::lerp(there.usual_others.mean(), there.others, freshness);
-    const double count = site.threads[i] - (1 - late_weight) * there.late_threads + others;
-    if (count > 0) {
-      threads += count;
-      ahead += std::min(bottleneck(site, view, i), own_bottleneck) * count;
+    const double discount = prospect.doomed ? 0 : (1 - doomed_weight) * there.doomed_threads;
+    const double count = site.threads[i] - discount + others;
+    if (count <= 0) {
+      continue;
+    }
+    threads += count;
+    if (i == own) {
+      ahead += own_bottleneck * (behind_own_class * count);
+    } else if (const Duration each = bottleneck(site, i, cpu_time(view, i));
+               each < own_bottleneck) {
+      ahead += each * (behind_shorter * count);
+      const double presence = (there.usual_others.mean() + site.threads[i]) / cores;
+      slowdown += cpu * (interruption * std::min(presence, 1.0));
+    } else {
+      ahead += own_bottleneck * (behind_longer * count);
     }
   }
-  const double chance_to_wait = threads > 0 ? threads / (threads + site.capacity.cores - 1) : 0;
-  const double fade = site.outstanding == 0 ? std::exp(-age / idle_fade) : 1;
-  return {.known = view.classes[own].cpu > Duration{},
-          .input = job.input_size / site.rate,
-          .cpu = cpu_time(view, own) * fade,
-          .output = transfer_time(classes_[own].output, site),
-          .wait = ahead * (overtaking * chance_to_wait * fade)};
+  // A faded report leaves so few threads that adding them to the cores first would lose them.
+  const double chance_to_wait = threads > 0 ? threads / (threads + (cores - 1)) : 0;
+  return ahead * chance_to_wait + slowdown;
+}
+
+Estimate Estimator::estimate(const Prospect& prospect, const Site& site, Time now) {
+  const JobView& job = *prospect.job;
+  const SiteView& view = view_of(site);
+  const std::size_t own = index_of(job.job_class);
+  const ClassAtSite& there = view.classes[own];
+  const double age = (now - view.reported) / prospect.horizon;
+  const Duration cpu = job.is_array && prospect.kind != nullptr ? prospect.kind->run_time_at(site)
+                                                                : cpu_time(view, own);
+  double fade = 1;
+  if (site.outstanding == 0) {
+    fade = there.tried ? std::exp(-age / idle_fade) : optimism;
+  }
+  Estimate estimate{.known = there.cpu > Duration{},
+                    .input = job.input_size / site.rate,
+                    .cpu = cpu * fade,
+                    .output = transfer_time(classes_[own].output, site),
+                    .wait = wait_at(prospect, site, view, cpu, std::exp(-age)) * fade,
+                    .rivals = site.threads[own] - (prospect.doomed ? 0 : there.doomed_threads)};
+  if (estimate.rivals >= site.capacity.cores) {
+    estimate.silence = now - there.progressed;
+    estimate.wait += std::max(estimate.silence - estimate.service(), Duration{}) * overrun_share;
+  }
+  return estimate;
 }
 
 void Estimator::on_placed(const Placed& attempt) {
-  classes_[index_of(attempt.job->job_class)].input.add(attempt.job->input_size.real());
-  if (attempt.late) {
-    on_late(attempt);
+  const std::size_t own = index_of(attempt.job->job_class);
+  classes_[own].input.add(attempt.job->input_size.real());
+  ClassAtSite& there = class_at_site(attempt);
+  const double before = attempt.site->threads[own] - attempt.job->needs.cpus;
+  if (before - (attempt.late ? 0 : there.doomed_threads) < attempt.site->capacity.cores) {
+    there.progressed = attempt.sent;
   }
 }
 
-void Estimator::on_late(const Placed& attempt) {
-  view_of(*attempt.site).classes[index_of(attempt.job->job_class)].late_threads +=
-      attempt.job->needs.cpus;
+void Estimator::on_doomed(const Placed& attempt) {
+  if (doomed_.insert(attempt.ticket).second) {
+    class_at_site(attempt).doomed_threads += attempt.job->needs.cpus;
+  }
 }
 
 void Estimator::on_ended(const Placed& attempt, const Result* result, Time now) {
-  SiteView& view = view_of(*attempt.site);
-  const std::size_t own = index_of(attempt.job->job_class);
-  view.classes[own].late_threads -= attempt.late ? attempt.job->needs.cpus : 0;
+  ClassAtSite& own_there = class_at_site(attempt);
+  own_there.progressed = now;
+  own_there.tried = true;
+  if (doomed_.erase(attempt.ticket) > 0) {
+    own_there.doomed_threads -= attempt.job->needs.cpus;
+  }
   if (result == nullptr) {
     return;
   }
+  SiteView& view = view_of(*attempt.site);
   view.reported = now;
   for (std::size_t i = 0; i < std::min(classes_.size(), result->classes.size()); ++i) {
     ClassAtSite& there = view.classes[i];
@@ -93,8 +155,12 @@ void Estimator::on_ended(const Placed& attempt, const Result* result, Time now) 
     there.usual_others.add(there.others);
   }
   if (result->ending.succeeded()) {
-    classes_[own].cpu.add(view.classes[own].cpu.value());
-    classes_[own].output.add(result->output_size.real());
+    ClassProfile& profile = classes_[index_of(attempt.job->job_class)];
+    const Duration transfers = (attempt.job->input_size + result->output_size) / attempt.site->rate;
+    profile.cpu.add(own_there.cpu.value());
+    profile.output.add(result->output_size.real());
+    profile.service.add((own_there.cpu + transfers).value());
+    kinds_.on_success(attempt, result->usage.wall);
   }
 }
 

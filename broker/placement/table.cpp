@@ -4,7 +4,10 @@
 #include "agents/learning/smart.hpp"
 #include "broker/placement/estimate.hpp"
 #include "broker/placement/exp_average.hpp"
+#include "broker/placement/least_outstanding.hpp"
+#include "broker/placement/peak_ewma.hpp"
 #include "broker/placement/round_robin.hpp"
+#include "broker/placement/two_choices.hpp"
 #include "broker/placement/uniform.hpp"
 
 namespace gridq {
@@ -19,15 +22,18 @@ template <class Rule>
 std::unique_ptr<Placement> learned(const PlacementContext& context) {
   return std::make_unique<EstimatePlacement>(
       context,
-      make_learner<Rule>(context.settings.policy.learner, EstimatePlacement::beta, context.random));
+      make_learner<Rule>(context.settings.policy.learner_in_force(), EstimatePlacement::beta,
+                         context.random),
+      true);
 }
 
 std::unique_ptr<Placement> estimate(const PlacementContext& context) {
-  LearnerSettings frozen = context.settings.policy.learner;
-  frozen.alpha = 0;
-  frozen.exploration = 0;
+  PolicySettings policy = context.settings.policy;
+  policy.frozen = true;
   return std::make_unique<EstimatePlacement>(
-      context, make_learner<Smart>(frozen, EstimatePlacement::beta, context.random));
+      context,
+      make_learner<Smart>(policy.learner_in_force(), EstimatePlacement::beta, context.random),
+      false);
 }
 
 }  // namespace
@@ -40,6 +46,9 @@ PlacementTable built_in_placements() {
       {"round-robin", plain<RoundRobin>},
       {"random", plain<Uniform>},
       {"exp-average", plain<ExpAverage>},
+      {"least-outstanding", plain<LeastOutstanding>},
+      {"two-choices", plain<TwoChoices>},
+      {"peak-ewma", plain<PeakEwma>},
   }};
 }
 
