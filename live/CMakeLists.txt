@@ -26,6 +26,7 @@ gridq_layer(live
     grid/agent_plan.cpp
     grid/agent_process.cpp
     grid/launcher.cpp
+    grid/learned_file.cpp
     grid/state_folder.cpp
     net/credit_window.cpp
     net/dialer.cpp

@@ -13,6 +13,7 @@ target_sources(gridq PRIVATE
   job_options.cpp
   jobs.cpp
   join.cpp
+  learned.cpp
   logs.cpp
   outcomes.cpp
   retry.cpp

@@ -15,6 +15,7 @@ Action declare_init(Flags& flags);
 Action declare_invite(Flags& flags);
 Action declare_jobs(Flags& flags);
 Action declare_join(Flags& flags);
+Action declare_learned(Flags& flags);
 Action declare_logs(Flags& flags);
 Action declare_retry(Flags& flags);
 Action declare_revoke(Flags& flags);

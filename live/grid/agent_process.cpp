@@ -8,6 +8,7 @@
 #include "live/desk/front_desk.hpp"
 #include "live/exec/process_executor.hpp"
 #include "live/exec/warden.hpp"
+#include "live/grid/learned_file.hpp"
 #include "live/system/log.hpp"
 #include "router/router.hpp"
 
@@ -26,7 +27,8 @@ class AgentProcess {
                  desk_->on_request(session, request);
                },
                [this](const Session& session) { desk_->on_client_gone(session); },
-               [this](const std::string& reason) { on_refused(reason); }}) {
+               [this](const std::string& reason) { on_refused(reason); },
+               [this] { learned_->on_activity(); }}) {
     for (const int signal : {SIGINT, SIGTERM}) {
       signals_.push_back(loop_.on_signal(signal, [this] { stopping_ = true; }));
     }
@@ -129,6 +131,7 @@ class AgentProcess {
   }
 
   void serve(Node& agent) {
+    learned_.emplace(loop_, agent, state_.learned_of(plan_.agent.name));
     mesh_.attach(agent);
     log::info("{} is ready, as process {}", gridq::to_text(plan_.agent.role), ::getpid());
     if (detached_) {
@@ -136,6 +139,7 @@ class AgentProcess {
     }
     loop_.run_until([this] { return stopping_; });
     log::info("stopping");
+    learned_->save();
   }
 
   /// Lets what the agent has just said reach its sockets.
@@ -152,6 +156,7 @@ class AgentProcess {
   Loop loop_;
   Mesh mesh_;
   FrontDesk* desk_ = nullptr;
+  std::optional<LearnedFile> learned_;
   std::vector<Loop::Watch> signals_;
   bool stopping_ = false;
   std::optional<std::string> refusal_;

@@ -128,6 +128,7 @@ void Mesh::receive(Link& link, Envelope envelope, std::string payload) {
       });
     }
     agent_->on_frame(id, {std::move(envelope.body), {size, std::move(payload)}});
+    events_.on_activity();
   }
 }
 

@@ -31,6 +31,8 @@ class Mesh final : public Links {
     std::function<void(const Session&)> on_client_gone;
     /// A neighbour has said that dialling again will not help.
     std::function<void(const std::string& reason)> on_refused;
+    /// After each frame that the agent has taken.
+    std::function<void()> on_activity;
   };
 
   Mesh(Loop& loop, Setup setup, Events events);

@@ -2,7 +2,8 @@ gridq_test(live_test system
   SOURCES
     hosts_test.cpp
     jobs_test.cpp
+    learning_test.cpp
     parts_test.cpp
     processes_test.cpp
   USES gridq::live PkgConfig::ZeroMQ)
-add_dependencies(live_test gridq)
+add_dependencies(live_test gridq gridq-sim)

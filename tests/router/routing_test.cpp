@@ -219,7 +219,8 @@ TEST_F(Impostor, AnAdvertIsOnlyForItsSenderInItsOwnRoleAndToANeighbour) {
   says("liar", {"liar", "hub", "broker"}, 1, as_another);
   EXPECT_EQ(agent("hub").refused_frames(), 2);
   EXPECT_EQ(broker().refused_frames(), 1);
-  EXPECT_EQ(broker().topology().adverts().at(agent_id("a")).capacity.cores, 1);
+  EXPECT_EQ(broker().roster().members().front().capacity.cores, 1);
+  EXPECT_EQ(broker().roster().members().back().capacity.cores, 1);
 }
 
 TEST_F(Impostor, PacketsWithImpossiblePathsOrBodiesAreDropped) {

@@ -1,0 +1,60 @@
+#include "live/grid/learned_file.hpp"
+
+#include <fcntl.h>
+
+#include "live/system/log.hpp"
+
+namespace gridq::live {
+namespace {
+
+constexpr Duration between_saves{30};
+
+}  // namespace
+
+LearnedFile::LearnedFile(Clock& clock, Node& agent, fs::path file)
+    : clock_(clock), agent_(agent), file_(std::move(file)) {
+  const PolicySettings& policy = agent.settings().policy;
+  const fs::path trained = policy.learned / (agent.settings().name + ".json");
+  const bool has_own = fs::exists(file_);
+  if (!policy.learned.empty() && fs::exists(trained) &&
+      (policy.frozen || !has_own || fs::last_write_time(trained) > fs::last_write_time(file_))) {
+    load_trained(trained);
+  } else if (has_own) {
+    load_own();
+  }
+}
+
+void LearnedFile::load_trained(const fs::path& trained) {
+  try {
+    agent_.load_learned(File{trained, O_RDONLY}.read_rest());
+  } catch (const InputError& error) {
+    throw InputError(Origin{trained}, error.what());
+  }
+  log::info("starting from what {} has learned", trained.string());
+}
+
+void LearnedFile::load_own() {
+  try {
+    agent_.load_learned(File{file_, O_RDONLY}.read_rest());
+  } catch (const InputError& error) {
+    const fs::path aside =
+        fmt::format("{}.{}.unread", file_.string(), agent_.settings().incarnation);
+    fs::rename(file_, aside);
+    log::warn("set {} aside, and starts afresh: {}", aside.string(), error.what());
+  }
+}
+
+void LearnedFile::on_activity() { save_.ring_by(clock_.now() + between_saves); }
+
+void LearnedFile::save() {
+  try {
+    if (std::string text = agent_.save_learned(); text != saved_) {
+      save_private(file_, text);
+      saved_ = std::move(text);
+    }
+  } catch (const std::system_error& error) {
+    log::warn("cannot save what it has learned: {}", error.what());
+  }
+}
+
+}  // namespace gridq::live
