@@ -10,6 +10,7 @@ gridq_layer(agents
     config/section.cpp
     config/settings.cpp
     errors.cpp
+    learning/learned.cpp
     learning/learner.cpp
     learning/q_lambda.cpp
     learning/smart.cpp
@@ -22,9 +23,10 @@ gridq_layer(agents
     net/transfers.cpp
     random.cpp
     sharing/fixed.cpp
+    sharing/levels.cpp
     sharing/table.cpp
     sharing/urgent.cpp
     text/strings.cpp
     units.cpp
   USES gridq::messages fmt::fmt
-  PRIVATE tomlplusplus::tomlplusplus ZLIB::ZLIB)
+  PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ZLIB::ZLIB)

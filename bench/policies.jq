@@ -1,4 +1,4 @@
-# Turns the cells of bench/policies into Markdown tables. The arguments are the scenarios.
+# Turns the runs of bench/policies into Markdown tables. The arguments are the scenarios.
 
 def mean: add / length;
 
@@ -26,7 +26,8 @@ def table($title; rows):
 
 . as $cells
 | (reduce .[].row as $row ([]; if index([$row]) then . else . + [$row] end)) as $rows
-| def runs($row; $scenario): $cells[] | select(.row == $row and .scenario == $scenario).runs;
+| def runs($row; $scenario): 
+    [$cells[] | select(.row == $row and .scenario == $scenario).output.runs[]] | select(length > 0);
   def misses($row; $scenario): runs($row; $scenario) | map(.miss_rate) | mean;
   def row($title; cell): [$title] + [$ARGS.positional[] | first(cell) // ""];
   def ratio($row; $title; $others):

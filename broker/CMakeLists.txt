@@ -8,8 +8,11 @@ gridq_layer(broker
     placement/estimate.cpp
     placement/estimator.cpp
     placement/exp_average.cpp
+    placement/features.cpp
+    placement/kinds.cpp
     placement/peak_ewma.cpp
     placement/table.cpp
+    quarantine.cpp
     roster.cpp
     task_set.cpp
   USES gridq::agents)

@@ -36,7 +36,8 @@ void Broker::resume(ResumedJob resumed) {
                   .needs = terms.requirements.needs,
                   .input_size = terms.input_size,
                   .submitted = submitted,
-                  .deadline = submitted + terms.deadline},
+                  .deadline = submitted + terms.deadline,
+                  .is_array = resumed.fresh.size() + resumed.tried.size() > 1},
          .requirements = std::move(terms.requirements),
          .expiry = submitted + terms.expire,
          .retries = terms.retries,
@@ -106,6 +107,7 @@ void Broker::on_clock() {
     const Job& job = jobs_.at(calendar_.extract(calendar_.begin()).value().second);
     for (Attempt* attempt : attempts_.of(job.view.id)) {
       pay(*attempt, false);
+      dispatch_.ring_soon();  // A late attempt gives way, so a held job may have room now.
     }
     if (job.expiry <= now()) {
       end_tasks(job.view.id, all_tasks, TaskState::expired, {});

@@ -11,6 +11,7 @@
 #include "broker/leases.hpp"
 #include "broker/placement/table.hpp"
 #include "broker/ports.hpp"
+#include "broker/quarantine.hpp"
 
 namespace gridq {
 
@@ -49,6 +50,9 @@ class Broker final : public Node {
   /// The attempt's input could not be read, or its output not written.
   void on_cargo_failure(Ticket ticket, std::string problem);
 
+  /// What an operator should know of a resource, such as that it is set aside; mostly empty.
+  std::string remark_on(const Member& member) const;
+
   const Job* open_job(JobId id) const;
   const Roster& roster() const { return roster_; }
   const Topology& topology() const { return topology_; }
@@ -67,6 +71,8 @@ class Broker final : public Node {
   void on_neighbour(AgentId neighbour, bool up) override;
   void on_message(const Path& path, Message message) override;
   void on_chunk(AgentId sender, const Chunk& chunk, const Payload& payload) override;
+  void save_tables(Learned& learned) const override;
+  void load_tables(Learned& learned) override;
   void on_advert(const Advert& advert);
   void on_holdings(Member& member, const Holdings& holdings);
   void on_result(Member& member, Result result);
@@ -91,6 +97,7 @@ class Broker final : public Node {
   std::unique_ptr<Placement> placement_;
   Topology topology_;
   Roster roster_;
+  Quarantine quarantine_{roster_};
   Leases leases_;
   Transfers transfers_;
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "broker/broker.hpp"
 
@@ -88,7 +89,20 @@ void Broker::set_drained(const std::string& resource, bool drained) {
   dispatch_.ring_soon();
 }
 
+std::string Broker::remark_on(const Member& member) const {
+  if (!member.aside_until || *member.aside_until <= now()) {
+    return {};
+  }
+  return fmt::format("set aside for {:.0f}s more: {}",
+                     std::ceil((*member.aside_until - now()).value()), member.aside_reason);
+}
+
+void Broker::save_tables(Learned& learned) const { placement_->save(learned.tables["placement"]); }
+
+void Broker::load_tables(Learned& learned) { placement_->load(learned.tables["placement"]); }
+
 void Broker::dispatch() {
+  dispatch_.ring_by(quarantine_.review(now()));
   for (Backlog::Queue* queue : backlog_.queues()) {
     while (!queue->empty() && !queue->candidates(roster_).empty()) {
       const Candidates candidates = queue->candidates(roster_);
@@ -123,7 +137,7 @@ Attempt& Broker::track(Attempt draft, std::uint32_t task) {
   draft.id = {id(), journal_.id(), {job.id, task}, draft.tries.dispatches};
   draft.placed = {ticket_of(draft.id), &job, draft.member, now(), now() >= job.deadline};
   Attempt& attempt = attempts_.add(std::move(draft));
-  roster_.count_attempt(*attempt.member, job, true);
+  roster_.count_attempt(*attempt.member, job, true, now());
   cargo_.open(attempt.ticket(), attempt.id.task);
   transfers_.open(attempt.ticket(),
                   {attempt.member->id, job.job_class, job.deadline, attempt.choice.stay});
@@ -191,6 +205,9 @@ void Broker::finish_if_whole(Attempt& attempt) {
   }
   Ending ending = attempt.result->ending;
   pay(attempt, ending.succeeded() && now() <= attempt.job->view.deadline);
+  if (settings().policy.quarantine && placement_->quarantines()) {
+    quarantine_.on_outcome(*attempt.member, attempt.placed, !ending.succeeded(), now());
+  }
   if (std::optional<std::string> problem = cargo_.deliver(attempt.ticket(), ending.succeeded())) {
     ending = {Ending::Kind::files_failed, 0, std::move(*problem)};
   }
@@ -285,7 +302,7 @@ void Broker::retire(Attempt& attempt) {
   if (!attempt.result || transfers_.received(ticket) < attempt.result->output_size) {
     notify(resource, {ticket, Notice::Kind::withdrawn});
   }
-  roster_.count_attempt(*attempt.member, attempt.job->view, false);
+  roster_.count_attempt(*attempt.member, attempt.job->view, false, now());
   placement_->on_ended(attempt.placed, attempt.result ? &*attempt.result : nullptr, now());
   transfers_.close(ticket);
   cargo_.discard(ticket);

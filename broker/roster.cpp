@@ -52,20 +52,30 @@ Member* Roster::find(AgentId id) {
 
 std::vector<const Site*> Roster::candidates(const Requirements& requirements, ClassId job_class,
                                             const std::vector<AgentId>& avoid) const {
-  std::vector<const Site*> preferred;
-  std::vector<const Site*> avoided;
+  std::vector<const Site*> sites;
+  int fewest_objections = 2;
   for (const Member& member : members_) {
-    if (member.reachable && !member.silent && !member.drained &&
-        satisfies(member.capacity, requirements)) {
-      (std::ranges::find(avoid, member.id) == avoid.end() ? preferred : avoided).push_back(&member);
+    if (!member.usable() || !satisfies(member.capacity, requirements)) {
+      continue;
+    }
+    const bool avoided = std::ranges::find(avoid, member.id) != avoid.end();
+    const int objections = (avoided ? 1 : 0) + (member.aside_until ? 1 : 0);
+    if (objections < fewest_objections) {
+      fewest_objections = objections;
+      sites.clear();
+    }
+    if (objections == fewest_objections) {
+      sites.push_back(&member);
     }
   }
-  std::vector<const Site*> sites = preferred.empty() ? std::move(avoided) : std::move(preferred);
   std::erase_if(sites, [&](const Site* site) { return is_full(*site, job_class); });
   return sites;
 }
 
-void Roster::count_attempt(Member& member, const JobView& job, bool present) {
+void Roster::count_attempt(Member& member, const JobView& job, bool present, Time now) {
+  if (!present || member.outstanding == 0) {
+    member.quiet_since = now;
+  }
   const bool was_full = is_full(member, job.job_class);
   std::uint32_t& threads = member.threads[index_of(job.job_class)];
   threads = present ? threads + job.needs.cpus : threads - job.needs.cpus;

@@ -20,6 +20,16 @@ struct Member : Site {
   bool silent = false;
   /// It finishes what it has, and gets nothing new.
   bool drained = false;
+  /// When an attempt last ended there, or one came while it had none.
+  Time quiet_since;
+
+  /// While it is in quarantine, it gets only the jobs that no other resource can run.
+  std::optional<Time> aside_until;
+  /// Of the latest time.
+  std::string aside_reason;
+  std::uint64_t times_aside = 0;
+
+  bool usable() const { return reachable && !silent && !drained; }
 };
 
 class Roster {
@@ -32,14 +42,14 @@ class Roster {
   std::deque<Member>& members() { return members_; }
   const std::deque<Member>& members() const { return members_; }
 
-  /// Leaves out those in `avoid`, unless no other can run the job.
+  /// Leaves out those in `avoid` and those set aside, unless no other can run the job.
   std::vector<const Site*> candidates(const Requirements& requirements, ClassId job_class,
                                       const std::vector<AgentId>& avoid) const;
   /// Differs from any earlier value once `candidates` may answer differently.
   std::uint64_t version() const { return version_; }
   void note_change() { ++version_; }
 
-  void count_attempt(Member& member, const JobView& job, bool present);
+  void count_attempt(Member& member, const JobView& job, bool present, Time now);
 
  private:
   std::size_t classes_;

@@ -53,7 +53,6 @@ void Resource::on_dispatch(AgentId broker, const Dispatch& dispatch) {
                               .deadline = now() + dispatch.time_left,
                               .return_time = dispatch.return_time};
   Attempt& attempt = attempts_[ticket] = {broker, terms, dispatch.input_size};
-  count_threads(attempt, true);
   executor_.prepare(ticket, dispatch);
   transfers_.open(ticket, {broker, dispatch.job_class, terms.deadline});
   if (dispatch.needs.cpus == 0 || !dispatch.needs.fit(capacity_)) {
@@ -76,6 +75,7 @@ void Resource::on_chunk(AgentId broker, const Chunk& chunk, const Payload& paylo
 void Resource::queue_if_complete(Ticket ticket, Attempt& attempt) {
   if (transfers_.received(ticket) >= attempt.input_size) {
     attempt.stage = Stage::queued;
+    count_threads(attempt, true);
     queue_.add(ticket, attempt.terms);
   }
 }
@@ -95,8 +95,8 @@ void Resource::on_output(Ticket ticket, Bytes size) {
 void Resource::on_exit(Ticket ticket, Ending ending, const Usage& usage, Bytes output_size) {
   Attempt& attempt = attempts_.at(ticket);
   queue_.on_exit(ticket, ending.succeeded());
+  count_threads(attempt, false);
   if (attempt.stage == Stage::stopping) {
-    count_threads(attempt, false);
     executor_.discard(ticket);
     attempts_.erase(ticket);
     return;
@@ -106,7 +106,6 @@ void Resource::on_exit(Ticket ticket, Ending ending, const Usage& usage, Bytes o
 
 void Resource::finish(Attempt& attempt, Result result) {
   attempt.stage = Stage::finished;
-  count_threads(attempt, false);
   attempt.result = std::move(result);
   attempt.result.classes = report_for(attempt.broker);
   send(attempt.broker, attempt.result);
@@ -128,8 +127,6 @@ void Resource::on_release(AgentId broker, Ticket ticket) {
   }
   if (attempt.stage == Stage::queued) {
     queue_.remove_waiting(ticket);
-  }
-  if (attempt.stage != Stage::finished) {
     count_threads(attempt, false);
   }
   executor_.discard(ticket);
@@ -158,6 +155,10 @@ void Resource::on_notice(const Notice& notice) {
     queue_.on_reward(notice.ticket, notice.kind == Notice::Kind::met);
   }
 }
+
+void Resource::save_tables(Learned& learned) const { queue_.sharing().save(learned.tables["cores"]); }
+
+void Resource::load_tables(Learned& learned) { queue_.sharing().load(learned.tables["cores"]); }
 
 void Resource::count_threads(const Attempt& attempt, bool present) {
   const RunQueue::Terms& terms = attempt.terms;

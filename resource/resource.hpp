@@ -34,6 +34,8 @@ class Resource final : public Node {
   void on_message(const Path& path, Message message) override;
   void on_chunk(AgentId broker, const Chunk& chunk, const Payload& payload) override;
   void on_notice(const Notice& notice) override;
+  void save_tables(Learned& learned) const override;
+  void load_tables(Learned& learned) override;
 
   void on_dispatch(AgentId broker, const Dispatch& dispatch);
   void on_release(AgentId broker, Ticket ticket);
@@ -50,7 +52,7 @@ class Resource final : public Node {
   Transfers transfers_;
   RunQueue queue_;
   std::map<Ticket, Attempt> attempts_;
-  /// The threads of unfinished attempts by class, in all and for each broker.
+  /// The threads that wait or run, by class, in all and for each broker.
   std::vector<std::uint32_t> threads_;
   std::map<std::pair<AgentId, ClassId>, std::uint32_t> threads_of_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include "/tmp/knob.hpp"
 
 #include "resource/divide_cores.hpp"
 
@@ -9,8 +10,8 @@ namespace gridq {
 namespace {
 
 /// A job that has outlasted its class's mean is taken to need this share of the mean yet.
-constexpr double overrun_share = 0.2;
-/// Demoted jobs keep their memory, so only this many threads a core may make way for others.
+#define overrun_share K(OS, 0.2)
+/// Demoted jobs keep their memory, so only this many threads of a class a core may make way for others.
 constexpr std::uint32_t most_demoted_per_core = 4;
 
 }  // namespace
@@ -26,6 +27,7 @@ RunQueue::RunQueue(const AgentSettings& settings, const Capacity& capacity,
       executor_(executor),
       on_start_(std::move(on_start)),
       lanes_(settings.classes.size() + 1),
+      demoted_(settings.classes.size()),
       allotments_(lanes_.size()),
       free_memory_(capacity.memory),
       free_gpus_(capacity.gpus),
@@ -33,6 +35,11 @@ RunQueue::RunQueue(const AgentSettings& settings, const Capacity& capacity,
       load_{std::vector<ClassLoad>(settings.classes.size()), static_cast<double>(cores_)},
       shares_(lanes_.size(), 1) {
   std::iota(free_gpus_.begin(), free_gpus_.end(), 0);
+}
+
+RunQueue::Line& RunQueue::line_of(const Job& job) {
+  return job.lane == spare_lane() ? demoted_[index_of(job.terms.job_class)].waiting
+                                  : lanes_[job.lane].waiting;
 }
 
 void RunQueue::add(Ticket ticket, const Terms& terms) {
@@ -48,7 +55,7 @@ void RunQueue::add(Ticket ticket, const Terms& terms) {
 
 void RunQueue::remove_waiting(Ticket ticket) {
   const Job& job = jobs_.at(ticket);
-  lanes_[job.lane].waiting.erase(job.rank);
+  line_of(job).erase(job.rank);
   jobs_.erase(ticket);
   rebalance();
 }
@@ -65,6 +72,7 @@ void RunQueue::on_exit(Ticket ticket, bool succeeded) {
   free_memory_ += job.terms.needs.memory;
   free_gpus_.insert(free_gpus_.end(), job.gpus.begin(), job.gpus.end());
   std::ranges::sort(free_gpus_);
+  load_.departed = index_of(job.terms.job_class);
   sharing_->on_departure(ticket, job.terms.deadline, survey(), clock_.now());
   jobs_.erase(ticket);
   rebalance();
@@ -112,14 +120,14 @@ void RunQueue::demote_hopeless(std::size_t lane) {
   auto& [waiting, running, progress] = lanes_[lane];
   while (!waiting.empty() && is_hopeless(*waiting.begin()->second, {})) {
     waiting.begin()->second->lane = spare_lane();
-    lanes_[spare_lane()].waiting.insert(waiting.extract(waiting.begin()));
+    demoted_[lane].waiting.insert(waiting.extract(waiting.begin()));
   }
   for (auto next = running.begin(); next != running.end();) {
     Job& job = *(next++)->second;
     const Time last_chance =
         job.terms.deadline - job.terms.return_time - service(lane) * overrun_share;
     if (is_hopeless(job, progress - job.baseline) &&
-        allotments_[spare_lane()].threads < most_demoted_per_core * cores_) {
+        demoted_[lane].threads < most_demoted_per_core * cores_) {
       enter(job, spare_lane(), leave(job));
       executor_.move(job.ticket, spare_lane());
     } else if (last_chance > clock_.now() && jobs_.size() > 1) {
@@ -129,33 +137,38 @@ void RunQueue::demote_hopeless(std::size_t lane) {
 }
 
 bool RunQueue::has_slot(const Job& job) const {
-  return sharing_->order() == Sharing::Order::equal ||
-         allotments_[job.lane].threads + job.terms.needs.cpus <= cores_;
+  const std::uint32_t taken = job.lane == spare_lane()
+                                  ? demoted_[index_of(job.terms.job_class)].threads
+                                  : allotments_[job.lane].threads;
+  return sharing_->order() == Sharing::Order::equal || taken + job.terms.needs.cpus <= cores_;
 }
 
 bool RunQueue::has_memory_and_gpus(const Job& job) const {
   return job.terms.needs.memory <= free_memory_ && job.terms.needs.gpus <= free_gpus_.size();
 }
 
-void RunQueue::start_what_fits() {
-  // Once a job waits for memory or GPUs, none behind it may take any, or it could wait for ever.
-  std::optional<Rank> blocked;
+RunQueue::Job* RunQueue::first_with_a_slot(const std::optional<Rank>& blocked) const {
   const auto may_take_scarce = [&](const Job& job) {
     const bool needs_none = job.terms.needs.memory == Bytes{} && job.terms.needs.gpus == 0;
     return needs_none || !blocked || job.rank < *blocked;
   };
-  while (true) {
-    Job* next = nullptr;
-    for (const Lane& lane : lanes_) {
-      Job* const head = lane.waiting.empty() ? nullptr : lane.waiting.begin()->second;
+  Job* first = nullptr;
+  for (std::size_t i = 0; i < spare_lane(); ++i) {
+    for (const Line* line : {&lanes_[i].waiting, &demoted_[i].waiting}) {
+      Job* const head = line->empty() ? nullptr : line->begin()->second;
       if (head != nullptr && has_slot(*head) && may_take_scarce(*head) &&
-          (next == nullptr || head->rank < next->rank)) {
-        next = head;
+          (first == nullptr || head->rank < first->rank)) {
+        first = head;
       }
     }
-    if (next == nullptr) {
-      return;
-    }
+  }
+  return first;
+}
+
+void RunQueue::start_what_fits() {
+  // Once a job waits for memory or GPUs, none behind it may take any, or it could wait for ever.
+  std::optional<Rank> blocked;
+  while (Job* const next = first_with_a_slot(blocked)) {
     if (has_memory_and_gpus(*next)) {
       start(*next);
     } else {
@@ -165,7 +178,7 @@ void RunQueue::start_what_fits() {
 }
 
 void RunQueue::start(Job& job) {
-  lanes_[job.lane].waiting.erase(job.rank);
+  line_of(job).erase(job.rank);
   free_memory_ -= job.terms.needs.memory;
   job.gpus.assign(free_gpus_.begin(), free_gpus_.begin() + job.terms.needs.gpus);
   free_gpus_.erase(free_gpus_.begin(), free_gpus_.begin() + job.terms.needs.gpus);
@@ -179,17 +192,19 @@ void RunQueue::enter(Job& job, std::size_t lane, Duration attained) {
   job.baseline = lanes_[lane].progress - attained;
   lanes_[lane].running.emplace(job.rank, &job);
   allotments_[lane].threads += job.terms.needs.cpus;
+  demoted_[index_of(job.terms.job_class)].threads += lane == spare_lane() ? job.terms.needs.cpus : 0;
 }
 
 /// Returns the service that the job has had.
 Duration RunQueue::leave(Job& job) {
   lanes_[job.lane].running.erase(job.rank);
   allotments_[job.lane].threads -= job.terms.needs.cpus;
+  demoted_[index_of(job.terms.job_class)].threads -= job.lane == spare_lane() ? job.terms.needs.cpus : 0;
   return lanes_[job.lane].progress - job.baseline;
 }
 
 const Load& RunQueue::survey() {
-  const auto earliest = [](const std::map<Rank, Job*>& jobs) {
+  const auto earliest = [](const Line& jobs) {
     return jobs.empty() ? never : jobs.begin()->first.first;
   };
   for (std::size_t i = 0; i < spare_lane(); ++i) {

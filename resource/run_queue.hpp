@@ -34,6 +34,7 @@ class RunQueue {
 
   /// The mean time of a job of the class with a core for each thread; 0 while unknown.
   Duration service(std::size_t job_class) const { return Duration{service_[job_class].mean()}; }
+  Sharing& sharing() const { return *sharing_; }
 
  private:
   using Rank = std::pair<Time, std::uint64_t>;
@@ -48,14 +49,24 @@ class RunQueue {
     Duration baseline;
   };
 
+  using Line = std::map<Rank, Job*>;
+
   struct Lane {
-    std::map<Rank, Job*> waiting;
-    std::map<Rank, Job*> running;
+    Line waiting;
+    Line running;
     /// The time that a thread running here from the start would have had a core. Counting time and
     /// not CPU seconds lets the slowdown from outside load show in the service.
     Duration progress;
   };
 
+  /// Each class has its own slots in the spare lane, so a long job there holds up no other class.
+  struct Demoted {
+    Line waiting;
+    std::uint32_t threads = 0;
+  };
+
+  Line& line_of(const Job& job);
+  Job* first_with_a_slot(const std::optional<Rank>& blocked) const;
   std::size_t spare_lane() const { return lanes_.size() - 1; }
   void advance();
   void rebalance();
@@ -79,6 +90,7 @@ class RunQueue {
   std::unordered_map<Ticket, Job> jobs_;
   std::uint64_t arrivals_ = 0;
   std::vector<Lane> lanes_;
+  std::vector<Demoted> demoted_;
   std::vector<Allotment> allotments_;
   Bytes free_memory_;
   std::vector<std::uint32_t> free_gpus_;

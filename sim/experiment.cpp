@@ -50,10 +50,10 @@ Time end_of_arrivals(const GridConfig& config, const Traces& traces) {
 class Run {
  public:
   Run(const GridConfig& config, const Policies& policies, std::uint64_t seed, Time end,
-      const Child& child)
-      : config_(config), seed_(seed), end_(end), child_(child), grid_(config, policies, seed) {}
+      const Child& child, const LearnedStates& learned)
+      : config_(config), seed_(seed), end_(end), child_(child), grid_(config, policies, seed, learned) {}
 
-  [[noreturn]] void play(const Traces& traces) {
+  [[noreturn]] void play(const Traces& traces, bool keep_learned) {
     schedule_events(config_, grid_);
     for (std::size_t i = 0; i < config_.workloads.size(); ++i) {
       for (const std::size_t broker : config_.workloads[i].brokers) {
@@ -64,7 +64,7 @@ class Run {
     RunResult result = grid_.run();
     result.policy = fmt::format("{}/{}", config_.policy.placement, config_.policy.sharing);
     result.seed = seed_;
-    child_.finish(to_json(result).dump());
+    child_.finish(nlohmann::ordered_json{{"run", to_json(result)}, {"learned", keep_learned ? grid_.learned() : LearnedStates{}}}.dump());
   }
 
  private:
@@ -114,13 +114,15 @@ Findings run_experiment(const Experiment& experiment, const Policies& policies,
 
   const auto run = [&](std::size_t index, const Child& child) {
     Run{experiment.configs[index / experiment.seeds], policies,
-        experiment.first_seed + index % experiment.seeds, end, child}
-        .play(traces);
+        experiment.first_seed + index % experiment.seeds, end, child, experiment.learned}
+        .play(traces, experiment.keep_learned);
   };
   Findings findings;
   for (const std::string& result : run_in_children(experiment.configs.size() * experiment.seeds,
                                                    experiment.parallel, run, on_progress)) {
-    findings.runs.push_back(run_result_from(nlohmann::ordered_json::parse(result)));
+    const auto json = nlohmann::ordered_json::parse(result);
+    findings.runs.push_back(run_result_from(json.at("run")));
+    findings.learned = json.at("learned").get<LearnedStates>();
   }
   for (const auto& [workload, trace] : traces) {
     for (const auto& [reason, count] : trace.skipped) {

@@ -15,6 +15,9 @@ struct Experiment {
   std::uint64_t first_seed = 1;
   std::uint64_t seeds = 1;
   unsigned parallel = 1;
+  /// What the agents of every run start from. It has been checked.
+  LearnedStates learned;
+  bool keep_learned = false;
 };
 
 struct Findings {
@@ -22,6 +25,8 @@ struct Findings {
   std::vector<RunResult> runs;
   /// Trace records, by reason.
   std::map<std::string, std::uint64_t> skipped;
+  /// At the end of the last run, with `keep_learned`.
+  LearnedStates learned;
 };
 
 /// Throws an InputError if the config lacks what a simulation needs, or a trace is bad.

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -25,7 +26,13 @@ struct ResourceResult {
   std::uint64_t jobs = 0;
   double utilization = 0;
   Work work;
+  /// How often a broker put it in quarantine, and one of their reasons.
+  std::uint64_t set_aside = 0;
+  std::string set_aside_reason;
 };
+
+/// The text of what agents have learned, by their names.
+using LearnedStates = std::map<std::string, std::string>;
 
 struct RunResult {
   std::string policy;

@@ -27,3 +27,4 @@ function(gridq_test name label)
 endfunction()
 
 add_subdirectory(agents)
+add_subdirectory(learning)

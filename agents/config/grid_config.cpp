@@ -14,7 +14,8 @@ AgentSettings GridConfig::settings_of(const AgentConfig& agent) const {
           .allocation = agent.allocation,
           .classes = classes,
           .packet = packet,
-          .lease = lease};
+          .lease = lease,
+          .agent_names = agent_names};
 }
 
 const AgentConfig& GridConfig::agent_named(std::string_view name) const {
@@ -81,6 +82,11 @@ GridConfig parse_config(std::string text, const std::filesystem::path& file,
 
   config::read_policy_and_classes(top, policies, config);
   config::read_agents(top, policies, config);
+  AgentNames names;
+  for (const AgentConfig& agent : config.agents) {
+    names.emplace(agent_id(agent.name), agent.name);
+  }
+  config.agent_names = std::make_shared<const AgentNames>(std::move(names));
   config::read_links(top, config);
   config::read_workloads(top, config);
   config::read_events(top, config);

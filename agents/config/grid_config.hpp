@@ -99,6 +99,7 @@ struct GridConfig {
   PolicySettings policy;
   Classes classes;
   std::vector<AgentConfig> agents;
+  std::shared_ptr<const AgentNames> agent_names;
   std::vector<LinkConfig> links;
   std::optional<Bytes> packet;
   Duration lease{30};

@@ -10,8 +10,9 @@ namespace gridq::config {
 void read_policy_and_classes(const Section& top, const PolicyNames& policies, GridConfig& config);
 /// The keys of `[policy]`, which an agent's table may repeat.
 std::vector<std::string> policy_keys();
+/// The config's policy, with the table's keys in place of its own.
 PolicySettings read_policy(const Section& table, const PolicyNames& policies,
-                           PolicySettings policy);
+                           const GridConfig& config);
 
 /// `[broker.NAME]`, `[router.NAME]` and `[resource.NAME]`.
 void read_agents(const Section& top, const PolicyNames& policies, GridConfig& config);

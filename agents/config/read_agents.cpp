@@ -66,7 +66,7 @@ AgentConfig read_agent(const Section& table, Role role, const PolicyNames& polic
                     .group = table.name(),
                     .role = role,
                     .origin = table.origin(),
-                    .policy = read_policy(table, policies, config.policy),
+                    .policy = read_policy(table, policies, config),
                     .allocation = reserves ? Allocation::reservation : Allocation::provisioning,
                     .address = read_address(table, "address"),
                     .listen = read_address(table, "listen"),

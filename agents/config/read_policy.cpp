@@ -37,16 +37,24 @@ std::vector<JobClass> read_classes(const std::vector<Section>& tables) {
 }  // namespace
 
 std::vector<std::string> policy_keys() {
-  return {"placement", "sharing",     "quarantine", "late_binding", "alpha",        "gamma",
+  return {"placement", "sharing",     "quarantine", "late_binding", "learned", "frozen", "alpha",        "gamma",
           "lambda",    "exploration", "beta",       "reward_met",   "reward_missed"};
 }
 
 PolicySettings read_policy(const Section& table, const PolicyNames& policies,
-                           PolicySettings policy) {
+                           const GridConfig& config) {
+  PolicySettings policy = config.policy;
   policy.placement = table.one_of("placement", policies.placements).value_or(policy.placement);
   policy.sharing = table.one_of("sharing", policies.sharings).value_or(policy.sharing);
   policy.quarantine = table.boolean("quarantine").value_or(policy.quarantine);
   policy.late_binding = table.boolean("late_binding").value_or(policy.late_binding);
+  policy.frozen = table.boolean("frozen").value_or(policy.frozen);
+  if (const std::optional<std::string> folder = table.text("learned")) {
+    if (folder->empty()) {
+      table.refuse("learned", R"(is empty; name a folder, like "trained")");
+    }
+    policy.learned = config.file.parent_path() / *folder;
+  }
 
   LearnerSettings& learner = policy.learner;
   learner.alpha = table.number("alpha", 0, 1).value_or(learner.alpha);
@@ -63,7 +71,7 @@ PolicySettings read_policy(const Section& table, const PolicyNames& policies,
 void read_policy_and_classes(const Section& top, const PolicyNames& policies, GridConfig& config) {
   const Section policy = top.table("policy");
   policy.allow(policy_keys());
-  config.policy = read_policy(policy, policies, {});
+  config.policy = read_policy(policy, policies, config);
 
   const std::vector<Section> tables = top.named_tables("class");
   if (tables.size() > most_classes) {

@@ -10,6 +10,15 @@
 
 namespace gridq {
 
+LearnerSettings PolicySettings::learner_in_force() const {
+  LearnerSettings in_force = learner;
+  if (frozen) {
+    in_force.alpha = 0;
+    in_force.exploration = 0;
+  }
+  return in_force;
+}
+
 Classes::Classes(std::vector<JobClass> declared) : classes_(std::move(declared)) {
   const double reserve = classes_.empty() ? 0.5 : 0;
   classes_.push_back({.name = "timed", .reserve = reserve});

@@ -1,6 +1,9 @@
 // The part of a grid's config that one agent runs on. Nothing here reveals a speed or a workload.
 #pragma once
 
+#include <filesystem>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,7 +30,14 @@ struct PolicySettings {
   std::string sharing = "smart";
   bool quarantine = true;
   bool late_binding = true;
+  /// The folder of the agents' learned states, or empty.
+  std::filesystem::path learned;
+  /// The learners act on what they have, and neither explore nor change it.
+  bool frozen = false;
   LearnerSettings learner;
+
+  /// `learner`, with learning switched off if it is frozen.
+  LearnerSettings learner_in_force() const;
 };
 
 struct JobClass {
@@ -65,6 +75,8 @@ class Classes {
 /// reservation).
 enum class Allocation : std::uint8_t { provisioning, reservation };
 
+using AgentNames = std::map<AgentId, std::string>;
+
 struct AgentSettings {
   std::string name;
   Role role{};
@@ -77,6 +89,8 @@ struct AgentSettings {
   /// The largest payload of a chunk; without one, a transfer is a single chunk.
   std::optional<Bytes> packet;
   Duration lease{30};
+  /// Of all agents in the config, if there is one. They share the one copy.
+  std::shared_ptr<const AgentNames> agent_names;
 };
 
 std::string_view to_text(Role role);

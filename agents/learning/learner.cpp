@@ -74,6 +74,17 @@ void Learner::pay_latest(bool met) {
   }
 }
 
+void Learner::save(Feature feature, const std::string& name, LearnedTable& table) const {
+  if (const double weight = values_.weight(feature); weight != 0) {
+    table[name] = weight;
+  }
+}
+
+void Learner::load(Feature feature, const std::string& name, const LearnedTable& table) {
+  const auto found = table.find(name);
+  values_.set(feature, found == table.end() ? 0 : found->second);
+}
+
 void Learner::learn_in_order(Time now) {
   while (pending_.size() >= 2) {
     const Decision& oldest = pending_[0];

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "agents/config/settings.hpp"
+#include "agents/learning/learned.hpp"
 #include "agents/learning/update_rule.hpp"
 #include "agents/random.hpp"
 
@@ -31,6 +32,9 @@ class Learner {
   void pay_latest(bool met);
 
   const Values& values() const { return values_; }
+  /// A feature that is not in a table has the weight 0.
+  void save(Feature feature, const std::string& name, LearnedTable& table) const;
+  void load(Feature feature, const std::string& name, const LearnedTable& table);
 
  private:
   struct Decision {

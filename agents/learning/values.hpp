@@ -36,11 +36,13 @@ class Values {
  public:
   double weight(Feature feature) const { return feature < weights_.size() ? weights_[feature] : 0; }
 
-  void add(Feature feature, double change) {
+  void add(Feature feature, double change) { set(feature, weight(feature) + change); }
+
+  void set(Feature feature, double weight) {
     if (feature >= weights_.size()) {
       weights_.resize(feature + 1);
     }
-    weights_[feature] += change;
+    weights_[feature] = weight;
   }
 
   double of(const Action& action) const {

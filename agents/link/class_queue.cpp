@@ -109,6 +109,7 @@ Parcel ClassQueue::take_from(Flow& flow, Time now) {
     if (flow.lane != spare_lane()) {
       load_.classes[flow.lane].jobs -= 1;
     }
+    load_.departed = std::min(index_of(parcel.chunk.job_class), spare_lane() - 1);
     sharing_->on_departure(flow.ticket, flow.deadline, load_, now);
   }
   if (flow.chunks.empty()) {

@@ -40,6 +40,7 @@ class ClassQueue {
 
   void on_notice(const Notice& notice);
   void clear();
+  Sharing& sharing() { return *sharing_; }
 
  private:
   struct Queued {

@@ -23,6 +23,7 @@ class Outlet {
   void push(Packet control);
   void push(Parcel parcel);
   void on_notice(const Notice& notice) { chunks_.on_notice(notice); }
+  Sharing& sharing() { return chunks_.sharing(); }
   /// Sends as much as the link takes.
   void drain();
 

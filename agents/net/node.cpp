@@ -56,6 +56,9 @@ void Node::on_link_up(AgentId neighbour) {
     ClassQueue queue{settings_.classes, allocation,
                      sharings_.make(settings_.policy.sharing, {settings_, allocation, random})};
     outlet = std::make_unique<Outlet>(neighbour, std::move(queue), clock_, links_, spool_);
+    if (!loaded_.tables.empty()) {
+      outlet->sharing().load(loaded_.tables[table_name(neighbour)]);
+    }
   }
   outlet->set_up(true);
   on_neighbour(neighbour, true);
@@ -72,6 +75,32 @@ void Node::on_link_ready(AgentId neighbour) {
   if (Outlet* const link = outlet(neighbour)) {
     link->drain();
   }
+}
+
+std::string Node::table_name(AgentId neighbour) const {
+  const std::shared_ptr<const AgentNames>& names = settings_.agent_names;
+  // An id is a digest of a name, so it serves as well for an agent that the config lacks.
+  return names && names->contains(neighbour)
+             ? "link " + names->at(neighbour)
+             : fmt::format("link #{:016x}", static_cast<std::uint64_t>(neighbour));
+}
+
+std::string Node::save_learned() const {
+  Learned learned{settings_.name, loaded_.tables};
+  for (const auto& [neighbour, outlet] : outlets_) {
+    outlet->sharing().save(learned.tables[table_name(neighbour)]);
+  }
+  save_tables(learned);
+  std::erase_if(learned.tables, [](const auto& named) { return named.second.empty(); });
+  return to_text(learned);
+}
+
+void Node::load_learned(std::string_view text) {
+  loaded_ = parse_learned(text);
+  for (const auto& [neighbour, outlet] : outlets_) {
+    outlet->sharing().load(loaded_.tables[table_name(neighbour)]);
+  }
+  load_tables(loaded_);
 }
 
 bool Node::may_pass(AgentId neighbour, const Packet& packet) const {

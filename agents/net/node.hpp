@@ -46,6 +46,12 @@ class Node : public Agent {
   /// Takes back this agent's own chunks that still wait for the link.
   void recall(AgentId peer, Ticket ticket);
 
+  /// All that the agent has learned, as versioned text.
+  std::string save_learned() const;
+  /// Replaces it, at any time. Throws an InputError, and then changes nothing, if the text is
+  /// damaged or of a later version. What it says of absent agents is kept for their return.
+  void load_learned(std::string_view text);
+
  protected:
   Node(Surroundings surroundings, Spool* spool);
 
@@ -65,6 +71,9 @@ class Node : public Agent {
   virtual void on_message(const Path& path, Message message) = 0;
   virtual void on_chunk(AgentId /*sender*/, const Chunk& /*chunk*/, const Payload& /*payload*/) {}
   virtual void on_notice(const Notice& /*notice*/) {}
+  /// The tables of learners other than the links'.
+  virtual void save_tables(Learned& /*learned*/) const {}
+  virtual void load_tables(Learned& /*learned*/) {}
 
  private:
   struct Peer {
@@ -75,6 +84,7 @@ class Node : public Agent {
   };
 
   Outlet* outlet(AgentId neighbour);
+  std::string table_name(AgentId neighbour) const;
   Outlet* first_link(const Peer& peer);
   bool may_pass(AgentId neighbour, const Packet& packet) const;
   bool may_advertise(const Path& path, const Advert& advert) const;
@@ -94,6 +104,7 @@ class Node : public Agent {
   std::unordered_map<AgentId, Peer> peers_;
   std::vector<Peer*> unflushed_;
   Alarm flush_;
+  Learned loaded_;
   std::uint64_t adverts_ = 0;
   std::uint64_t refused_frames_ = 0;
 };

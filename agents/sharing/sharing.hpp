@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "agents/config/settings.hpp"
+#include "agents/learning/learned.hpp"
 #include "agents/random.hpp"
 
 namespace gridq {
@@ -25,6 +26,8 @@ struct Load {
   std::vector<ClassLoad> classes;
   /// A link is one server, and so is each core.
   double servers = 1;
+  /// The class of the job that left last.
+  std::size_t departed = 0;
 };
 
 class Sharing {
@@ -45,6 +48,10 @@ class Sharing {
                             Time /*now*/) {}
   /// `present` tells whether the job has yet to depart.
   virtual void on_reward(Ticket /*ticket*/, bool /*met*/, bool /*present*/) {}
+
+  /// Writes over the entries that it knows, and leaves the others.
+  virtual void save(LearnedTable& /*table*/) const {}
+  virtual void load(const LearnedTable& /*table*/) {}
 };
 
 struct SharingContext {

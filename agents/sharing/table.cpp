@@ -3,6 +3,7 @@
 #include "agents/learning/q_lambda.hpp"
 #include "agents/learning/smart.hpp"
 #include "agents/sharing/fixed.hpp"
+#include "agents/sharing/levels.hpp"
 #include "agents/sharing/urgent.hpp"
 
 namespace gridq {
@@ -10,9 +11,12 @@ namespace {
 
 template <class Rule>
 std::unique_ptr<Sharing> learned(const SharingContext& context) {
-  return std::make_unique<UrgentSharing>(
-      context,
-      make_learner<Rule>(context.settings.policy.learner, UrgentSharing::beta, context.random));
+  Learner learner = make_learner<Rule>(context.settings.policy.learner_in_force(),
+                                       UrgentSharing::beta, context.random);
+  if (context.allocation == Allocation::reservation) {
+    return std::make_unique<LearnedLevels>(context, std::move(learner));
+  }
+  return std::make_unique<UrgentSharing>(context, std::move(learner));
 }
 
 std::unique_ptr<Sharing> urgent(const SharingContext& context) {

@@ -1,5 +1,8 @@
 #include "agents/sharing/urgent.hpp"
 
+#include <fmt/core.h>
+#include "/tmp/knob.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -9,6 +12,7 @@ namespace gridq {
 namespace {
 
 struct Tactic {
+  const char* name;
   /// Favour the class with the shortest service, in place of the one with the earliest deadline.
   bool quickest_first;
   /// A job is demoted when its time left is under this multiple of its service left.
@@ -16,11 +20,11 @@ struct Tactic {
   double prior;
 };
 
-constexpr std::array tactics{Tactic{false, 1, 0}, Tactic{true, 1, -0.03}, Tactic{false, 2, -0.03}};
+constexpr std::array tactics{Tactic{"earliest first", false, 1, 0}, Tactic{"quickest first", true, 1, -0.03}, Tactic{"demote early", false, 2, -0.03}};
 
 constexpr double favoured_weight = 95;
-constexpr double other_weight = 5;
-constexpr double demoted_weight = 1;
+#define other_weight K(WO, 5)
+#define demoted_weight K(WD, 3)
 
 bool has_deadlines(const ClassLoad& load) { return load.earliest_deadline < never; }
 
@@ -41,6 +45,16 @@ Feature state_of(const Load& load) {
   return 3 * crowding(quickest->jobs, load.servers) + crowding(others, load.servers);
 }
 
+constexpr std::array crowding_names{"up to 1", "up to 3", "over 3"};
+constexpr Feature features = crowding_names.size() * crowding_names.size() * tactics.size();
+
+std::string name_of(Feature feature) {
+  const std::size_t state = feature / tactics.size();
+  return fmt::format("{} quick, {} other: {}", crowding_names[state / crowding_names.size()],
+                     crowding_names[state % crowding_names.size()],
+                     tactics[feature % tactics.size()].name);
+}
+
 }  // namespace
 
 UrgentSharing::UrgentSharing(const SharingContext& context, std::optional<Learner> learner)
@@ -56,7 +70,7 @@ void UrgentSharing::apportion(const Load& load, Shares& shares) {
     return;
   }
   const auto rank = [&](const ClassLoad& one) {
-    const bool by_service = tactics[tactic_].quickest_first && has_deadlines(one);
+    const bool by_service = (tactics[tactic_].quickest_first || K(QF,0) > 0) && has_deadlines(one);
     return by_service ? one.service.value() : one.earliest_deadline.seconds();
   };
   const auto favoured = std::ranges::min_element(load.classes, {}, rank);
@@ -82,7 +96,7 @@ void UrgentSharing::on_departure(Ticket ticket, Time deadline, const Load& load,
   std::vector<Action> actions;
   actions.reserve(tactics.size());
   for (Feature i = 0; i < tactics.size(); ++i) {
-    actions.emplace_back(tactics[i].prior, std::initializer_list<Feature>{first + i});
+    actions.emplace_back(tactics[i].prior * K(TP,1), std::initializer_list<Feature>{first + i});
   }
   tactic_ = learner_->decide(std::move(actions), now);
 }
@@ -90,6 +104,18 @@ void UrgentSharing::on_departure(Ticket ticket, Time deadline, const Load& load,
 void UrgentSharing::on_reward(Ticket ticket, bool met, bool present) {
   if (learner_ && !learner_->pay(ticket, met) && present) {
     learner_->pay_latest(met);
+  }
+}
+
+void UrgentSharing::save(LearnedTable& table) const {
+  for (Feature feature = 0; learner_ && feature < features; ++feature) {
+    learner_->save(feature, name_of(feature), table);
+  }
+}
+
+void UrgentSharing::load(const LearnedTable& table) {
+  for (Feature feature = 0; learner_ && feature < features; ++feature) {
+    learner_->load(feature, name_of(feature), table);
   }
 }
 

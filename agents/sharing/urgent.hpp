@@ -21,6 +21,8 @@ class UrgentSharing final : public Sharing {
   bool demotes(Duration time_left, Duration service_left) const override;
   void on_departure(Ticket ticket, Time deadline, const Load& load, Time now) override;
   void on_reward(Ticket ticket, bool met, bool present) override;
+  void save(LearnedTable& table) const override;
+  void load(const LearnedTable& table) override;
 
  private:
   /// Set under reservation.

@@ -1,112 +1,187 @@
 #include "broker/placement/estimate.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <functional>
 #include <utility>
+#include "/tmp/knob.hpp"
 
 namespace gridq {
 namespace {
 
-constexpr double prior_slope = 0.3;
-/// Keeps differences that are tiny beside the deadline from looking large.
+#define prior_slope K(PS, 0.3)
+/// Keeps differences that are tiny beside the horizon from looking large.
 constexpr double negligible = 0.01;
-/// From a core coming free to its next job being there: two messages and a commit.
-constexpr Duration turnaround{0.025};
+constexpr double most_ahead_per_core = 32;
+/// On a large grid, this many resources of any load show what waiting could gain.
+constexpr std::size_t yardsticks = 4;
 
-// The features: a cell for each pair of bands, then a bias for each resource.
-constexpr std::array service_bands{0.1, 0.2, 0.35, 0.6};
-constexpr std::array wait_bands{0.05, 0.2, 0.5, 1.0};
-constexpr Feature cells = (service_bands.size() + 1) * (wait_bands.size() + 1);
-
-Feature cell_of(double service, double wait) {
-  const auto band = [](const auto& bands, double share) {
-    return static_cast<Feature>(std::ranges::upper_bound(bands, share) - bands.begin());
-  };
-  return band(service_bands, service) * Feature{wait_bands.size() + 1} + band(wait_bands, wait);
-}
+constexpr auto response_of = [](const auto& option) { return option.estimate.response(); };
+constexpr auto service_of = [](const auto& option) { return option.estimate.service(); };
 
 }  // namespace
 
-EstimatePlacement::EstimatePlacement(const PlacementContext& context, Learner learner)
+EstimatePlacement::EstimatePlacement(const PlacementContext& context, Learner learner,
+                                     bool learning)
     : late_binding_(context.settings.policy.late_binding),
+      learning_(learning),
+      random_(Random{context.random}.next()),
       estimator_(context.settings.classes.size()),
-      learner_(std::move(learner)) {}
+      features_(context.settings.classes),
+      learner_(std::move(learner)),
+      vacancies_(context.settings.classes.size()) {}
 
-Duration EstimatePlacement::horizon_of(const JobView& job) const {
-  if (job.deadline < never) {
-    return std::max(job.deadline - job.submitted, turnaround);
+bool EstimatePlacement::is_open(const Prospect& prospect, const Site& site,
+                                const Estimate& estimate) const {
+  const double cores = site.capacity.cores;
+  if (estimate.rivals < cores || (estimate.known && !late_binding_)) {
+    return true;
   }
-  return std::max(estimator_.typical_cpu(job.job_class) * 10, turnaround);
+  if (!estimate.known || prospect.kind == nullptr) {
+    return false;
+  }
+  // Enough jobs go ahead to keep the cores busy while results and new jobs travel.
+  const Duration travel = estimate.input + estimate.output + turnaround;
+  const Duration run_time = std::max(K(KR,0) > 0 ? prospect.kind->run_time() : std::max(estimate.cpu, prospect.kind->run_time() / 4), estimate.silence - travel);
+  const double ahead = std::min(travel / std::max({run_time / cores, estimate.input, estimate.output}), cores * most_ahead_per_core);
+  return estimate.rivals + K(AH, 0.05) < cores + ahead;
 }
 
-/// Whether the job would reach the resource about when a core comes free, or later.
-bool EstimatePlacement::is_open(const JobView& job, const Option& option) const {
-  const Estimate& estimate = option.estimate;
-  const double cores = option.site->capacity.cores;
-  const double threads = option.site->threads[index_of(job.job_class)];
-  if (!estimate.known) {
-    return threads < cores;
+void EstimatePlacement::list_options(const Prospect& prospect, Candidates candidates, Time now) {
+  options_.clear();
+  const auto option_at = [&](const Site& site) {
+    const Estimate estimate = estimator_.estimate(prospect, site, now);
+    return Option{&site, estimate, is_open(prospect, site, estimate)};
+  };
+  if (candidates.size() <= Vacancies::sample_size) {
+    for (const Site* site : candidates) {
+      options_.push_back(option_at(*site));
+    }
+    return;
   }
-  const double ahead = cores * ((estimate.input + estimate.output + turnaround) / estimate.cpu);
-  return !late_binding_ || threads + 0.1 < cores + std::min(ahead, 32 * cores);
-}
-
-/// Holds the job while a busy resource promises an earlier result than any open one.
-std::optional<Hold> EstimatePlacement::keep_open_options(const WaitingJobs& waiting, Time now) {
-  const JobView& job = waiting.front();
-  const auto response = [](const Option& option) { return option.estimate.response(); };
-  const Duration best = response(std::ranges::min(options_, {}, response));
-  double throughput = 0;
-  for (const Option& option : options_) {
-    throughput += option.site->capacity.cores / std::max(option.estimate.cpu.value(), 1e-9);
+  Vacancies& vacancies = vacancies_[index_of(prospect.job->job_class)][prospect.doomed ? 1 : 0];
+  vacancies.sample(candidates, random_, [&](const Site& site) {
+    const Option option = option_at(site);
+    if (option.open) {
+      options_.push_back(option);
+    }
+    return option.open;
+  });
+  for (std::size_t i = 0; i < yardsticks; ++i) {
+    const Site* const site = candidates[random_.below(candidates.size())];
+    if (std::ranges::find(options_, site, &Option::site) == options_.end()) {
+      options_.push_back(option_at(*site));
+    }
   }
-  const auto open = [&](const Option& option) { return is_open(job, option); };
-  if (std::ranges::none_of(options_, open)) {
-    return late_binding_ ? std::optional{Hold{}} : std::nullopt;
-  }
-  std::erase_if(options_, std::not_fn(open));
-
-  // The busy one may be stuck on a long job, so the time already waited counts against it.
-  const Duration backlog{static_cast<double>(waiting.tasks() - 1) / throughput};
-  const Duration loss = response(std::ranges::min(options_, {}, response)) - best - backlog;
-  if (late_binding_ && job.submitted + loss > now) {
-    return Hold{job.submitted + loss};
-  }
-  return std::nullopt;
 }
 
 Decision EstimatePlacement::place(const WaitingJobs& waiting, Candidates candidates, Time now) {
-  const JobView& job = waiting.front();
-  options_.clear();
-  for (const Site* site : candidates) {
-    options_.push_back({site, estimator_.estimate(job, *site, horizon_of(job), now)});
+  Prospect first = estimator_.prospect_of(waiting.front());
+  list_options(first, candidates, now);
+  if (!late_binding_) {
+    if (std::ranges::any_of(options_, &Option::open)) {
+      std::erase_if(options_, std::not_fn(&Option::open));
+    }
+    first.doomed = first.job->deadline <= now;
+    return choose(first, now);
   }
-  if (const std::optional<Hold> hold = keep_open_options(waiting, now)) {
-    return *hold;
+  const Duration quickest = service_of(std::ranges::min(options_, {}, service_of));
+  const JobView* const hopeful = waiting.first_due_after(now + quickest * K(HM, 1));
+  if (hopeful == first.job) {
+    return bind_late(first, waiting, candidates, now);
   }
-  return choose(job, now);
+  // A doomed job takes a free core first. It will be demoted there, so it keeps nobody out.
+  first.doomed = true;
+  list_options(first, candidates, now);
+  Decision for_doomed = bind_late(first, waiting, candidates, now);
+  if (hopeful == nullptr || std::holds_alternative<Choice>(for_doomed)) {
+    return for_doomed;
+  }
+  const Prospect second = estimator_.prospect_of(*hopeful);
+  list_options(second, candidates, now);
+  Decision decision = bind_late(second, waiting, candidates, now);
+  if (Hold* hold = std::get_if<Hold>(&decision)) {
+    hold->until = std::min(hold->until, std::get<Hold>(for_doomed).until);
+  }
+  return decision;
 }
 
-Choice EstimatePlacement::choose(const JobView& job, Time now) {
-  const Duration horizon = horizon_of(job);
-  const auto response = [](const Option& option) { return option.estimate.response(); };
-  const double best = response(std::ranges::min(options_, {}, response)) / horizon;
+Decision EstimatePlacement::bind_late(const Prospect& prospect, const WaitingJobs& waiting,
+                                      Candidates candidates, Time now) {
+  if (std::ranges::none_of(options_, &Option::open)) {
+    return Hold{};
+  }
+  const bool may_wait = prospect.kind != nullptr && !prospect.kind->is_erratic();
+  if (may_wait && !std::ranges::all_of(options_, &Option::open)) {
+    // The last job in the queue gains least from waiting, so it is the one to ask.
+    double throughput = 0;
+    for (const Option& option : options_) {
+      throughput += 1 / std::max(option.estimate.pace(option.site->capacity.cores).value(), 1e-9);
+    }
+    throughput *= static_cast<double>(candidates.size()) / static_cast<double>(options_.size());
+    const Duration backlog{K(BL,1) * static_cast<double>(waiting.tasks() - 1) / throughput};
+    for (Option& option : options_) {
+      option.estimate.wait = option.open ? option.estimate.wait : option.estimate.wait - option.estimate.cpu * (K(BW,0) / option.site->capacity.cores) + backlog;
+    }
+    const std::vector<Action> actions = actions_for(prospect, now);
+    const auto best = std::ranges::max_element(
+        actions, {}, [&](const Action& action) {
+          // Cells are left out: it never takes a busy resource, so it has learned nothing of theirs.
+          return action.prior() + (action.features().empty() ? 0 : learner_.values().weight(action.features().back())); });
+    const Option& favourite = options_[static_cast<std::size_t>(best - actions.begin())];
+    if (!favourite.open) {
+      // If it stays busy its estimate grows, so that in the end another looks better.
+      return Hold{now + std::max(favourite.estimate.response() / 4, turnaround)};
+    }
+    if (K(FD,2) > 0 && !prospect.doomed) {
+      const JobView* fit = waiting.first_due_after(now + favourite.estimate.service() * K(FD,2));
+      if (fit == nullptr && K(FH,1) > 0 && std::ranges::any_of(options_, [&](const Option& o) { return o.estimate.service() * 1.3 < favourite.estimate.service(); }) && prospect.job->deadline - now < favourite.estimate.service() * K(FH,1)) {
+        return Hold{now + std::max(favourite.estimate.service() / 8, turnaround)};
+      }
+      if (fit != nullptr && fit->deadline > prospect.job->deadline) {
+        std::erase_if(options_, std::not_fn(&Option::open));
+        return choose(estimator_.prospect_of(*fit), now);
+      }
+    }
+  }
+  std::erase_if(options_, std::not_fn(&Option::open));
+  return choose(prospect, now);
+}
+
+std::vector<Action> EstimatePlacement::actions_for(const Prospect& prospect, Time now) {
+  const Duration time_left = prospect.job->deadline - now;
+  const Duration soonest = response_of(std::ranges::min(options_, {}, response_of));
+  const Duration margin = prospect.horizon * negligible;
+  const Feature outlook = PlacementFeatures::outlook(soonest, time_left);
   std::vector<Action> actions;
   actions.reserve(options_.size());
-  for (const auto& [site, estimate] : options_) {
-    const double ratio = (estimate.response() / horizon + negligible) / (best + negligible);
-    actions.push_back({-prior_slope * std::log(ratio),
-                       {cell_of(estimate.service() / horizon, estimate.wait / horizon),
-                        cells + static_cast<Feature>(site->index)}});
+  for (const auto& [site, estimate, open] : options_) {
+    const double prior =
+        -prior_slope * std::log((estimate.response() + margin) / (soonest + margin));
+    if (prospect.doomed) {
+      actions.push_back({prior, {}});  // No choice changes its reward.
+    } else if (K(OU,0) == 0) {
+      actions.push_back({prior, {PlacementFeatures::cell(estimate, time_left),
+                          features_.bias(*site, prospect.job->job_class, learner_)}});
+    } else {
+      actions.push_back({prior,
+                         {outlook, PlacementFeatures::cell(estimate, time_left),
+                          features_.bias(*site, prospect.job->job_class, learner_)}});
+    }
   }
-  const std::size_t taken = learner_.decide(actions, now);
-  just_decided_ = true;
+  return actions;
+}
 
-  const auto [site, estimate] = options_[taken];
+Choice EstimatePlacement::choose(const Prospect& prospect, Time now) {
+  const std::vector<Action> actions = actions_for(prospect, now);
+  const auto soonest = std::ranges::min_element(options_, {}, response_of);
+  const std::size_t taken = prospect.doomed ? static_cast<std::size_t>(soonest - options_.begin())
+                                            : learner_.decide(actions, now);
+  placing_ = prospect.doomed ? Placing::doomed : Placing::decided;
+
+  const auto [site, estimate, open] = options_[taken];
   Choice choice{
-      .job = &job,
+      .job = prospect.job,
       .site = site,
       .rationale = {.service = estimate.service(),
                     .wait = estimate.wait,
@@ -115,16 +190,19 @@ Choice EstimatePlacement::choose(const JobView& job, Time now) {
       .stay = estimate.cpu + estimate.output};
   options_.erase(options_.begin() + static_cast<std::ptrdiff_t>(taken));
   if (!options_.empty()) {
-    const Option runner_up = std::ranges::min(options_, {}, response);
+    const Option runner_up = std::ranges::min(options_, {}, response_of);
     choice.rationale.runner_up = runner_up.site->name;
-    choice.rationale.runner_up_response = response(runner_up);
+    choice.rationale.runner_up_response = response_of(runner_up);
   }
   return choice;
 }
 
 void EstimatePlacement::on_placed(const Placed& attempt) {
+  const Placing placing = std::exchange(placing_, Placing::inherited);
   estimator_.on_placed(attempt);
-  if (std::exchange(just_decided_, false) && !attempt.late) {
+  if (placing == Placing::doomed || attempt.late) {
+    estimator_.on_doomed(attempt);
+  } else if (placing == Placing::decided) {
     learner_.expect(attempt.ticket, attempt.job->deadline + turnaround);
   }
 }
@@ -132,13 +210,33 @@ void EstimatePlacement::on_placed(const Placed& attempt) {
 void EstimatePlacement::on_reward(const Placed& attempt, bool met) {
   learner_.pay(attempt.ticket, met);
   if (attempt.late) {
-    estimator_.on_late(attempt);
+    estimator_.on_doomed(attempt);
+    note_vacancy(attempt);
   }
 }
 
 void EstimatePlacement::on_ended(const Placed& attempt, const Result* result, Time now) {
   learner_.forget(attempt.ticket);
   estimator_.on_ended(attempt, result, now);
+  note_vacancy(attempt);
+}
+
+void EstimatePlacement::note_vacancy(const Placed& attempt) {
+  for (Vacancies& vacancies : vacancies_[index_of(attempt.job->job_class)]) {
+    vacancies.add(attempt.site->index);
+  }
+}
+
+void EstimatePlacement::save(LearnedTable& table) const {
+  if (learning_) {
+    features_.save(learner_, table);
+  }
+}
+
+void EstimatePlacement::load(const LearnedTable& table) {
+  if (learning_) {
+    features_.load(table, learner_);
+  }
 }
 
 }  // namespace gridq

@@ -1,10 +1,24 @@
 // How long a job would take on a resource, from the reports that come with results.
 #pragma once
 
-#include "agents/average.hpp"
-#include "broker/placement/placement.hpp"
+#include <unordered_set>
+
+#include "broker/placement/kinds.hpp"
 
 namespace gridq {
+
+/// From a core coming free to its next job being there: two messages and a commit.
+inline constexpr Duration turnaround{0.025};
+
+/// What is worked out once about a job, for all its estimates.
+struct Prospect {
+  const JobView* job = nullptr;
+  const Kind* kind = nullptr;
+  /// The time scale that matters to it: old reports fade over this.
+  Duration horizon;
+  /// It cannot meet its deadline, so it will get only what other jobs leave.
+  bool doomed = false;
+};
 
 struct Estimate {
   /// Whether the resource has ever finished a job of the class. If not, `cpu` is a guess.
@@ -13,8 +27,14 @@ struct Estimate {
   Duration cpu;
   Duration output;
   Duration wait;
+  /// This broker's threads there that the job would queue behind.
+  double rivals = 0;
+  /// How long they have gone without any of them ending.
+  Duration silence;
 
   Duration service() const { return input + cpu + output; }
+  /// The time between results while the resource is kept busy with such jobs.
+  Duration pace(double cores) const { return std::max({input, cpu / cores, output}); }
   Duration response() const { return service() + wait; }
 };
 
@@ -22,15 +42,12 @@ class Estimator {
  public:
   explicit Estimator(std::size_t classes) : classes_(classes) {}
 
-  /// `horizon` is the time scale that matters to the job: old reports fade over it.
-  Estimate estimate(const JobView& job, const Site& site, Duration horizon, Time now);
-  /// Over all resources; 0 while unknown.
-  Duration typical_cpu(ClassId job_class) const {
-    return Duration{classes_[index_of(job_class)].cpu.mean()};
-  }
+  Prospect prospect_of(const JobView& job) const;
+  Estimate estimate(const Prospect& prospect, const Site& site, Time now);
 
   void on_placed(const Placed& attempt);
-  void on_late(const Placed& attempt);
+  /// The attempt will not meet its deadline. Saying so twice does no harm.
+  void on_doomed(const Placed& attempt);
   void on_ended(const Placed& attempt, const Result* result, Time now);
 
  private:
@@ -38,13 +55,17 @@ class Estimator {
     Average input;
     Average cpu;
     Average output;
+    Average service;
   };
 
   struct ClassAtSite {
     Duration cpu;
+    bool tried = false;
     double others = 0;
     Average usual_others;
-    double late_threads = 0;
+    double doomed_threads = 0;
+    /// When a job last ended there, or came to a free core.
+    Time progressed;
   };
 
   struct SiteView {
@@ -53,12 +74,15 @@ class Estimator {
   };
 
   SiteView& view_of(const Site& site);
+  ClassAtSite& class_at_site(const Placed& attempt);
   Duration cpu_time(const SiteView& view, std::size_t job_class) const;
   /// The stage that limits how fast the resource works off jobs of the class.
-  Duration bottleneck(const Site& site, const SiteView& view, std::size_t job_class) const;
+  Duration bottleneck(const Site& site, std::size_t job_class, Duration cpu) const;
 
   std::vector<ClassProfile> classes_;
   std::vector<SiteView> sites_;
+  Kinds kinds_;
+  std::unordered_set<Ticket> doomed_;
 };
 
 }  // namespace gridq

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "agents/config/settings.hpp"
+#include "agents/learning/learned.hpp"
 #include "agents/random.hpp"
 #include "messages/job.hpp"
 
@@ -35,6 +36,7 @@ struct JobView {
   Bytes input_size;
   Time submitted;
   Time deadline = never;
+  bool is_array = false;
 };
 
 /// Jobs of one class that can all run on the same resources, by deadline. It is never empty.
@@ -88,6 +90,12 @@ class Placement {
   virtual void on_reward(const Placed& /*attempt*/, bool /*met*/) {}
   /// There is no result if the attempt was given up.
   virtual void on_ended(const Placed& /*attempt*/, const Result* /*result*/, Time /*now*/) {}
+
+  /// Whether the `quarantine` switch applies to it.
+  virtual bool quarantines() const { return false; }
+  /// Writes over the entries that it knows, and leaves the others.
+  virtual void save(LearnedTable& /*table*/) const {}
+  virtual void load(const LearnedTable& /*table*/) {}
 };
 
 /// For a policy that sends every job on as it comes.

@@ -22,15 +22,14 @@ template <class Rule>
 std::unique_ptr<Placement> learned(const PlacementContext& context) {
   return std::make_unique<EstimatePlacement>(
       context,
-      make_learner<Rule>(context.settings.policy.learner, EstimatePlacement::beta, context.random));
+      make_learner<Rule>(context.settings.policy.learner_in_force(), EstimatePlacement::beta, context.random), true);
 }
 
 std::unique_ptr<Placement> estimate(const PlacementContext& context) {
-  LearnerSettings frozen = context.settings.policy.learner;
-  frozen.alpha = 0;
-  frozen.exploration = 0;
+  PolicySettings policy = context.settings.policy;
+  policy.frozen = true;
   return std::make_unique<EstimatePlacement>(
-      context, make_learner<Smart>(frozen, EstimatePlacement::beta, context.random));
+      context, make_learner<Smart>(policy.learner_in_force(), EstimatePlacement::beta, context.random), false);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "cli/common/files.hpp"
 #include "cli/common/progress_bar.hpp"
 #include "cli/sim/comparison.hpp"
+#include "cli/sim/learned_files.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -21,6 +22,7 @@ struct Options {
   std::uint64_t seeds = 1;
   unsigned parallel = std::max(1U, std::thread::hardware_concurrency());
   std::string out;
+  std::string save_learned;
   bool json = false;
 };
 
@@ -76,22 +78,33 @@ std::string as_json(const sim::Findings& findings) {
   return all.dump(2) + '\n';
 }
 
+void make_folder(const std::string& folder) {
+  std::error_code error;
+  if (!folder.empty() && !std::filesystem::create_directories(folder, error) && error) {
+    throw InputError(Origin{folder}, "cannot make the folder: " + error.message());
+  }
+}
+
 ExitCode simulate(const Options& options) {
   const Policies policies;
-  const sim::Experiment experiment{.configs = read_configs(options, policies.names()),
+  sim::Experiment experiment{.configs = read_configs(options, policies.names()),
                                    .first_seed = options.seed,
                                    .seeds = options.seeds,
-                                   .parallel = options.parallel};
-  std::error_code error;
-  if (!options.out.empty() && !std::filesystem::create_directories(options.out, error) && error) {
-    throw InputError(Origin{options.out}, "cannot make the folder: " + error.message());
+                                   .parallel = options.parallel,
+      .keep_learned = !options.save_learned.empty()};
+  if (experiment.keep_learned && experiment.configs.size() * options.seeds > 1) {
+    throw InputError(Origin{"--save-learned"}, "it saves one run; give one policy and one seed");
   }
+  make_folder(options.out);
+  make_folder(options.save_learned);
+  experiment.learned = read_learned(experiment.configs.front());
   ProgressBar bar;
   const std::string caption = fmt::format("of {} runs", experiment.configs.size() * options.seeds);
   const sim::Findings findings =
       run_experiment(experiment, policies, [&](double share) { bar.show(share, caption); });
   bar.erase();
 
+  write_learned(findings.learned, options.save_learned);
   if (!options.out.empty()) {
     write_file(std::filesystem::path{options.out} / "summary.json", as_json(findings));
   }
@@ -112,6 +125,8 @@ Action declare_sim(Flags& flags) {
   flags.option("--set", "KEY=VALUE", options->overrides, "Override a key of the config");
   flags.integer("--parallel", options->parallel, 1U, 1024U, "Runs at a time (one a core)");
   flags.option("--out", "DIR", options->out, "Also write the results to DIR/summary.json");
+  flags.option("--save-learned", "DIR", options->save_learned,
+               "Write what each agent learned to DIR/NAME.json");
   flags.flag("--json", options->json, "Print every run as JSON");
   return [options] { return simulate(*options); };
 }

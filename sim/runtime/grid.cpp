@@ -27,7 +27,8 @@ std::uint32_t widest_in_reach(std::size_t broker, const GridConfig& config) {
 
 }  // namespace
 
-Grid::Grid(const GridConfig& config, const Policies& policies, std::uint64_t seed)
+Grid::Grid(const GridConfig& config, const Policies& policies, std::uint64_t seed,
+           const LearnedStates& learned)
     : config_(config),
       policies_(policies),
       seed_(seed),
@@ -43,6 +44,9 @@ Grid::Grid(const GridConfig& config, const Policies& policies, std::uint64_t see
       hosts_[i].widest = widest_in_reach(i, config);
     } else if (config.agents[i].role == Role::resource) {
       hosts_[i].cpu = std::make_unique<Cpu>(platform_.host(i), calendar_, workers_);
+    }
+    if (const auto state = learned.find(config.agents[i].name); state != learned.end()) {
+      hosts_[i].learned = state->second;
     }
     start_agent(i);
   }
@@ -69,6 +73,9 @@ void Grid::start_agent(std::size_t index) {
   } else {
     host.agent = std::make_unique<Router>(surroundings);
   }
+  if (!host.learned.empty()) {
+    host.agent->load_learned(host.learned);
+  }
   network_.attach(index, *host.agent);
 }
 
@@ -87,8 +94,10 @@ void Grid::set_host_on(std::size_t agent, bool on) {
     host.cpu->crash();
   }
   if (host.ledger) {
+    count_quarantines(host);
     host.ledger->attach(nullptr);
   }
+  host.learned = host.agent->save_learned();
   host.agent.reset();
   platform_.host(agent).turn_off();
 }
@@ -101,10 +110,34 @@ void Grid::submit(std::size_t broker, const WorkloadConfig& workload, const Arri
   }
 }
 
+void Grid::count_quarantines(const Host& host) {
+  const auto* broker = dynamic_cast<const Broker*>(host.agent.get());
+  if (broker == nullptr) {
+    return;
+  }
+  for (const Member& member : broker->roster().members()) {
+    if (member.times_aside > 0) {
+      auto& [times, reason] = quarantines_[member.name];
+      times += member.times_aside;
+      reason = member.aside_reason;
+    }
+  }
+}
+
+LearnedStates Grid::learned() const {
+  LearnedStates states;
+  for (std::size_t i = 0; i < hosts_.size(); ++i) {
+    const Host& host = hosts_[i];
+    states[config_.agents[i].name] = host.agent ? host.agent->save_learned() : host.learned;
+  }
+  return states;
+}
+
 RunResult Grid::run() {
   calendar_.run([this] { return !workers_.all_idle(); });
   for (const Host& host : hosts_) {
     if (host.ledger) {
+      count_quarantines(host);
       host.ledger->fail_open_jobs();
     }
   }
@@ -120,7 +153,9 @@ RunResult Grid::run() {
           {.name = resource.name,
            .jobs = tally_.jobs_at(resource.name),
            .utilization = span > Duration{} ? cpu->busy_core_time() / offered : 0,
-           .work = cpu->work_done()});
+           .work = cpu->work_done(),
+           .set_aside = quarantines_[resource.name].first,
+           .set_aside_reason = quarantines_[resource.name].second});
     }
   }
   return result;

@@ -11,32 +11,38 @@ namespace gridq::sim {
 /// Agents and links are named by their positions in the config.
 class Grid {
  public:
-  Grid(const GridConfig& config, const Policies& policies, std::uint64_t seed);
+  Grid(const GridConfig& config, const Policies& policies, std::uint64_t seed,
+       const LearnedStates& learned);
 
   const Platform& platform() const { return platform_; }
   Network& network() { return network_; }
   Cpu& cpu(std::size_t resource) { return *hosts_[resource].cpu; }
   Calendar& calendar() { return calendar_; }
 
-  /// A host that goes down loses its agent and its running jobs. A new agent starts with it.
+  /// A host that goes down loses its agent and its running jobs. A new agent starts with it,
+  /// and knows what the old one had learned.
   void set_host_on(std::size_t agent, bool on);
   /// A job that no resource in the broker's reach could ever hold is rejected.
   void submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival);
 
   /// Until nothing more can happen: the one way a run ends, whatever became of its jobs.
   RunResult run();
+  LearnedStates learned() const;
 
  private:
   struct Host {
     std::unique_ptr<Ledger> ledger;
     std::unique_ptr<Cpu> cpu;
-    std::unique_ptr<Agent> agent;
+    std::unique_ptr<Node> agent;
+    /// What the next agent starts from, if anything.
+    std::string learned;
     std::uint64_t incarnation = 0;
     /// For a broker: the most cores of any resource that it has a path to.
     std::uint32_t widest = 0;
   };
 
   void start_agent(std::size_t index);
+  void count_quarantines(const Host& host);
 
   const GridConfig& config_;
   const Policies& policies_;
@@ -47,6 +53,8 @@ class Grid {
   Workers workers_;
   Tally tally_;
   std::vector<Host> hosts_;
+  /// By resource: how often it was set aside, and why.
+  std::map<std::string, std::pair<std::uint64_t, std::string>> quarantines_;
 };
 
 }  // namespace gridq::sim

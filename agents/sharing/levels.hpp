@@ -1,0 +1,42 @@
+// `smart` and `q-lambda` under reservation: a learner moves the reserved levels, a step at a time.
+#pragma once
+
+#include "agents/learning/learner.hpp"
+#include "agents/sharing/sharing.hpp"
+
+namespace gridq {
+
+/// Admission: the nearest levels to `wanted` that add up to what `configured` reserves, and leave
+/// each class a quarter of its configured level. A class with no reserve gets none.
+Shares admit_levels(const Shares& wanted, const Shares& configured);
+
+class LearnedLevels final : public Sharing {
+ public:
+  LearnedLevels(const SharingContext& context, Learner learner);
+
+  Order order() const override { return Order::deadline; }
+  void apportion(const Load& /*load*/, Shares& shares) override { shares = levels_; }
+  bool demotes(Duration time_left, Duration service_left) const override {
+    return time_left < service_left;
+  }
+  void on_departure(Ticket ticket, Time deadline, const Load& load, Time now) override;
+  void on_reward(Ticket ticket, bool met, bool present) override;
+  void save(LearnedTable& table) const override;
+  void load(const LearnedTable& table) override;
+
+ private:
+  void measure_demand(const Load& load);
+  std::string name_of(Feature feature) const;
+  std::string level_name(std::size_t job_class) const;
+
+  std::vector<std::string> class_names_;
+  Shares configured_;
+  Shares levels_;
+  /// Each class's recent service, in seconds that fade with every departure.
+  std::vector<double> demand_;
+  Learner learner_;
+  Duration reward_delay_;
+  bool frozen_;
+};
+
+}  // namespace gridq

@@ -1,0 +1,71 @@
+// Finds a few resources with room for a job, at a cost that does not grow with the grid.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "broker/placement/placement.hpp"
+
+namespace gridq {
+
+/// An index of the resources that may have room. One leaves it when it is found full, and returns
+/// when a job leaves it, so the only free core among thousands is found at the first try.
+class Vacancies {
+ public:
+  static constexpr std::size_t sample_size = 16;
+
+  void add(std::size_t site) {
+    if (site < listed_.size() && !listed_[site]) {
+      listed_[site] = true;
+      sites_.push_back(site);
+    }
+  }
+
+  /// Calls `offer` with candidates, drawn at random, until it has returned true (there is room) for
+  /// `sample_size` of them or none with room is left. It may see a candidate twice.
+  template <class Offer>
+  void sample(Candidates candidates, Random& random, Offer offer) {
+    while (listed_.size() <= candidates.back()->index) {
+      sites_.push_back(listed_.size());
+      listed_.push_back(true);
+    }
+    std::size_t found = 0;
+    std::size_t strangers = 0;
+    std::size_t drawn = 0;
+    while (drawn < sites_.size() && found < sample_size && strangers < 4 * sample_size) {
+      std::swap(sites_[drawn], sites_[drawn + random.below(sites_.size() - drawn)]);
+      const Site* const site = find(candidates, sites_[drawn]);
+      if (site == nullptr || offer(*site)) {
+        ++(site == nullptr ? strangers : found);
+        ++drawn;
+      } else {
+        listed_[site->index] = false;
+        sites_[drawn] = sites_.back();
+        sites_.pop_back();
+      }
+    }
+    if (found > 0 || drawn == sites_.size()) {
+      return;
+    }
+    // Most of the resources with room cannot run this job, so its own list is the better place.
+    const std::size_t first = random.below(candidates.size());
+    for (std::size_t i = 0; i < candidates.size() && found < sample_size; ++i) {
+      const Site& site = *candidates[(first + i) % candidates.size()];
+      found += listed_[site.index] && offer(site) ? 1U : 0U;
+    }
+  }
+
+ private:
+  static const Site* find(Candidates candidates, std::size_t index) {
+    if (index < candidates.size() && candidates[index]->index == index) {
+      return candidates[index];
+    }
+    const auto found = std::ranges::lower_bound(candidates, index, {}, &Site::index);
+    return found != candidates.end() && (*found)->index == index ? *found : nullptr;
+  }
+
+  std::vector<std::size_t> sites_;
+  std::vector<bool> listed_;
+};
+
+}  // namespace gridq

@@ -1,0 +1,126 @@
+#include <gtest/gtest.h>
+
+#include "tests/learning/desk.hpp"
+
+namespace gridq::testing {
+namespace {
+
+constexpr Duration millisecond{0.001};
+constexpr Duration hour{3600};
+
+/// Of a whole array: none, one that is far off, and one that is long past.
+class AnyDeadline : public ::testing::TestWithParam<double> {
+ protected:
+  static Time deadline() { return Time{GetParam()}; }
+};
+INSTANTIATE_TEST_SUITE_P(Estimate, AnyDeadline, ::testing::Values(never.seconds(), 1e7, -1e4));
+
+TEST_P(AnyDeadline, FillsEveryCoreOfUnknownResourcesAndNoMore) {
+  Desk desk{"smart", 300, 4};
+  desk.submit(5000, deadline());
+  for (std::size_t i = 0; i < 300; ++i) {
+    EXPECT_EQ(desk.site(i).outstanding, 4U);
+  }
+}
+
+TEST_P(AnyDeadline, SendsTinyTasksAheadToASingleResource) {
+  Desk desk{"smart", 1, 2};
+  desk.submit(5000, deadline());
+  desk.now = desk.now + millisecond;
+  desk.finish(0, millisecond);
+  EXPECT_GE(desk.site(0).outstanding, 2U * 16);
+  EXPECT_LE(desk.site(0).outstanding, 2U * 33);
+}
+
+TEST_P(AnyDeadline, SendsALongTaskOnlyToTheOneFreeCoreAmongMany) {
+  Desk desk{"smart", 500};
+  desk.submit(600, deadline());
+  desk.now = desk.now + hour;
+  for (const std::size_t freed : {417U, 3U, 250U}) {
+    desk.finish(freed, hour);
+    EXPECT_EQ(desk.site(freed).outstanding, 1U);
+  }
+  EXPECT_EQ(desk.waiting(), 97U);
+}
+
+TEST_P(AnyDeadline, DoesNotSendLongTasksAheadBecauseTheirClassHadTinyOnes) {
+  Desk desk{"smart", 2};
+  desk.submit(2, deadline());
+  desk.finish(0, millisecond);
+  desk.finish(1, millisecond);
+  desk.submit(10, deadline());
+  EXPECT_EQ(desk.site(0).outstanding, 1U);
+  EXPECT_EQ(desk.site(1).outstanding, 1U);
+}
+
+TEST(Estimate, UsesAResourceThatOnlyLookedSlowBecauseItGotALongJob) {
+  Desk desk{"smart", 2};
+  desk.submit(2);
+  desk.finish(0, millisecond);
+  desk.now = desk.now + hour;
+  desk.finish(1, hour);
+  desk.submit(100);
+  desk.finish(0, millisecond);
+  EXPECT_GE(desk.site(1).outstanding, 16U);
+}
+
+TEST(Estimate, FindsTheFewResourcesThatHaveATagAmongManyIdleOnes) {
+  Desk desk{"smart", 2000};
+  for (std::size_t i = 0; i < 2000; i += 100) {
+    desk.site(i).capacity.tags = {"gpu"};
+  }
+  desk.submit(30, never, {.tags = {"gpu"}});
+  EXPECT_EQ(desk.waiting(), 10U);
+}
+
+/// Single jobs take 10 s on resource 0 and 100 s on resource 1. One runs on 0.
+class FastAndSlow : public ::testing::Test {
+ protected:
+  FastAndSlow() {
+    desk.submit(1);
+    desk.submit(1);
+    desk.now = Time{100};
+    desk.finish(0, Duration{10});
+    desk.finish(1, Duration{100});
+    desk.submit(1);
+  }
+
+  Desk desk{"estimate", 2};
+};
+
+TEST_F(FastAndSlow, AJobWaitsForTheFastResource) {
+  desk.submit(1);
+  EXPECT_EQ(desk.waiting(), 1U);
+  desk.now = Time{110};
+  desk.finish(0, Duration{10});
+  EXPECT_EQ(desk.waiting(), 0U);
+  EXPECT_EQ(desk.site(1).outstanding, 0U);
+}
+
+TEST_F(FastAndSlow, AHeldJobIsReleasedWhenTheFastResourceIsStuck) {
+  desk.submit(1);
+  while (desk.waiting() > 0 && desk.held_until < Time{400}) {
+    ASSERT_GT(desk.held_until, desk.now);
+    desk.now = desk.held_until;
+    desk.dispatch();
+  }
+  EXPECT_EQ(desk.site(1).outstanding, 1U);
+}
+
+TEST_F(FastAndSlow, ALongQueueSpillsToTheSlowResource) {
+  for (int i = 0; i < 20; ++i) {
+    desk.submit(1);
+  }
+  EXPECT_EQ(desk.site(1).outstanding, 1U);
+}
+
+TEST_F(FastAndSlow, AJobThatCanStillMakeItGoesBeforeOneThatCannot) {
+  desk.submit(1, Time{101});
+  desk.submit(1, Time{125});
+  desk.now = Time{110};
+  desk.finish(0, Duration{10});
+  EXPECT_EQ(desk.site(0).outstanding, 2U) << "the doomed one takes only the spare lane";
+}
+
+}  // namespace
+}  // namespace gridq::testing
