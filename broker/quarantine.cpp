@@ -17,7 +17,9 @@ constexpr double lowest_failure_rate = 0.01;
 constexpr double significance = 5e-4;
 /// A job that has run this many times as long as the failures did is not failing in their way.
 constexpr double outlasting = 10;
-constexpr Duration first_term{30};
+/// A first term is as long as a failure took, within these limits.
+constexpr Duration shortest_first_term{30};
+constexpr Duration longest_first_term{300};
 constexpr unsigned most_doublings = 4;
 
 /// The chance of `least` or more failures among `trials`.
@@ -131,6 +133,7 @@ bool Quarantine::has_room() const {
 
 void Quarantine::set_aside(Member& member, const Charge& charge, Time now) {
   const unsigned doublings = std::min(records_[member.index].relapses++, most_doublings);
+  const Duration first_term = std::clamp(charge.longest, shortest_first_term, longest_first_term);
   member.aside_until = now + first_term * (1U << doublings);
   member.aside_reason =
       fmt::format("{} of its last {} jobs failed", charge.failures, charge.outcomes);

@@ -156,7 +156,9 @@ void Resource::on_notice(const Notice& notice) {
   }
 }
 
-void Resource::save_tables(Learned& learned) const { queue_.sharing().save(learned.tables["cores"]); }
+void Resource::save_tables(Learned& learned) const {
+  queue_.sharing().save(learned.tables["cores"]);
+}
 
 void Resource::load_tables(Learned& learned) { queue_.sharing().load(learned.tables["cores"]); }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include "/tmp/knob.hpp"
 
 #include "resource/divide_cores.hpp"
 
@@ -10,8 +9,9 @@ namespace gridq {
 namespace {
 
 /// A job that has outlasted its class's mean is taken to need this share of the mean yet.
-#define overrun_share K(OS, 0.2)
-/// Demoted jobs keep their memory, so only this many threads of a class a core may make way for others.
+constexpr double overrun_share = 0.1;
+/// Demoted jobs keep their memory, so only this many threads of a class a core may make way for
+/// others.
 constexpr std::uint32_t most_demoted_per_core = 4;
 
 }  // namespace
@@ -192,14 +192,16 @@ void RunQueue::enter(Job& job, std::size_t lane, Duration attained) {
   job.baseline = lanes_[lane].progress - attained;
   lanes_[lane].running.emplace(job.rank, &job);
   allotments_[lane].threads += job.terms.needs.cpus;
-  demoted_[index_of(job.terms.job_class)].threads += lane == spare_lane() ? job.terms.needs.cpus : 0;
+  demoted_[index_of(job.terms.job_class)].threads +=
+      lane == spare_lane() ? job.terms.needs.cpus : 0;
 }
 
 /// Returns the service that the job has had.
 Duration RunQueue::leave(Job& job) {
   lanes_[job.lane].running.erase(job.rank);
   allotments_[job.lane].threads -= job.terms.needs.cpus;
-  demoted_[index_of(job.terms.job_class)].threads -= job.lane == spare_lane() ? job.terms.needs.cpus : 0;
+  demoted_[index_of(job.terms.job_class)].threads -=
+      job.lane == spare_lane() ? job.terms.needs.cpus : 0;
   return lanes_[job.lane].progress - job.baseline;
 }
 

@@ -51,7 +51,11 @@ class Run {
  public:
   Run(const GridConfig& config, const Policies& policies, std::uint64_t seed, Time end,
       const Child& child, const LearnedStates& learned)
-      : config_(config), seed_(seed), end_(end), child_(child), grid_(config, policies, seed, learned) {}
+      : config_(config),
+        seed_(seed),
+        end_(end),
+        child_(child),
+        grid_(config, policies, seed, learned) {}
 
   [[noreturn]] void play(const Traces& traces, bool keep_learned) {
     schedule_events(config_, grid_);
@@ -64,7 +68,9 @@ class Run {
     RunResult result = grid_.run();
     result.policy = fmt::format("{}/{}", config_.policy.placement, config_.policy.sharing);
     result.seed = seed_;
-    child_.finish(nlohmann::ordered_json{{"run", to_json(result)}, {"learned", keep_learned ? grid_.learned() : LearnedStates{}}}.dump());
+    child_.finish(nlohmann::ordered_json{
+        {"run", to_json(result)}, {"learned", keep_learned ? grid_.learned() : LearnedStates{}}}
+                      .dump());
   }
 
  private:
@@ -113,8 +119,12 @@ Findings run_experiment(const Experiment& experiment, const Policies& policies,
   const Time end = end_of_arrivals(common, traces);
 
   const auto run = [&](std::size_t index, const Child& child) {
-    Run{experiment.configs[index / experiment.seeds], policies,
-        experiment.first_seed + index % experiment.seeds, end, child, experiment.learned}
+    Run{experiment.configs[index / experiment.seeds],
+        policies,
+        experiment.first_seed + index % experiment.seeds,
+        end,
+        child,
+        experiment.learned}
         .play(traces, experiment.keep_learned);
   };
   Findings findings;

@@ -22,9 +22,11 @@ Json to_json(const RunResult& result) {
   }
   Json::object_t resources;
   for (const ResourceResult& one : result.resources) {
-    resources.push_back(
-        {one.name,
-         {{"jobs", one.jobs}, {"utilization", one.utilization}, {"work", one.work.value()}, {"set_aside", one.set_aside}}});
+    resources.push_back({one.name,
+                         {{"jobs", one.jobs},
+                          {"utilization", one.utilization},
+                          {"work", one.work.value()},
+                          {"set_aside", one.set_aside}}});
     if (one.set_aside > 0) {
       resources.back().second["set_aside_reason"] = one.set_aside_reason;
     }
@@ -56,8 +58,9 @@ RunResult run_result_from(const Json& json) {
                               Duration{one.at("p99_response").get<double>()}});
   }
   for (const auto& [name, one] : json.at("resources").items()) {
-    result.resources.push_back(
-        {name, one.at("jobs"), one.at("utilization"), Work{one.at("work").get<double>()}, one.at("set_aside"), one.value("set_aside_reason", "")});
+    result.resources.push_back({name, one.at("jobs"), one.at("utilization"),
+                                Work{one.at("work").get<double>()}, one.at("set_aside"),
+                                one.value("set_aside_reason", "")});
   }
   return result;
 }

@@ -37,8 +37,9 @@ std::vector<JobClass> read_classes(const std::vector<Section>& tables) {
 }  // namespace
 
 std::vector<std::string> policy_keys() {
-  return {"placement", "sharing",     "quarantine", "late_binding", "learned", "frozen", "alpha",        "gamma",
-          "lambda",    "exploration", "beta",       "reward_met",   "reward_missed"};
+  return {"placement", "sharing",    "quarantine",   "late_binding", "learned",
+          "frozen",    "alpha",      "gamma",        "lambda",       "exploration",
+          "beta",      "reward_met", "reward_missed"};
 }
 
 PolicySettings read_policy(const Section& table, const PolicyNames& policies,

@@ -7,17 +7,16 @@
 #include <numeric>
 
 #include "agents/sharing/fixed.hpp"
-#include "/tmp/knob.hpp"
 
 namespace gridq {
 namespace {
 
 constexpr double guaranteed_part = 0.25;
 /// Of all that is reserved.
-#define step K(LS, 0.05)
-#define demand_memory K(LM, 0.98)
-/// The prior for raising a level, for each unit by which it falls short of its class's demand.
-#define prior_slope K(LP, 0.3)
+constexpr double step = 0.05;
+constexpr double demand_memory = 0.98;
+/// The prior for raising a level, for each unit by which it falls short of its share of the jobs.
+constexpr double prior_slope = 0.3;
 
 // Feature 0 keeps the levels. Then each class has one for raising its level from each band.
 constexpr std::array band_names{"under 25%", "25-50%", "50-75%", "over 75%"};
@@ -62,12 +61,21 @@ LearnedLevels::LearnedLevels(const SharingContext& context, Learner learner)
   }
 }
 
+void LearnedLevels::apportion(const Load& load, Shares& shares) {
+  for (std::size_t i = 0; i < load.classes.size(); ++i) {
+    // Even a class at its lowest level takes the movable part while it is alone.
+    const double lowest = (guaranteed_part + 1e-6) * configured_[i];
+    shares[i] = load.classes[i].jobs > 0 ? std::max(levels_[i], lowest) : 0;
+  }
+  shares = admit_levels(shares, configured_);
+}
+
 void LearnedLevels::measure_demand(const Load& load) {
   for (double& demand : demand_) {
     demand *= demand_memory;
   }
   if (configured_[load.departed] > 0) {
-    demand_[load.departed] += load.classes[load.departed].service.value();
+    demand_[load.departed] += 1;
   }
 }
 

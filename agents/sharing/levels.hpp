@@ -1,4 +1,5 @@
 // `smart` and `q-lambda` under reservation: a learner moves the reserved levels, a step at a time.
+// A class with no job present keeps only its guaranteed part, which nobody else may reserve.
 #pragma once
 
 #include "agents/learning/learner.hpp"
@@ -15,7 +16,7 @@ class LearnedLevels final : public Sharing {
   LearnedLevels(const SharingContext& context, Learner learner);
 
   Order order() const override { return Order::deadline; }
-  void apportion(const Load& /*load*/, Shares& shares) override { shares = levels_; }
+  void apportion(const Load& load, Shares& shares) override;
   bool demotes(Duration time_left, Duration service_left) const override {
     return time_left < service_left;
   }
@@ -32,7 +33,7 @@ class LearnedLevels final : public Sharing {
   std::vector<std::string> class_names_;
   Shares configured_;
   Shares levels_;
-  /// Each class's recent service, in seconds that fade with every departure.
+  /// Each class's recent departures, as a count that fades.
   std::vector<double> demand_;
   Learner learner_;
   Duration reward_delay_;

@@ -1,7 +1,6 @@
 #include "agents/sharing/urgent.hpp"
 
 #include <fmt/core.h>
-#include "/tmp/knob.hpp"
 
 #include <algorithm>
 #include <array>
@@ -20,11 +19,15 @@ struct Tactic {
   double prior;
 };
 
-constexpr std::array tactics{Tactic{"earliest first", false, 1, 0}, Tactic{"quickest first", true, 1, -0.03}, Tactic{"demote early", false, 2, -0.03}};
+/// The priors keep the other tactics untried until the first is missing many deadlines.
+constexpr std::array tactics{Tactic{"earliest first", false, 1, 0},
+                             Tactic{"quickest first", true, 1, -0.1},
+                             Tactic{"demote early", false, 2, -0.1}};
 
 constexpr double favoured_weight = 95;
-#define other_weight K(WO, 5)
-#define demoted_weight K(WD, 3)
+constexpr double other_weight = 5;
+/// The floor that lets a demoted job finish, however busy the others are.
+constexpr double demoted_weight = 3;
 
 bool has_deadlines(const ClassLoad& load) { return load.earliest_deadline < never; }
 
@@ -70,7 +73,7 @@ void UrgentSharing::apportion(const Load& load, Shares& shares) {
     return;
   }
   const auto rank = [&](const ClassLoad& one) {
-    const bool by_service = (tactics[tactic_].quickest_first || K(QF,0) > 0) && has_deadlines(one);
+    const bool by_service = tactics[tactic_].quickest_first && has_deadlines(one);
     return by_service ? one.service.value() : one.earliest_deadline.seconds();
   };
   const auto favoured = std::ranges::min_element(load.classes, {}, rank);
@@ -96,7 +99,7 @@ void UrgentSharing::on_departure(Ticket ticket, Time deadline, const Load& load,
   std::vector<Action> actions;
   actions.reserve(tactics.size());
   for (Feature i = 0; i < tactics.size(); ++i) {
-    actions.emplace_back(tactics[i].prior * K(TP,1), std::initializer_list<Feature>{first + i});
+    actions.emplace_back(tactics[i].prior, std::initializer_list<Feature>{first + i});
   }
   tactic_ = learner_->decide(std::move(actions), now);
 }

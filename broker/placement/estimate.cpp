@@ -4,20 +4,30 @@
 #include <cmath>
 #include <functional>
 #include <utility>
-#include "/tmp/knob.hpp"
 
 namespace gridq {
 namespace {
 
-#define prior_slope K(PS, 0.3)
+constexpr double prior_slope = 0.3;
 /// Keeps differences that are tiny beside the horizon from looking large.
 constexpr double negligible = 0.01;
 constexpr double most_ahead_per_core = 32;
+/// A job goes ahead only if it saves a core at least this share of a run time.
+constexpr double least_gain = 0.05;
+/// Single jobs queue up when they come faster than they leave, so more are likely to follow.
+constexpr double queue_growth = 4;
+/// With this many service times left, even an unusually long job is on time.
+constexpr double comfortable = 2.5;
 /// On a large grid, this many resources of any load show what waiting could gain.
 constexpr std::size_t yardsticks = 4;
 
 constexpr auto response_of = [](const auto& option) { return option.estimate.response(); };
 constexpr auto service_of = [](const auto& option) { return option.estimate.service(); };
+
+double prior_of(const Prospect& prospect, const Estimate& estimate, Duration soonest) {
+  const Duration margin = prospect.horizon * negligible;
+  return -prior_slope * std::log((estimate.response() + margin) / (soonest + margin));
+}
 
 }  // namespace
 
@@ -40,11 +50,13 @@ bool EstimatePlacement::is_open(const Prospect& prospect, const Site& site,
   if (!estimate.known || prospect.kind == nullptr) {
     return false;
   }
-  // Enough jobs go ahead to keep the cores busy while results and new jobs travel.
   const Duration travel = estimate.input + estimate.output + turnaround;
-  const Duration run_time = std::max(K(KR,0) > 0 ? prospect.kind->run_time() : std::max(estimate.cpu, prospect.kind->run_time() / 4), estimate.silence - travel);
-  const double ahead = std::min(travel / std::max({run_time / cores, estimate.input, estimate.output}), cores * most_ahead_per_core);
-  return estimate.rivals + K(AH, 0.05) < cores + ahead;
+  // A class's mean may come from far shorter jobs than this one, or than those that run there now.
+  Estimate cautious = estimate;
+  cautious.cpu = std::max({estimate.cpu, prospect.kind->run_time() / 4, estimate.silence - travel});
+  // Enough jobs go ahead to keep the cores busy while results and new jobs travel.
+  const double ahead = std::min(travel / cautious.pace(cores), cores * most_ahead_per_core);
+  return estimate.rivals + least_gain < cores + ahead;
 }
 
 void EstimatePlacement::list_options(const Prospect& prospect, Candidates candidates, Time now) {
@@ -86,7 +98,7 @@ Decision EstimatePlacement::place(const WaitingJobs& waiting, Candidates candida
     return choose(first, now);
   }
   const Duration quickest = service_of(std::ranges::min(options_, {}, service_of));
-  const JobView* const hopeful = waiting.first_due_after(now + quickest * K(HM, 1));
+  const JobView* const hopeful = waiting.first_due_after(now + quickest);
   if (hopeful == first.job) {
     return bind_late(first, waiting, candidates, now);
   }
@@ -111,63 +123,69 @@ Decision EstimatePlacement::bind_late(const Prospect& prospect, const WaitingJob
   if (std::ranges::none_of(options_, &Option::open)) {
     return Hold{};
   }
+  Prospect chosen = prospect;
   const bool may_wait = prospect.kind != nullptr && !prospect.kind->is_erratic();
   if (may_wait && !std::ranges::all_of(options_, &Option::open)) {
-    // The last job in the queue gains least from waiting, so it is the one to ask.
-    double throughput = 0;
-    for (const Option& option : options_) {
-      throughput += 1 / std::max(option.estimate.pace(option.site->capacity.cores).value(), 1e-9);
-    }
-    throughput *= static_cast<double>(candidates.size()) / static_cast<double>(options_.size());
-    const Duration backlog{K(BL,1) * static_cast<double>(waiting.tasks() - 1) / throughput};
-    for (Option& option : options_) {
-      option.estimate.wait = option.open ? option.estimate.wait : option.estimate.wait - option.estimate.cpu * (K(BW,0) / option.site->capacity.cores) + backlog;
-    }
-    const std::vector<Action> actions = actions_for(prospect, now);
-    const auto best = std::ranges::max_element(
-        actions, {}, [&](const Action& action) {
-          // Cells are left out: it never takes a busy resource, so it has learned nothing of theirs.
-          return action.prior() + (action.features().empty() ? 0 : learner_.values().weight(action.features().back())); });
-    const Option& favourite = options_[static_cast<std::size_t>(best - actions.begin())];
-    if (!favourite.open) {
+    add_backlog(waiting, candidates.size());
+    const Option& best = favourite(prospect);
+    if (!best.open) {
       // If it stays busy its estimate grows, so that in the end another looks better.
-      return Hold{now + std::max(favourite.estimate.response() / 4, turnaround)};
+      return Hold{now + std::max(best.estimate.response() / 4, turnaround)};
     }
-    if (K(FD,2) > 0 && !prospect.doomed) {
-      const JobView* fit = waiting.first_due_after(now + favourite.estimate.service() * K(FD,2));
-      if (fit == nullptr && K(FH,1) > 0 && std::ranges::any_of(options_, [&](const Option& o) { return o.estimate.service() * 1.3 < favourite.estimate.service(); }) && prospect.job->deadline - now < favourite.estimate.service() * K(FH,1)) {
-        return Hold{now + std::max(favourite.estimate.service() / 8, turnaround)};
-      }
-      if (fit != nullptr && fit->deadline > prospect.job->deadline) {
-        std::erase_if(options_, std::not_fn(&Option::open));
-        return choose(estimator_.prospect_of(*fit), now);
-      }
+    // Serving only the most pressed job would, under overload, make every job a little too late.
+    const JobView* safe = waiting.first_due_after(now + best.estimate.service() * comfortable);
+    if (!prospect.doomed && safe != nullptr) {
+      const Prospect other = estimator_.prospect_of(*safe);
+      chosen = other.kind == prospect.kind ? other : prospect;
     }
   }
   std::erase_if(options_, std::not_fn(&Option::open));
-  return choose(prospect, now);
+  return choose(chosen, now);
+}
+
+/// The last job in the queue gains least from waiting, so a busy resource is judged as it sees it.
+void EstimatePlacement::add_backlog(const WaitingJobs& waiting, std::size_t resources) {
+  double throughput = 0;
+  for (const auto& [site, estimate, open] : options_) {
+    throughput += 1 / std::max(estimate.pace(site->capacity.cores).value(), 1e-9);
+  }
+  throughput *= static_cast<double>(resources) / static_cast<double>(options_.size());
+  const double growth = waiting.front().is_array ? 1 : queue_growth;
+  const Duration backlog{growth * static_cast<double>(waiting.tasks() - 1) / throughput};
+  for (Option& option : options_) {
+    option.estimate.wait += option.open ? Duration{} : backlog;
+  }
+}
+
+/// The cells have no say here. A busy resource is never taken, so its cell has learned nothing.
+const EstimatePlacement::Option& EstimatePlacement::favourite(const Prospect& prospect) {
+  const Duration soonest = response_of(std::ranges::min(options_, {}, response_of));
+  const Option* best = nullptr;
+  double highest = 0;
+  for (const Option& option : options_) {
+    const Feature bias = features_.bias(*option.site, prospect.job->job_class, learner_);
+    const double value = prior_of(prospect, option.estimate, soonest) +
+                         (prospect.doomed ? 0 : learner_.values().weight(bias));
+    if (best == nullptr || value > highest) {
+      best = &option;
+      highest = value;
+    }
+  }
+  return *best;
 }
 
 std::vector<Action> EstimatePlacement::actions_for(const Prospect& prospect, Time now) {
-  const Duration time_left = prospect.job->deadline - now;
   const Duration soonest = response_of(std::ranges::min(options_, {}, response_of));
-  const Duration margin = prospect.horizon * negligible;
-  const Feature outlook = PlacementFeatures::outlook(soonest, time_left);
   std::vector<Action> actions;
   actions.reserve(options_.size());
   for (const auto& [site, estimate, open] : options_) {
-    const double prior =
-        -prior_slope * std::log((estimate.response() + margin) / (soonest + margin));
-    if (prospect.doomed) {
-      actions.push_back({prior, {}});  // No choice changes its reward.
-    } else if (K(OU,0) == 0) {
-      actions.push_back({prior, {PlacementFeatures::cell(estimate, time_left),
-                          features_.bias(*site, prospect.job->job_class, learner_)}});
-    } else {
-      actions.push_back({prior,
-                         {outlook, PlacementFeatures::cell(estimate, time_left),
-                          features_.bias(*site, prospect.job->job_class, learner_)}});
-    }
+    const double prior = prior_of(prospect, estimate, soonest);
+    // No choice changes the reward of a doomed job, so nothing that was learned applies to it.
+    actions.push_back(prospect.doomed
+                          ? Action{prior, {}}
+                          : Action{prior,
+                                   {PlacementFeatures::cell(estimate, prospect.job->deadline - now),
+                                    features_.bias(*site, prospect.job->job_class, learner_)}});
   }
   return actions;
 }

@@ -40,6 +40,8 @@ class EstimatePlacement final : public Placement {
   void list_options(const Prospect& prospect, Candidates candidates, Time now);
   Decision bind_late(const Prospect& prospect, const WaitingJobs& waiting, Candidates candidates,
                      Time now);
+  void add_backlog(const WaitingJobs& waiting, std::size_t resources);
+  const Option& favourite(const Prospect& prospect);
   std::vector<Action> actions_for(const Prospect& prospect, Time now);
   Choice choose(const Prospect& prospect, Time now);
   void note_vacancy(const Placed& attempt);

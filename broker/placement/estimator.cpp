@@ -2,17 +2,25 @@
 
 #include <algorithm>
 #include <cmath>
-#include "/tmp/knob.hpp"
 
 namespace gridq {
 namespace {
 
 /// A doomed job is demoted, and delays others less.
-#define doomed_weight K(DW, 0.3)
-/// More jobs come while this one waits, and some of them go ahead of it.
-#define overtaking K(OV, 1.5)
+constexpr double doomed_weight = 0.3;
+// What each job that is already there adds to the wait, in units of the shorter of the two jobs.
+// Above 1, because joining a queue also delays those that come later. A longer job gives way.
+constexpr double behind_own_class = 2.25;
+constexpr double behind_shorter = 1.5;
+constexpr double behind_longer = 0.45;
+/// Where shorter jobs keep coming, they slow a job down by this share for as long as it runs.
+constexpr double interruption = 0.4;
+/// Jobs that have outlasted their estimate are taken to need this share of the excess yet.
+constexpr double overrun_share = 0.3;
 /// An idle resource's estimate fades over this many horizons, so that it is tried again.
-#define idle_fade K(IF, 100)
+constexpr double idle_fade = 100;
+/// One that has never had a job of the class is taken to need this share of the mean.
+constexpr double optimism = 0.5;
 /// A horizon is the time that the job is allowed, but no more than this many service times.
 constexpr double longest_horizon = 10;
 /// For a class of which nothing is known. It is not 0, so that load still tells resources apart.
@@ -54,44 +62,60 @@ Prospect Estimator::prospect_of(const JobView& job) const {
   return {.job = &job, .kind = kinds_.find(job), .horizon = std::max(horizon, turnaround)};
 }
 
-Estimate Estimator::estimate(const Prospect& prospect, const Site& site, Time now) {
-  const JobView& job = *prospect.job;
-  const SiteView& view = view_of(site);
-  const std::size_t own = index_of(job.job_class);
-  const ClassAtSite& own_there = view.classes[own];
-  const double age = (now - view.reported) / prospect.horizon;
-  const double freshness = std::exp(-age);
-  const Duration cpu = job.is_array && prospect.kind != nullptr ? prospect.kind->run_time_at(site)
-                                                                : cpu_time(view, own);
+Duration Estimator::wait_at(const Prospect& prospect, const Site& site, const SiteView& view,
+                            Duration cpu, double freshness) const {
+  const std::size_t own = index_of(prospect.job->job_class);
+  const double cores = site.capacity.cores;
   const Duration own_bottleneck = bottleneck(site, own, cpu);
-
   double threads = 0;
   Duration ahead;
-  double stretch = 0;
+  Duration slowdown;
   for (std::size_t i = 0; i < classes_.size(); ++i) {
     const ClassAtSite& there = view.classes[i];
     const double others = std::lerp(there.usual_others.mean(), there.others, freshness);
     const double discount = prospect.doomed ? 0 : (1 - doomed_weight) * there.doomed_threads;
     const double count = site.threads[i] - discount + others;
-    if (count > 0) {
-      const Duration each = i == own ? own_bottleneck : bottleneck(site, i, cpu_time(view, i));
-      threads += count;
-      if (i != own && each < own_bottleneck) { stretch += K(ST,0.7) * std::min(there.usual_others.mean() + site.threads[i], 1.0 * site.capacity.cores) / site.capacity.cores; }
-      ahead += (i == own ? each * K(OW,1) : each < own_bottleneck ? each * K(OQ,1) : own_bottleneck * K(OL,1)) * count;
+    if (count <= 0) {
+      continue;
+    }
+    threads += count;
+    if (i == own) {
+      ahead += own_bottleneck * (behind_own_class * count);
+    } else if (const Duration each = bottleneck(site, i, cpu_time(view, i));
+               each < own_bottleneck) {
+      ahead += each * (behind_shorter * count);
+      const double presence = (there.usual_others.mean() + site.threads[i]) / cores;
+      slowdown += cpu * (interruption * std::min(presence, 1.0));
+    } else {
+      ahead += own_bottleneck * (behind_longer * count);
     }
   }
-  const double chance_to_wait = threads > 0 ? threads / (threads + (site.capacity.cores - 1)) : 0;
-  const double fade = site.outstanding > 0 ? 1 : (own_there.tried ? std::exp(-age / idle_fade) : 0.5);
-  Estimate estimate{.known = own_there.cpu > Duration{},
+  // A faded report leaves so few threads that adding them to the cores first would lose them.
+  const double chance_to_wait = threads > 0 ? threads / (threads + (cores - 1)) : 0;
+  return ahead * chance_to_wait + slowdown;
+}
+
+Estimate Estimator::estimate(const Prospect& prospect, const Site& site, Time now) {
+  const JobView& job = *prospect.job;
+  const SiteView& view = view_of(site);
+  const std::size_t own = index_of(job.job_class);
+  const ClassAtSite& there = view.classes[own];
+  const double age = (now - view.reported) / prospect.horizon;
+  const Duration cpu = job.is_array && prospect.kind != nullptr ? prospect.kind->run_time_at(site)
+                                                                : cpu_time(view, own);
+  double fade = 1;
+  if (site.outstanding == 0) {
+    fade = there.tried ? std::exp(-age / idle_fade) : optimism;
+  }
+  Estimate estimate{.known = there.cpu > Duration{},
                     .input = job.input_size / site.rate,
                     .cpu = cpu * fade,
                     .output = transfer_time(classes_[own].output, site),
-                    .wait = (ahead * (overtaking * chance_to_wait) + cpu * stretch + cpu * K(ZS,0)) * fade,
-                    .rivals = site.threads[own] - (prospect.doomed ? 0 : own_there.doomed_threads)};
+                    .wait = wait_at(prospect, site, view, cpu, std::exp(-age)) * fade,
+                    .rivals = site.threads[own] - (prospect.doomed ? 0 : there.doomed_threads)};
   if (estimate.rivals >= site.capacity.cores) {
-    // Jobs that have outlasted their estimate are taken to need as long again.
-    estimate.silence = now - own_there.progressed;
-    estimate.wait += std::max(estimate.silence - estimate.service(), Duration{}) * K(SI,1);
+    estimate.silence = now - there.progressed;
+    estimate.wait += std::max(estimate.silence - estimate.service(), Duration{}) * overrun_share;
   }
   return estimate;
 }

@@ -33,9 +33,9 @@ struct Estimate {
   Duration silence;
 
   Duration service() const { return input + cpu + output; }
+  Duration response() const { return service() + wait; }
   /// The time between results while the resource is kept busy with such jobs.
   Duration pace(double cores) const { return std::max({input, cpu / cores, output}); }
-  Duration response() const { return service() + wait; }
 };
 
 class Estimator {
@@ -78,6 +78,9 @@ class Estimator {
   Duration cpu_time(const SiteView& view, std::size_t job_class) const;
   /// The stage that limits how fast the resource works off jobs of the class.
   Duration bottleneck(const Site& site, std::size_t job_class, Duration cpu) const;
+  /// `freshness` is the weight of the latest report against the usual ones.
+  Duration wait_at(const Prospect& prospect, const Site& site, const SiteView& view, Duration cpu,
+                   double freshness) const;
 
   std::vector<ClassProfile> classes_;
   std::vector<SiteView> sites_;

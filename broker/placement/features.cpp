@@ -12,13 +12,11 @@ namespace {
 using Limits = std::array<double, 4>;
 constexpr Feature bands = 5;
 
-constexpr Limits outlook_limits{0.2, 0.4, 0.7, 1.0};
 constexpr Limits service_limits{0.1, 0.2, 0.35, 0.6};
 constexpr Limits wait_limits{0.05, 0.2, 0.5, 1.0};
 
-// The outlooks come first, then the cells, then the biases.
-constexpr Feature first_cell = bands;
-constexpr Feature first_bias = first_cell + bands * bands;
+// The cells come first, then the biases.
+constexpr Feature first_bias = bands * bands;
 
 Feature band_of(const Limits& limits, Duration time, Duration time_left) {
   return static_cast<Feature>(
@@ -39,12 +37,8 @@ PlacementFeatures::PlacementFeatures(const Classes& classes) {
   }
 }
 
-Feature PlacementFeatures::outlook(Duration soonest, Duration time_left) {
-  return band_of(outlook_limits, soonest, time_left);
-}
-
 Feature PlacementFeatures::cell(const Estimate& estimate, Duration time_left) {
-  return first_cell + band_of(service_limits, estimate.service(), time_left) * bands +
+  return band_of(service_limits, estimate.service(), time_left) * bands +
          band_of(wait_limits, estimate.wait, time_left);
 }
 
@@ -70,11 +64,9 @@ Feature PlacementFeatures::bias(const Site& site, ClassId job_class, Learner& le
 template <class Visit>
 void PlacementFeatures::each_named(Visit visit) const {
   for (Feature band = 0; band < bands; ++band) {
-    visit(band, "outlook " + band_name(outlook_limits, band));
     for (Feature wait = 0; wait < bands; ++wait) {
-      visit(first_cell + band * bands + wait,
-            fmt::format("service {}, wait {}", band_name(service_limits, band),
-                        band_name(wait_limits, wait)));
+      visit(band * bands + wait, fmt::format("service {}, wait {}", band_name(service_limits, band),
+                                             band_name(wait_limits, wait)));
     }
   }
   for (std::size_t site = 0; site < site_names_.size(); ++site) {

@@ -10,8 +10,6 @@ class PlacementFeatures {
  public:
   explicit PlacementFeatures(const Classes& classes);
 
-  /// The same for every choice of one decision: how the soonest result compares with the time left.
-  static Feature outlook(Duration soonest, Duration time_left);
   /// How the service and the wait compare with the time left.
   static Feature cell(const Estimate& estimate, Duration time_left);
   /// Lets it blame one resource. If that is new to it, `learner` gets the value that was loaded.

@@ -22,14 +22,18 @@ template <class Rule>
 std::unique_ptr<Placement> learned(const PlacementContext& context) {
   return std::make_unique<EstimatePlacement>(
       context,
-      make_learner<Rule>(context.settings.policy.learner_in_force(), EstimatePlacement::beta, context.random), true);
+      make_learner<Rule>(context.settings.policy.learner_in_force(), EstimatePlacement::beta,
+                         context.random),
+      true);
 }
 
 std::unique_ptr<Placement> estimate(const PlacementContext& context) {
   PolicySettings policy = context.settings.policy;
   policy.frozen = true;
   return std::make_unique<EstimatePlacement>(
-      context, make_learner<Smart>(policy.learner_in_force(), EstimatePlacement::beta, context.random), false);
+      context,
+      make_learner<Smart>(policy.learner_in_force(), EstimatePlacement::beta, context.random),
+      false);
 }
 
 }  // namespace

@@ -88,10 +88,10 @@ void make_folder(const std::string& folder) {
 ExitCode simulate(const Options& options) {
   const Policies policies;
   sim::Experiment experiment{.configs = read_configs(options, policies.names()),
-                                   .first_seed = options.seed,
-                                   .seeds = options.seeds,
-                                   .parallel = options.parallel,
-      .keep_learned = !options.save_learned.empty()};
+                             .first_seed = options.seed,
+                             .seeds = options.seeds,
+                             .parallel = options.parallel,
+                             .keep_learned = !options.save_learned.empty()};
   if (experiment.keep_learned && experiment.configs.size() * options.seeds > 1) {
     throw InputError(Origin{"--save-learned"}, "it saves one run; give one policy and one seed");
   }

@@ -27,6 +27,8 @@ class Desk {
   Placement& placement() { return *placement_; }
   Member& site(std::size_t index) { return roster_.members()[index]; }
   std::uint64_t waiting() const { return backlog_.tasks_of({}); }
+  /// The resource of the attempt that has been out longest.
+  std::size_t oldest() const { return out_.front().site->index; }
 
   void submit(std::uint32_t tasks, Time deadline = never, Requirements requirements = {}) {
     Job& job = jobs_.emplace_back(Job{.view = {.id = JobId{jobs_.size() + 1},

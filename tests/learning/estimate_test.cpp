@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "broker/placement/estimator.hpp"
 #include "tests/learning/desk.hpp"
 
 namespace gridq::testing {
@@ -73,6 +74,18 @@ TEST(Estimate, FindsTheFewResourcesThatHaveATagAmongManyIdleOnes) {
   EXPECT_EQ(desk.waiting(), 10U);
 }
 
+TEST(Estimate, StaysFiniteWhenAReportOfOtherJobsHasFadedToAlmostNothing) {
+  Estimator estimator{1};
+  const Site site{.threads = {0}};
+  const JobView job;
+  Result result{.ending = {Ending::Kind::exited}, .classes = {{Duration{1}, 1}}};
+  for (int i = 0; i < 1000; ++i) {
+    estimator.on_ended({.job = &job, .site = &site}, &result, Time{});
+    result.classes[0].others = 0;
+  }
+  EXPECT_NEAR(estimator.estimate(estimator.prospect_of(job), site, Time{1}).wait.value(), 0, 1e-9);
+}
+
 /// Single jobs take 10 s on resource 0 and 100 s on resource 1. One runs on 0.
 class FastAndSlow : public ::testing::Test {
  protected:
@@ -99,7 +112,7 @@ TEST_F(FastAndSlow, AJobWaitsForTheFastResource) {
 
 TEST_F(FastAndSlow, AHeldJobIsReleasedWhenTheFastResourceIsStuck) {
   desk.submit(1);
-  while (desk.waiting() > 0 && desk.held_until < Time{400}) {
+  while (desk.waiting() > 0 && desk.held_until < Time{600}) {
     ASSERT_GT(desk.held_until, desk.now);
     desk.now = desk.held_until;
     desk.dispatch();

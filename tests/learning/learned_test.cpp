@@ -50,7 +50,8 @@ TEST(Learned, ALoadedBiasFindsItsResourceByName) {
 }
 
 TEST(Levels, AdmissionKeepsTheTotalAndAQuarterOfEachReserve) {
-  EXPECT_THAT(admit_levels({9, -3, 5}, {0.4, 0.4, 0}), Pointwise(DoubleNear(1e-12), {0.7, 0.1, 0.0}));
+  EXPECT_THAT(admit_levels({9, -3, 5}, {0.4, 0.4, 0}),
+              Pointwise(DoubleNear(1e-12), {0.7, 0.1, 0.0}));
   EXPECT_THAT(admit_levels({0, 0}, {0.6, 0.4}), Pointwise(DoubleNear(1e-12), {0.6, 0.4}));
 }
 
@@ -58,7 +59,7 @@ TEST(Levels, FollowDemandAndNeverExceedTheCapacity) {
   const AgentSettings settings;
   const auto sharing =
       built_in_sharings().make("smart", {settings, Allocation::reservation, Random{1}});
-  Load load{.classes = {{.service = Duration{1}}, {.service = Duration{1}}}};
+  Load load{.classes = {{.jobs = 1}, {.jobs = 1}}};
   Shares levels(3);
   for (const std::size_t busy : {0U, 1U}) {
     load.departed = busy;
@@ -70,6 +71,9 @@ TEST(Levels, FollowDemandAndNeverExceedTheCapacity) {
     }
     EXPECT_GT(levels[busy], 0.75);
   }
+  load.classes[1].jobs = 0;
+  sharing->apportion(load, levels);
+  EXPECT_THAT(levels, Pointwise(DoubleNear(1e-12), {0.875, 0.125, 0.0}));
 }
 
 }  // namespace
