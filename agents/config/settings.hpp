@@ -14,9 +14,9 @@
 namespace gridq {
 
 struct LearnerSettings {
-  double alpha = 0.003;
+  double alpha = 0.005;
   double gamma = 0.8;
-  double lambda = 0.8;
+  double lambda = 0.3;
   /// The share of choices that are made uniformly, whatever the values.
   double exploration = 0.002;
   /// Boltzmann's inverse temperature, where the learner's own default is not wanted.

@@ -21,8 +21,8 @@ struct Tactic {
 
 /// The priors keep the other tactics untried until the first is missing many deadlines.
 constexpr std::array tactics{Tactic{"earliest first", false, 1, 0},
-                             Tactic{"quickest first", true, 1, -0.1},
-                             Tactic{"demote early", false, 2, -0.1}};
+                             Tactic{"quickest first", true, 1, -0.05},
+                             Tactic{"demote early", false, 2, -0.15}};
 
 constexpr double favoured_weight = 95;
 constexpr double other_weight = 5;
