@@ -12,6 +12,8 @@ namespace gridq {
 namespace {
 
 constexpr double guaranteed_part = 0.25;
+/// The rest is the floor of demoted jobs, which would get nothing while every class is busy.
+constexpr double most_reserved = 0.97;
 /// Of all that is reserved.
 constexpr double step = 0.05;
 constexpr double demand_memory = 0.98;
@@ -68,6 +70,11 @@ void LearnedLevels::apportion(const Load& load, Shares& shares) {
     shares[i] = load.classes[i].jobs > 0 ? std::max(levels_[i], lowest) : 0;
   }
   shares = admit_levels(shares, configured_);
+  if (const double reserved = sum_of(shares); reserved > most_reserved) {
+    for (double& share : shares) {
+      share *= most_reserved / reserved;
+    }
+  }
 }
 
 void LearnedLevels::measure_demand(const Load& load) {

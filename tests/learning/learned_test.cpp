@@ -66,14 +66,14 @@ TEST(Levels, FollowDemandAndNeverExceedTheCapacity) {
     for (std::uint64_t i = 0; i < 400; ++i) {
       sharing->on_departure(Ticket{i}, never, load, Time{});
       sharing->apportion(load, levels);
-      ASSERT_LE(std::accumulate(levels.begin(), levels.end(), 0.0), 1 + 1e-12);
-      ASSERT_GE(levels[1 - busy], 0.125);
+      ASSERT_LE(std::accumulate(levels.begin(), levels.end(), 0.0), 0.97 + 1e-12);
+      ASSERT_GE(levels[1 - busy], 0.12);
     }
     EXPECT_GT(levels[busy], 0.75);
   }
   load.classes[1].jobs = 0;
   sharing->apportion(load, levels);
-  EXPECT_THAT(levels, Pointwise(DoubleNear(1e-12), {0.875, 0.125, 0.0}));
+  EXPECT_THAT(levels, Pointwise(DoubleNear(1e-12), {0.97 * 0.875, 0.97 * 0.125, 0.0}));
 }
 
 }  // namespace
