@@ -33,7 +33,8 @@ std::vector<TaskRange> parse_array(std::string_view text) {
       throw InputError(
           fmt::format(R"("{}" is no range; write it like 1-100, or 1,5,10-20:2)", printable(part)));
     }
-    if ((count += (*last - *first) / step + 1ULL) > most_tasks) {
+    count += (*last - *first) / step + 1ULL;
+    if (count > most_tasks) {
       throw too_many();
     }
     for (std::uint64_t task = *first; task <= *last; task += step == 1 ? *last + 1ULL : step) {

@@ -43,7 +43,8 @@ void StreamSink::append(std::string_view bytes) {
     if (!data.empty()) {
       file_ ? file_.write(data) : write_log_(header_.kind, data);
     }
-    if ((data_left_ -= data.size()) == 0) {
+    data_left_ -= data.size();
+    if (data_left_ == 0) {
       head_.clear();
       file_ = {};
     }

@@ -47,7 +47,10 @@ Resolved::Resolved(const Endpoint& endpoint) {
   const auto& file = std::get<fs::path>(endpoint);
   if (file.native().size() <= longest_socket_path) {
     spellings_ = {"ipc://" + file.string()};
-  } else if ((folder_ = File{::open(file.parent_path().c_str(), O_PATH | O_CLOEXEC)})) {
+    return;
+  }
+  folder_ = File{::open(file.parent_path().c_str(), O_PATH | O_CLOEXEC)};
+  if (folder_) {
     spellings_ = {
         fmt::format("ipc:///proc/self/fd/{}/{}", folder_.descriptor(), file.filename().string())};
   }
