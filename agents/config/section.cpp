@@ -170,7 +170,7 @@ std::vector<std::string> Section::texts(std::string_view key) const {
     return words;
   }
   const toml::array* list = place_->find(key)->as_array();
-  if (list == nullptr || !(list->empty() || list->is_homogeneous<std::string>())) {
+  if (list == nullptr || (!list->empty() && !list->is_homogeneous<std::string>())) {
     refuse(key, R"(must be a list of texts, like ["a", "b"])");
   }
   for (const toml::node& word : *list) {

@@ -4,6 +4,7 @@
 #include "agents/learning/smart.hpp"
 #include "broker/placement/estimate.hpp"
 #include "broker/placement/exp_average.hpp"
+#include "broker/placement/forecast.hpp"
 #include "broker/placement/least_outstanding.hpp"
 #include "broker/placement/peak_ewma.hpp"
 #include "broker/placement/round_robin.hpp"
@@ -14,8 +15,8 @@ namespace gridq {
 namespace {
 
 template <class Policy>
-std::unique_ptr<Placement> plain(const PlacementContext& context) {
-  return std::make_unique<Policy>(context);
+std::unique_ptr<Placement> heuristic(const PlacementContext& context) {
+  return std::make_unique<WithForecast>(context, std::make_unique<Policy>(context));
 }
 
 template <class Rule>
@@ -43,12 +44,12 @@ PlacementTable built_in_placements() {
       {"smart", learned<Smart>},
       {"q-lambda", learned<QLambda>},
       {"estimate", estimate},
-      {"round-robin", plain<RoundRobin>},
-      {"random", plain<Uniform>},
-      {"exp-average", plain<ExpAverage>},
-      {"least-outstanding", plain<LeastOutstanding>},
-      {"two-choices", plain<TwoChoices>},
-      {"peak-ewma", plain<PeakEwma>},
+      {"round-robin", heuristic<RoundRobin>},
+      {"random", heuristic<Uniform>},
+      {"exp-average", heuristic<ExpAverage>},
+      {"least-outstanding", heuristic<LeastOutstanding>},
+      {"two-choices", heuristic<TwoChoices>},
+      {"peak-ewma", heuristic<PeakEwma>},
   }};
 }
 
