@@ -98,7 +98,7 @@ void Flags::option(const std::string& name, const std::string& placeholder,
   }
   // CLI11 would split a word such as "[a,b]", so the positional only shows in the help, and the
   // words come from what the parser leaves over.
-  added.expected(0, CLI::detail::expected_max_vector_size - 1)->allow_extra_args(false);
+  added.expected(0, 1)->allow_extra_args(false);
   app_.allow_extras()->callback([&app = app_, &target] {
     bool flags_ended = false;
     for (const std::string& word : app.remaining()) {

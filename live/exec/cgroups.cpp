@@ -53,6 +53,18 @@ void remove_group(const fs::path& folder) {
   ::rmdir(folder.c_str());
 }
 
+/// An agent that was killed together with its warden has left its groups behind.
+void remove_abandoned_groups(const fs::path& own) {
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator{own, absent}) {
+    const std::string name = entry.path().filename();
+    const auto agent = parse_number<pid_t>(std::string_view{name}.substr(name.find('-') + 1));
+    if (agent && name == folder_name(*agent) && !fs::exists(fmt::format("/proc/{}", *agent))) {
+      remove_group(entry.path());
+    }
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Cgroups> Cgroups::create(const Hardware& hardware, std::size_t lanes) {
@@ -61,6 +73,7 @@ std::unique_ptr<Cgroups> Cgroups::create(const Hardware& hardware, std::size_t l
   if (!own || (!v1 && !enable_v2(*own))) {
     return nullptr;
   }
+  remove_abandoned_groups(*own);
   const fs::path folder = *own / folder_name(::getpid());
   try {
     return std::make_unique<Cgroups>(folder, !v1, lanes);
@@ -92,7 +105,10 @@ Cgroups::Cgroups(fs::path folder, bool v2, std::size_t lanes)
   }
 }
 
-Cgroups::~Cgroups() { remove_group(folder_); }
+Cgroups::~Cgroups() {
+  remove_group(folder_);
+  remove_abandoned_groups(folder_.parent_path());
+}
 
 void Cgroups::move(pid_t process, std::size_t lane) const {
   try_write(lanes_[lane].folder / "cgroup.procs", std::to_string(process));
