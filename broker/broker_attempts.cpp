@@ -124,8 +124,9 @@ void Broker::dispatch() {
 
 void Broker::launch(Backlog::Taken task, Choice choice) {
   ++task.tries.dispatches;
+  Member& member = roster_.members()[choice.site->index];
   const Attempt& attempt = track({.job = task.job,
-                                  .member = &roster_.members()[choice.site->index],
+                                  .member = &member,
                                   .tries = task.tries,
                                   .avoid = std::move(task.avoid),
                                   .choice = std::move(choice)},

@@ -43,8 +43,9 @@ void Database::bind(sqlite3_stmt* statement, int position, const std::string& te
 }
 
 void Database::bind(sqlite3_stmt* statement, int position, Blob blob) const {
+  // Not copied: blobs are only written, by `run`, which is over before its arguments are gone.
   check(::sqlite3_bind_blob64(statement, position, blob.bytes.data(), blob.bytes.size(),
-                              SQLITE_TRANSIENT));
+                              SQLITE_STATIC));
 }
 
 void Database::bind_number(sqlite3_stmt* statement, int position, std::int64_t number) const {

@@ -88,6 +88,7 @@ struct Listener::State {
       return;
     }
     const Session session = connections.at(number->second).session;
+    parts[1].rebuild();  // An order can be tens of megabytes, and the envelope has its own copy.
     events.on_envelope(session, std::move(*envelope), parts.size() > 2 ? parts[2].to_string() : "");
   }
 

@@ -157,12 +157,16 @@ std::string write_root(const auto& value) {
   const auto flatten = [](kj::ArrayPtr<const capnp::word> segment) {
     return std::string{segment.asChars().begin(), segment.asChars().size()};
   };
-  capnp::MallocMessageBuilder message{kj::arrayPtr(scratch.data(), scratch.size())};
-  map(Writer<typename Wire::Builder>{message.initRoot<Wire>()}, value);
-  if (const auto segments = message.getSegmentsForOutput(); segments.size() == 1) {
-    return flatten(segments[0]);
+  std::size_t words = 0;
+  {
+    capnp::MallocMessageBuilder message{kj::arrayPtr(scratch.data(), scratch.size())};
+    map(Writer<typename Wire::Builder>{message.initRoot<Wire>()}, value);
+    if (const auto segments = message.getSegmentsForOutput(); segments.size() == 1) {
+      return flatten(segments[0]);
+    }
+    words = message.sizeInWords();
   }
-  capnp::MallocMessageBuilder whole{static_cast<unsigned>(message.sizeInWords())};
+  capnp::MallocMessageBuilder whole{static_cast<unsigned>(words)};
   map(Writer<typename Wire::Builder>{whole.initRoot<Wire>()}, value);
   return flatten(whole.getSegmentsForOutput()[0]);
 }
