@@ -15,6 +15,26 @@ bool is_mishap(const Ending& ending) {
   return ending.kind == Ending::Kind::launch_failed || ending.kind == Ending::Kind::lost;
 }
 
+/// Those whose memory and GPUs this class has not yet claimed. A task sent to any other would only
+/// wait there, and be counted as a busy core.
+std::vector<const Site*> with_room(Candidates candidates, const JobView& job,
+                                   const Attempts& attempts) {
+  std::map<const Site*, Needs> claimed;
+  for (const auto& [task, attempt] : attempts.all()) {
+    if (const JobView& other = attempt.job->view; other.job_class == job.job_class) {
+      claimed[attempt.member].memory += other.needs.memory;
+      claimed[attempt.member].gpus += other.needs.gpus;
+    }
+  }
+  std::vector<const Site*> sites;
+  std::ranges::copy_if(candidates, std::back_inserter(sites), [&](const Site* site) {
+    const Needs& taken = claimed[site];
+    return Needs{job.needs.cpus, job.needs.memory + taken.memory, job.needs.gpus + taken.gpus}.fit(
+        site->capacity);
+  });
+  return sites;
+}
+
 }  // namespace
 
 void Broker::on_neighbour(AgentId neighbour, bool up) {
@@ -106,8 +126,15 @@ void Broker::load_tables(Learned& learned) { placement_->load(learned.tables["pl
 void Broker::dispatch() {
   dispatch_.ring_by(quarantine_.review(now()));
   for (Backlog::Queue* queue : backlog_.queues()) {
-    while (!queue->empty() && !queue->candidates(roster_).empty()) {
-      const Candidates candidates = queue->candidates(roster_);
+    while (!queue->empty()) {
+      Candidates candidates = queue->candidates(roster_);
+      std::vector<const Site*> roomy;
+      if (const Needs& needs = queue->front().needs; needs.memory > Bytes{} || needs.gpus > 0) {
+        candidates = roomy = with_room(candidates, queue->front(), attempts_);
+      }
+      if (candidates.empty()) {
+        break;
+      }
       Decision decision = placement_->place(*queue, candidates, now());
       if (const Hold* hold = std::get_if<Hold>(&decision)) {
         GRIDQ_CHECK(hold->until > now());

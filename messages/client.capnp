@@ -81,6 +81,14 @@ struct Retry {
   # The tasks that failed, were cancelled or expired, as a new job.
   token @0 :Text;
   target @1 :Target;
+
+  replacements @2 :List(Replacement);
+  # Jobs that it came after and that have been retried. It comes after their retries.
+
+  struct Replacement {
+    job @0 :UInt64;
+    retry @1 :UInt64;
+  }
 }
 
 struct Accepted {

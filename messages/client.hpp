@@ -34,9 +34,15 @@ struct Order {
   std::string home;
 };
 
+struct Replacement {
+  JobId job{};
+  JobId retry{};
+};
+
 struct Retry {
   std::string token;
   Target target;
+  std::vector<Replacement> replacements;
 };
 
 struct Accepted {

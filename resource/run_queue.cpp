@@ -155,9 +155,10 @@ RunQueue::Job* RunQueue::first_with_a_slot(const std::optional<Rank>& blocked) c
   Job* first = nullptr;
   for (std::size_t i = 0; i < spare_lane(); ++i) {
     for (const Line* line : {&lanes_[i].waiting, &demoted_[i].waiting}) {
-      Job* const head = line->empty() ? nullptr : line->begin()->second;
-      if (head != nullptr && has_slot(*head) && may_take_scarce(*head) &&
-          (first == nullptr || head->rank < first->rank)) {
+      const auto found = std::ranges::find_if(
+          *line, may_take_scarce, [](const auto& entry) -> const Job& { return *entry.second; });
+      Job* const head = found == line->end() ? nullptr : found->second;
+      if (head != nullptr && has_slot(*head) && (first == nullptr || head->rank < first->rank)) {
         first = head;
       }
     }

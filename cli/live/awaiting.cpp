@@ -84,7 +84,9 @@ ExitCode see_through(live::Client& client, JobId job, const std::filesystem::pat
     const std::vector selected{select_job(client, job)};
     const Counts counts = await_all(client, selected);
     if (selected.front().job.holds_outputs) {
-      live::fetch(client, job, home);
+      const std::size_t files = live::fetch(client, job, home);
+      fmt::print(stderr, "Fetched {} file{} into {}\n", files, files == 1 ? "" : "s",
+                 printable(std::filesystem::canonical(home).native()));
     }
     report_outcome(client, selected, counts);
     return exit_code_of(counts);

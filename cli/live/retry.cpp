@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <map>
+
 #include "cli/live/awaiting.hpp"
 #include "cli/live/job_options.hpp"
 #include "cli/live/verbs.hpp"
@@ -15,13 +17,23 @@ struct Options {
 
 ExitCode retry(const Options& options) {
   const auto client = options.selection.grid.connect_or_start();
+  std::vector<Selected> selected = options.selection.resolve(*client, Selection::Use::change);
+  std::ranges::stable_sort(selected, {}, [](const Selected& one) { return one.job.id; });
   std::vector<JobId> jobs;
-  for (const Selected& one : options.selection.resolve(*client, Selection::Use::change)) {
-    const auto accepted = client->ask<Accepted>(Retry{live::random_token(), one.target()});
+  std::multimap<JobId, JobId> retries;
+  for (const Selected& one : selected) {
+    Retry request{live::random_token(), one.target()};
+    for (const JobId other : one.job.terms.after) {
+      for (auto [retry, end] = retries.equal_range(other); retry != end; ++retry) {
+        request.replacements.push_back({other, retry->second});
+      }
+    }
+    const auto accepted = client->ask<Accepted>(std::move(request));
     if (accepted.job != JobId{}) {
       print_warnings(accepted);
       fmt::print("{}\n", label_of(accepted.job));
       jobs.push_back(accepted.job);
+      retries.emplace(one.job.id, accepted.job);
     }
   }
   std::fflush(stdout);

@@ -25,7 +25,7 @@ ExitCode up(const Options& options) {
     return ExitCode::success;
   }
   if (!options.detach) {
-    return live::run_attached(state, launches) ? ExitCode::success : ExitCode::failed;
+    return static_cast<ExitCode>(live::run_attached(state, launches));
   }
   fmt::print(stderr, "Started {}.\n", fmt::join(bring_up(options.grid, launches), ", "));
   return ExitCode::success;

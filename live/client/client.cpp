@@ -96,6 +96,9 @@ void Client::pause(Duration duration) {
   Timers timers{loop_};
   timers.after(duration, [&] { over = true; });
   loop_.run_until([&] { return over; });
+  if (std::exchange(interrupted_, false)) {
+    throw Interrupted{};
+  }
 }
 
 void Client::each_record(Page page, const std::function<bool(const TaskRecord&)>& visit) {

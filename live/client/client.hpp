@@ -18,8 +18,8 @@ class Client {
   const Access& access() const { return access_; }
   bool is_owner() const { return is_owner_; }
 
-  /// From now on Ctrl-C makes `ask` throw Interrupted, in place of ending the process. Requests
-  /// that change something are seen through first.
+  /// From now on Ctrl-C makes `ask` and `pause` throw Interrupted, in place of ending the process.
+  /// Requests that change something are seen through first.
   void catch_interrupts();
 
   /// Throws the broker's refusal, or that it cannot be reached.

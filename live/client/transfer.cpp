@@ -1,15 +1,34 @@
 #include "live/client/transfer.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "live/files/stream_sink.hpp"
 #include "live/files/stream_source.hpp"
 #include "live/system/machine.hpp"
 
 namespace gridq::live {
+namespace {
+
+/// A reader that has stalled must not keep Ctrl-C from being seen.
+void write_patiently(Client& client, const File& file, std::string_view bytes) {
+  constexpr int between_looks_ms = 100;
+  while (!bytes.empty()) {
+    if (pollfd room{file.descriptor(), POLLOUT, 0}; ::poll(&room, 1, between_looks_ms) == 0) {
+      client.pause(Duration{0.001});
+      continue;
+    }
+    const std::string_view part = bytes.substr(0, PIPE_BUF);
+    file.write(part);
+    bytes.remove_prefix(part.size());
+  }
+}
+
+}  // namespace
 
 void upload(Client& client, const Order& order, const std::set<std::string>& paths) {
   constexpr Bytes per_request{500'000};
@@ -23,7 +42,7 @@ void upload(Client& client, const Order& order, const std::set<std::string>& pat
 }
 
 std::size_t fetch(Client& client, JobId job, const fs::path& folder) {
-  StreamSink sink{folder / (".gridq-" + random_token())};
+  StreamSink sink{folder / (std::string{staging_prefix} + random_token())};
   try {
     Output part{.more = true};
     for (Bytes offset; part.more; offset += Bytes{part.out.size()}) {
@@ -52,8 +71,8 @@ void relay(Client& client, TaskId task, bool follow) {
       }
       read = {.task = task, .attempt = output.attempt, .follow = follow};
     }
-    out.write(output.out);
-    err.write(output.err);
+    write_patiently(client, out, output.out);
+    write_patiently(client, err, output.err);
     read.out_offset += Bytes{output.out.size()};
     read.err_offset += Bytes{output.err.size()};
     more = output.more;

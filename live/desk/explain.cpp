@@ -93,7 +93,7 @@ std::string why_unplaced(const Broker& broker, const Job& job) {
     return "no resource that it fits takes jobs now: " + first_few(out);
   }
   return fmt::format(
-      "it is held until a core is about to come free; {} tasks of its class wait, and "
+      "it is held until there is room for it; {} tasks of its class wait, and "
       "of those already placed {}",
       broker.backlog().tasks_of(job.view.job_class), first_few(busy));
 }

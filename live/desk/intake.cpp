@@ -120,9 +120,15 @@ Accepted accept(const Office& office, const Identity& client, const Retry& retry
     return {};
   }
   // Otherwise the retry would be cancelled at once, for the same reason as before.
-  const bool freed = std::erase_if(order.terms.after, [&](JobId other) {
-                       return !office.journal.succeeded(other);
-                     }) > 0;
+  const auto is_replaced = [&](JobId other) {
+    return std::ranges::count(retry.replacements, other, &Replacement::job) > 0;
+  };
+  const auto has_failed = [&](JobId other) { return !office.journal.succeeded(other); };
+  std::erase_if(order.terms.after, is_replaced);
+  const bool freed = std::erase_if(order.terms.after, has_failed) > 0;
+  for (const Replacement& replacement : retry.replacements) {
+    order.terms.after.push_back(office.job(replacement.retry).id);
+  }
   Accepted accepted = enter(office, client, retry.token, order);
   if (freed) {
     accepted.warnings.emplace_back(

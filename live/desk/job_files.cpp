@@ -69,9 +69,13 @@ void JobFiles::open(Ticket ticket, TaskId task) {
   shipment.inputs_folder = held ? home / "in" : home;
   shipment.outputs_folder = held ? home / "out" : home;
   // Beside their destination, so that a rename puts them there whole.
+  const fs::path staging =
+      home / fmt::format("{}{:016x}", staging_prefix, static_cast<std::uint64_t>(ticket));
+  if (!order.command.outputs.empty()) {
+    remove_tree(staging);  // A broker that was killed may have begun on them.
+  }
   shipment.output.emplace(
-      home / fmt::format(".gridq-{:016x}", static_cast<std::uint64_t>(ticket)),
-      [this, task](Kind kind, std::string_view bytes) { write_log(task, kind, bytes); });
+      staging, [this, task](Kind kind, std::string_view bytes) { write_log(task, kind, bytes); });
   for (const Kind kind : {Kind::out, Kind::err}) {
     ::unlink(log_file(task, kind).c_str());  // The logs are those of the latest attempt.
   }

@@ -22,6 +22,9 @@ struct RecordHeader {
 
 static_assert(sizeof(RecordHeader) == 16 && std::endian::native == std::endian::little);
 
+/// Starts the names of folders in which outputs gather until they are whole. They are never sent.
+inline constexpr std::string_view staging_prefix = ".gridq-";
+
 /// Without `.` parts or a final slash. Nothing if it is absolute or leads out of its folder.
 inline std::optional<fs::path> inside_path(const std::string& text) {
   fs::path path = fs::path{text}.lexically_normal();

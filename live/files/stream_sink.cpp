@@ -13,6 +13,24 @@ using Kind = RecordHeader::Kind;
 
 bool is_log(Kind kind) { return kind == Kind::out || kind == Kind::err; }
 
+void move_file(const fs::path& from, const fs::path& to) {
+  File{from, O_RDONLY}.sync();
+  if (std::rename(from.c_str(), to.c_str()) == 0) {
+    return;
+  }
+  if (errno != EXDEV) {
+    throw_errno(to);
+  }
+  const fs::path beside = to.parent_path() / (std::string{staging_prefix} + to.filename().string());
+  try {
+    fs::copy_file(from, beside, fs::copy_options::overwrite_existing);
+    fs::rename(beside, to);
+  } catch (const fs::filesystem_error&) {
+    remove_tree(beside);
+    throw;
+  }
+}
+
 }  // namespace
 
 std::size_t StreamSink::head_size() const {
@@ -64,7 +82,10 @@ void StreamSink::begin_record() {
   }
   paths_.push_back(*path);
   fs::create_directories(is_folder ? root_ / *path : (root_ / *path).parent_path());
-  if (!is_folder) {
+  if (is_folder) {
+    fs::permissions(root_ / *path,
+                    static_cast<fs::perms>(header_.mode & 0777U) | fs::perms::owner_all);
+  } else {
     ::unlink((root_ / *path).c_str());  // It may have come before, and be read-only.
     file_ = File{root_ / *path, O_WRONLY | O_CREAT | O_EXCL, (header_.mode & 0777U) | 0400U};
   }
@@ -72,19 +93,20 @@ void StreamSink::begin_record() {
 
 void StreamSink::move_to(const fs::path& destination) const {
   for (const fs::path& path : paths_) {
+    const fs::path to = destination / path;
+    if (fs::exists(to) && fs::is_directory(to) != fs::is_directory(root_ / path)) {
+      throw std::runtime_error(to.string() +
+                               " exists, and a file cannot replace a folder or a folder a file");
+    }
+  }
+  for (const fs::path& path : paths_) {
     const fs::path from = root_ / path;
     const fs::path to = destination / path;
+    fs::create_directories(to.parent_path());
     if (fs::is_directory(from)) {
-      fs::create_directories(to);
+      fs::create_directory(to, from);
     } else if (fs::exists(from)) {
-      File{from, O_RDONLY}.sync();
-      fs::create_directories(to.parent_path());
-      std::error_code other_device;
-      if (fs::rename(from, to, other_device); other_device) {
-        const fs::path beside = to.string() + ".gridq-part";
-        fs::copy_file(from, beside, fs::copy_options::overwrite_existing);
-        fs::rename(beside, to);
-      }
+      move_file(from, to);
     }
   }
 }

@@ -88,7 +88,9 @@ void StreamSource::add_entry(const fs::path& root, const fs::path& relative, Lin
   }
   std::set<fs::path> names;
   for (const fs::directory_entry& entry : fs::directory_iterator{path}) {
-    names.insert(entry.path().filename());
+    if (!entry.path().filename().native().starts_with(staging_prefix)) {
+      names.insert(entry.path().filename());
+    }
   }
   for (const fs::path& name : names) {
     add_entry(root, (relative / name).lexically_normal(), links, depth + 1);

@@ -133,7 +133,7 @@ std::vector<std::string> start_detached(const StateFolder& state,
   return started;
 }
 
-bool run_attached(const StateFolder& state, const std::vector<Launch>& launches) {
+int run_attached(const StateFolder& state, const std::vector<Launch>& launches) {
   sigset_t signals;
   ::sigemptyset(&signals);
   for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGTERM}) {
@@ -146,22 +146,26 @@ bool run_attached(const StateFolder& state, const std::vector<Launch>& launches)
       children.push_back(spawn_agent(state, launch, STDERR_FILENO, false));
     }
   }
-  bool all_well = true;
-  while (!children.empty()) {
-    if (const int signal = ::sigwaitinfo(&signals, nullptr); signal > 0 && signal != SIGCHLD) {
-      // Resources first, so that their brokers hear that the stop is planned.
-      for (; !children.empty(); children.pop_back()) {
-        ::kill(children.back(), SIGTERM);
-        ::waitpid(children.back(), nullptr, 0);
-      }
-    }
+  int code = 0;
+  for (bool stopping = false; !children.empty() && !stopping;) {
+    const int signal = ::sigwaitinfo(&signals, nullptr);
+    stopping = signal > 0 && signal != SIGCHLD;
+    code = signal == SIGINT ? 128 + SIGINT : code;
     int status = 0;
     for (pid_t child = 0; (child = ::waitpid(-1, &status, WNOHANG)) > 0;) {
       std::erase(children, child);
-      all_well = all_well && status == 0;
+      const bool reported_error =
+          WIFEXITED(status) && (WEXITSTATUS(status) == 1 || WEXITSTATUS(status) == 2);
+      stopping = stopping || reported_error;
+      code = std::max(code, reported_error ? WEXITSTATUS(status) : static_cast<int>(status != 0));
     }
   }
-  return all_well;
+  // Resources first, so that their brokers hear that the stop is planned.
+  for (; !children.empty(); children.pop_back()) {
+    ::kill(children.back(), SIGTERM);
+    ::waitpid(children.back(), nullptr, 0);
+  }
+  return code;
 }
 
 void stop_agents(std::vector<LocalAgent> agents) {

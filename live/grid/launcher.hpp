@@ -17,8 +17,8 @@ std::vector<std::string> start_detached(const StateFolder& state,
                                         const std::vector<Launch>& launches);
 
 /// Runs those that are not running as children, with their logs on standard error, until Ctrl-C or
-/// until all have ended. Returns whether all ended well.
-bool run_attached(const StateFolder& state, const std::vector<Launch>& launches);
+/// until all have ended. If one reports an error, the others are stopped. Returns the exit code.
+int run_attached(const StateFolder& state, const std::vector<Launch>& launches);
 
 /// Returns once their processes are gone.
 void stop_agents(std::vector<LocalAgent> agents);

@@ -215,10 +215,16 @@ void Listener::send(std::uint64_t session, const Envelope& envelope, std::string
                                     : state_->socket.send({route, encode(envelope), payload});
   if (!sent) {
     found->second.broken = true;
-    state_->timers.after({}, [this, session] { close(session); });
+    state_->timers.after({}, [this, session] { state_->close(session); });
   }
 }
 
-void Listener::close(std::uint64_t session) { state_->close(session); }
+void Listener::supersede(std::uint64_t session) {
+  if (const auto old = state_->connections.find(session); old != state_->connections.end()) {
+    // If it is still there, a reset would have the two evict each other for ever.
+    state_->refuse(old->second.route, "another agent with the same key has connected");
+    state_->close(session);
+  }
+}
 
 }  // namespace gridq::live

@@ -48,7 +48,8 @@ class Listener {
 
   /// If it fails, `on_close` follows.
   void send(std::uint64_t session, const Envelope& envelope, std::string_view payload = {});
-  void close(std::uint64_t session);
+  /// Ends a session whose peer has connected anew.
+  void supersede(std::uint64_t session);
 
  private:
   struct State;

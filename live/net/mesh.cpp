@@ -27,7 +27,7 @@ Listener::Events Mesh::listener_events() {
     }
     // The neighbour may have restarted before its old connection was seen to end.
     Link& link = links_.at(agent_id(session.identity.name));
-    listener_->close(link.session);
+    listener_->supersede(link.session);
     link.session = session.number;
     set_up(link, true);
   };

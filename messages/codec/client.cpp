@@ -29,9 +29,15 @@ void map(auto io, Is<Order> auto& order) {
   GRIDQ_FIELD(Home, order.home);
 }
 
+void map(auto io, Is<Replacement> auto& replacement) {
+  GRIDQ_FIELD(Job, replacement.job);
+  GRIDQ_FIELD(Retry, replacement.retry);
+}
+
 void map(auto io, Is<Retry> auto& retry) {
   GRIDQ_FIELD(Token, retry.token);
   GRIDQ_FIELD(Target, retry.target);
+  GRIDQ_FIELD(Replacements, retry.replacements);
 }
 
 void map(auto io, Is<Accepted> auto& accepted) {

@@ -99,6 +99,14 @@ TEST_F(Hosts, AnInvitedMachineOpensNoPortAndIsShutOutWhenRevoked) {
                     HasSubstr("refused the unknown key")));
 }
 
+TEST_F(Hosts, OfTwoAgentsWithOneKeyTheOlderIsToldToStop) {
+  EXPECT_THAT(run(R"sh(lab '' && enter extra resource && await agent_is extra up
+                       older=$(on extra agent extra pid)
+                       on twin gridq join extra.access && await gone "$older"
+                       cat state-extra/agents/extra/log)sh"),
+              HasSubstr("another agent with the same key has connected"));
+}
+
 TEST_F(Hosts, APeerWithAnotherNameKeyOrProtocolIsToldWhy) {
   run("lab '' && gridq invite ann --role client --out ann.access");
   using Call = live::Dialer::Call;

@@ -85,6 +85,41 @@ TEST_F(Jobs, DependantsWaitAndAreCancelledIfTheFirstFails) {
             HasSubstr("completed failed cancelled\n2 1 0\n")));
 }
 
+TEST_F(Jobs, JobsRetriedTogetherKeepTheirOrder) {
+  EXPECT_THAT(
+      run(R"sh(gridq submit -- sh -c 'test -e mended && until test -e go; do sleep 0.02; done'
+                       gridq submit --after 1 -- true
+                       gridq wait all || touch mended
+                       gridq retry 2 1 && gridq why 4
+                       touch go && gridq wait 3-4)sh"),
+      HasSubstr("4 waiting: it comes after job 3"));
+}
+
+TEST_F(Jobs, TasksThatWaitForAGpuKeepNoOtherFromAFreeCore) {
+  EXPECT_EQ(run(R"sh(grid <<<$'[resource.r]\ncores = 4\ngpus = 1'
+                     gridq submit --gpus 1 --array 1-8 -- sleep 600 && await is 1.1 running
+                     gridq submit --gpus 1 --deadline 1h -- true
+                     timeout 60 gridq run -- echo untimed
+                     timeout 60 gridq run --deadline 2h -- echo timed)sh"),
+            "1\n2\nuntimed\ntimed\n");
+}
+
+TEST_F(Jobs, OutputsAreNotPartlyDeliveredNorSentAsInputs) {
+  EXPECT_EQ(run(R"sh(mkdir -p work/{two,.gridq-0} && cd work && echo old >one
+                     gridq run --output one --output two -- sh -c 'echo new >one; echo new >two' || cat one
+                     gridq run --input . --output own -- sh -c 'ls -A; mkdir -m 700 own'
+                     stat -c %a own)sh"),
+            "old\none\ntwo\n700\n");
+}
+
+TEST_F(Jobs, CtrlCCancelsARunWhoseReaderHasStalled) {
+  EXPECT_EQ(run(R"sh(mkfifo pipe && exec 3<>pipe
+                     gridq run -- sh -c 'head -c 500000 /dev/zero; sleep 600' >pipe &
+                     head -c 1 <&3 >/dev/null
+                     kill -INT $! && await is 1 cancelled && code wait $!)sh"),
+            "[130]\n");
+}
+
 TEST_F(Jobs, AJobThatFitsNowhereSaysSoAtSubmit) {
   EXPECT_THAT(run(R"sh(grid <<<$'[resource.small]\ncores = 2'
                        code gridq submit --cpus 3 -- true
