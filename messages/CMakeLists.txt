@@ -18,3 +18,6 @@ gridq_layer(messages
     ids.cpp
   PRIVATE CapnProto::capnp)
 target_include_directories(gridq_messages SYSTEM PRIVATE "${CAPNPC_OUTPUT_DIR}")
+if(CapnProto_VERSION VERSION_LESS 1.0)
+  target_compile_options(gridq_messages PRIVATE -include messages/codec/kj_for_clang.hpp)
+endif()

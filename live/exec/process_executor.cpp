@@ -269,7 +269,7 @@ void ProcessExecutor::discard(Ticket ticket) {
 
 fs::path ProcessExecutor::take_temporary_folder() {
   if (spare_folders_.empty()) {
-    const fs::path folder = setup_.work_folder / fmt::format("tmp{}", ++temporary_folders_);
+    fs::path folder = setup_.work_folder / fmt::format("tmp{}", ++temporary_folders_);
     fs::create_directories(folder);
     return folder;
   }

@@ -76,7 +76,7 @@ void StreamSink::begin_record() {
   }
   const std::optional<fs::path> path = inside_path(head_.substr(sizeof(RecordHeader)));
   const bool is_folder = header_.kind == Kind::folder && data_left_ == 0;
-  if (!path || !(is_folder || header_.kind == Kind::file)) {
+  if (!path || (!is_folder && header_.kind != Kind::file)) {
     throw std::runtime_error(
         "the file stream is damaged, or names a path outside the job's folder");
   }
