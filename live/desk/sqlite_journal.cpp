@@ -7,7 +7,7 @@
 namespace gridq::live {
 namespace {
 
-constexpr Duration between_commits{0.004};
+constexpr Duration between_commits{0.008};
 
 template <class Value>
 Value stored(const std::string& blob) {
