@@ -188,7 +188,8 @@ std::optional<bool> Section::boolean(std::string_view key) const {
 
 std::optional<double> Section::number(std::string_view key, double least, double most) const {
   const auto value = (*place_->table)[key].value<double>();
-  if (has(key) && !(value && *value >= least && *value <= most)) {
+  const bool in_range = value && *value >= least && *value <= most;  // Never true of nan.
+  if (has(key) && !in_range) {
     refuse(key, fmt::format("must be a number from {} to {}, without quotes", least, most));
   }
   return value;
