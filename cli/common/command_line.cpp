@@ -17,14 +17,26 @@
 namespace gridq::cli {
 namespace {
 
-void print_overview(std::FILE* stream, std::span<const Verb> verbs) {
-  fmt::print(stream,
-             "gridq runs commands on a mixed set of machines so that they meet their deadlines.\n\n"
-             "Usage: gridq VERB [OPTIONS]\n\n");
+std::string listing(std::span<const Verb> verbs) {
+  std::string text;
   for (const Verb& verb : verbs) {
-    fmt::print(stream, "  {:<9}{}\n", verb.name, verb.summary);
+    text += fmt::format("  {:<10}{}\n", verb.name, verb.summary);
   }
-  fmt::print(stream, "\n`gridq VERB --help` shows a verb's options and an example.\n");
+  return text;
+}
+
+bool asks_for_help(std::string_view word) {
+  return word == "--help" || word == "-h" || word == "help";
+}
+
+/// For a command whose next word, `word`, is missing or asks for help.
+ExitCode print_overview(std::string_view command, std::string_view summary,
+                        std::span<const Verb> verbs, std::string_view word) {
+  fmt::print(word.empty() ? stderr : stdout,
+             "{0}\n\nUsage: {1} VERB [OPTIONS]\n\n{2}\n"
+             "`{1} VERB --help` shows a verb's options and an example.\n",
+             summary, command, listing(verbs));
+  return word.empty() ? ExitCode::bad_input : ExitCode::success;
 }
 
 const Verb& find_verb(std::span<const Verb> verbs, std::string_view name) {
@@ -38,30 +50,50 @@ const Verb& find_verb(std::span<const Verb> verbs, std::string_view name) {
   throw InputError(fmt::format(R"(unknown verb "{}"; {})", printable(name), suggest(name, names)));
 }
 
-[[noreturn]] void become_sibling(const Verb& verb, char** argv) {
+[[noreturn]] void become_sibling(const Verb& verb, const std::string& command, char** argv) {
   const auto program = std::filesystem::read_symlink("/proc/self/exe").parent_path() / verb.sibling;
   ::execv(program.c_str(), argv);
-  throw InputError(fmt::format("`gridq {}` needs the program {}: {}", verb.name, program.string(),
+  throw InputError(fmt::format("`{}` needs the program {}: {}", command, program.string(),
                                std::strerror(errno)));
 }
 
-ExitCode run_verb(const Verb& verb, int argc, char** argv) {
-  if (!verb.sibling.empty()) {
-    become_sibling(verb, argv);
-  }
-  CLI::App app{std::string{verb.summary}, fmt::format("gridq {}", verb.name)};
-  app.footer(fmt::format("Example:\n  {}", verb.example));
+/// `words` starts with the verb's own name.
+ExitCode parse_and_act(const Verb& verb, const std::string& command, std::span<char*> words) {
+  CLI::App app{std::string{verb.summary}, command};
+  app.footer(fmt::format("{}Example:\n  {}",
+                         verb.subverbs.empty() ? "" : "Verbs:\n" + listing(verb.subverbs) + "\n",
+                         verb.example));
   Flags flags{app};
   const Action action = verb.declare(flags);
   try {
-    app.parse(argc - 1, argv + 1);
+    app.parse(static_cast<int>(words.size()), words.data());
   } catch (const CLI::Success& help) {
     app.exit(help);
     return ExitCode::success;
   } catch (const CLI::ParseError& error) {
-    throw InputError(fmt::format("{}; see `gridq {} --help`", printable(error.what()), verb.name));
+    throw InputError(fmt::format("{}; see `{} --help`", printable(error.what()), command));
   }
   return action();
+}
+
+/// `words` is the part of `argv` from the verb's own name on.
+ExitCode run_verb(const Verb& verb, std::string_view parent, std::span<char*> words, char** argv) {
+  const std::string command = fmt::format("{} {}", parent, verb.name);
+  if (!verb.sibling.empty()) {
+    become_sibling(verb, command, argv);
+  }
+  const std::string_view next = words.size() > 1 ? words[1] : "";
+  if (verb.declare != nullptr &&
+      std::ranges::find(verb.subverbs, next, &Verb::name) == verb.subverbs.end()) {
+    return parse_and_act(verb, command, words);
+  }
+  if (next.empty() || asks_for_help(next)) {
+    const std::string summary =
+        verb.example.empty() ? std::string{verb.summary}
+                             : fmt::format("{}\n\nExample:\n  {}", verb.summary, verb.example);
+    return print_overview(command, summary, verb.subverbs, next);
+  }
+  return run_verb(find_verb(verb.subverbs, next), command, words.subspan(1), argv);
 }
 
 }  // namespace
@@ -131,13 +163,11 @@ int run_program(std::span<const Verb> verbs, int argc, char** argv) {
   // A parent may have ignored it, and `gridq jobs | head` should end quietly.
   std::signal(SIGPIPE, SIG_DFL);
   const std::string_view first = argc > 1 ? argv[1] : "";
-  if (first.empty()) {
-    print_overview(stderr, verbs);
-    return static_cast<int>(ExitCode::bad_input);
-  }
-  if (first == "--help" || first == "-h" || first == "help") {
-    print_overview(stdout, verbs);
-    return 0;
+  if (first.empty() || asks_for_help(first)) {
+    return static_cast<int>(print_overview(
+        "gridq",
+        "gridq runs commands on a mixed set of machines so that they meet their deadlines.", verbs,
+        first));
   }
   if (first == "--version") {
     fmt::print("gridq {}\n", GRIDQ_VERSION);
@@ -147,7 +177,7 @@ int run_program(std::span<const Verb> verbs, int argc, char** argv) {
   try {
     const Verb& verb = find_verb(verbs, first);
     error_code = verb.error_code;
-    const ExitCode code = run_verb(verb, argc, argv);
+    const ExitCode code = run_verb(verb, "gridq", {argv + 1, argv + argc}, argv);
     if (std::fflush(stdout) != 0) {
       throw std::system_error(errno, std::generic_category(), "cannot write the output");
     }

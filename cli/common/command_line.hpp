@@ -83,6 +83,8 @@ struct Verb {
   std::string_view sibling;
   /// In place of the usual codes for an error.
   std::optional<ExitCode> error_code;
+  /// As `plan` is of `gridq batch plan`. If none of them is named, `declare` applies.
+  std::vector<Verb> subverbs;
 };
 
 /// The whole of a `main`: runs the verb that the arguments name, and reports its errors.
