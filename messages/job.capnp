@@ -52,6 +52,10 @@ struct Command {
   outputs @5 :List(Data);
   timeLimit @6 :Float64;
   logLimit @7 :UInt64;         # Stdout and stderr beyond this are dropped, with a mark.
+
+  image @8 :Text;
+  # The container image to run it in, or empty. With an image the arguments may be empty, which
+  # runs the image's own command.
 }
 
 enum TaskState {

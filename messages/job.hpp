@@ -45,7 +45,11 @@ struct Command {
   std::vector<std::string> outputs;
   Duration time_limit = forever;
   Bytes log_limit{16'000'000'000};
+  std::string image;
 };
+
+/// Resources that can run an image have this tag, and commands with an image require it.
+inline constexpr std::string_view container_tag = "container";
 
 enum class TaskState : std::uint8_t { waiting, running, completed, failed, cancelled, expired };
 

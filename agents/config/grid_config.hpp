@@ -13,6 +13,18 @@
 
 namespace gridq {
 
+/// `automatic` runs processes, and containers too if the machine has a runtime.
+enum class ExecutorKind : std::uint8_t { automatic, process, container };
+
+struct ContainerConfig {
+  /// The runtime's program and its global arguments. If empty, Podman or Docker is looked for.
+  std::vector<std::string> runtime;
+  /// More arguments for the runtime's `run`.
+  std::vector<std::string> options;
+  /// For jobs that name none.
+  std::string image;
+};
+
 struct AgentConfig {
   std::string name;
   /// The name of its table, which the members of a counted agent share.
@@ -32,6 +44,8 @@ struct AgentConfig {
   std::vector<std::string> tags;
   std::vector<std::string> shared;
   std::optional<Speed> speed;
+  ExecutorKind executor{};
+  ContainerConfig container;
 };
 
 struct LinkConfig {

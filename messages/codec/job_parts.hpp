@@ -39,6 +39,7 @@ void map(auto io, Is<Command> auto& command) {
   GRIDQ_FIELD(Outputs, command.outputs);
   GRIDQ_FIELD(TimeLimit, command.time_limit);
   GRIDQ_FIELD(LogLimit, command.log_limit);
+  GRIDQ_FIELD(Image, command.image);
 }
 
 void map(auto io, Is<Tries> auto& tries) {
