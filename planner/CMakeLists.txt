@@ -1,5 +1,7 @@
 gridq_layer(planner
   SOURCES
+    learning/mlp.cpp
+    learning/words.cpp
     packing/affinity.cpp
     packing/bound.cpp
     packing/classic/app_centric.cpp
@@ -14,4 +16,5 @@ gridq_layer(planner
     packing/repair.cpp
     packing/search.cpp
     packing/verify.cpp
-  USES gridq::agents)
+  USES gridq::agents
+  PRIVATE Eigen3::Eigen)

@@ -3,3 +3,8 @@ gridq_test(planner_test unit
     packing_properties_test.cpp
     packing_test.cpp
   USES gridq::planner rapidcheck)
+
+gridq_test(models_test unit
+  SOURCES
+    mlp_test.cpp
+  USES gridq::planner)
