@@ -5,7 +5,8 @@ capnp_generate_cpp(generated_sources generated_headers
   client.capnp
   job.capnp
   link.capnp
-  packet.capnp)
+  packet.capnp
+  service.capnp)
 
 gridq_layer(messages
   SOURCES

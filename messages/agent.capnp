@@ -30,6 +30,8 @@ struct Message {
     renew @6 :Renew;
     holdings @7 :Holdings;
     farewell @8 :Farewell;
+    tend @9 :Tend;
+    readings @10 :Readings;
   }
 }
 
@@ -66,6 +68,10 @@ struct Needs {
   cpus @0 :UInt32;
   memory @1 :UInt64;
   gpus @2 :UInt32;
+
+  millicores @3 :UInt32;
+  # Only for a replica of a service: the cores reserved for it, in thousandths. It takes no turn
+  # among jobs, and may use more.
 }
 
 struct AttemptId {
@@ -168,5 +174,24 @@ struct Holdings {
     ticket @0 :UInt64;
     hasInput @1 :Bool;
     started @2 :Bool;
+  }
+}
+
+struct Tend {
+  # Broker to resource, at intervals while it has replicas there. The answer is Readings.
+
+  suspended @0 :List(UInt64);  # The tickets of those that should stand still. The others run.
+}
+
+struct Readings {
+  # What each running replica of that broker has used since it was last read.
+
+  replicas @0 :List(Reading);
+
+  struct Reading {
+    job @0 :UInt64;
+    cpu @1 :Float64;     # In cores.
+    demand @2 :Float64;  # The same, with the time that it waited for one.
+    memory @3 :UInt64;
   }
 }

@@ -37,8 +37,11 @@ struct Needs {
   std::uint32_t cpus = 1;
   Bytes memory;
   std::uint32_t gpus = 0;
+  std::uint32_t millicores = 0;
 
   auto operator<=>(const Needs&) const = default;
+  bool is_replica() const { return millicores > 0; }
+  double reserved_cores() const { return millicores / 1000.0; }
   bool fit(const Capacity& capacity) const {
     return cpus <= capacity.cores && memory <= capacity.memory && gpus <= capacity.gpus;
   }
@@ -123,8 +126,23 @@ struct Holdings {
 
 struct Farewell {};
 
+struct Tend {
+  std::vector<Ticket> suspended;
+};
+
+struct Reading {
+  JobId job{};
+  double cpu = 0;
+  double demand = 0;
+  Bytes memory;
+};
+
+struct Readings {
+  std::vector<Reading> replicas;
+};
+
 using Message = std::variant<std::monostate, Advert, Dispatch, Started, Result, Release, Receipt,
-                             Renew, Holdings, Farewell>;
+                             Renew, Holdings, Farewell, Tend, Readings>;
 
 struct Batch {
   std::vector<Message> messages;

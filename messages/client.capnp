@@ -9,6 +9,7 @@ $Cxx.namespace("gridq::wire");
 
 using Agent = import "agent.capnp";
 using Job = import "job.capnp";
+using Service = import "service.capnp";
 
 struct Request {
   number @0 :UInt64;  # Repeated in the reply.
@@ -27,6 +28,10 @@ struct Request {
     admit @12 :Admit;       # -> admitted
     revoke @13 :Revoke;     # -> done
     drain @14 :Drain;       # -> done
+    applyServices @15 :Service.ApplyServices;  # -> servicesApplied
+    adjustService @16 :Service.AdjustService;  # -> done
+    rebalance @17 :Service.Rebalance;          # -> rebalanced
+    lesson @18 :Service.Lesson;                # -> lessonLearned
   }
 }
 
@@ -43,6 +48,9 @@ struct Reply {
     explanation @8 :Explanation;
     status @9 :Status;
     admitted @10 :Admitted;
+    servicesApplied @11 :Service.ServicesApplied;
+    rebalanced @12 :Service.Rebalanced;
+    lessonLearned @13 :Service.LessonLearned;
   }
 }
 
@@ -205,6 +213,8 @@ struct Status {
   sharing @1 :Text;
   agents @2 :List(AgentStatus);
   classes @3 :List(ClassStatus);
+  services @4 :List(Service.ServiceStatus);
+  rescheduler @5 :Text;  # Its policy.
 }
 
 struct AgentStatus {

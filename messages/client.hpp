@@ -4,6 +4,7 @@
 #include <array>
 
 #include "messages/job.hpp"
+#include "messages/service.hpp"
 
 namespace gridq {
 
@@ -179,6 +180,8 @@ struct Status {
   std::string sharing;
   std::vector<AgentStatus> agents;
   std::vector<ClassStatus> classes;
+  std::vector<ServiceStatus> services;
+  std::string rescheduler;
 };
 
 struct Admit {
@@ -202,9 +205,11 @@ struct Drain {
 };
 
 using Question = std::variant<std::monostate, Order, Retry, Upload, Find, Page, Watch, Cancel, Read,
-                              Fetch, Explain, Survey, Admit, Revoke, Drain>;
-using Answer = std::variant<std::monostate, Problem, Done, Accepted, Found, Records, Counts, Output,
-                            Explanation, Status, Admitted>;
+                              Fetch, Explain, Survey, Admit, Revoke, Drain, ApplyServices,
+                              AdjustService, Rebalance, Lesson>;
+using Answer =
+    std::variant<std::monostate, Problem, Done, Accepted, Found, Records, Counts, Output,
+                 Explanation, Status, Admitted, ServicesApplied, Rebalanced, LessonLearned>;
 
 struct Request {
   std::uint64_t number = 0;

@@ -21,6 +21,18 @@ struct Requirements {
   folder @2 :Data;
   machine @3 :Text;
   # With a folder, only resources on that machine, or that share the folder.
+
+  resource @4 :Text;  # Only this one, unless it is empty.
+}
+
+struct ReplicaOf {
+  # The job is one run of a replica (service.capnp). It has one attempt, on the resource that its
+  # requirements name.
+
+  service @0 :Text;
+  number @1 :UInt32;
+  revision @2 :UInt32;
+  moved @3 :Bool;  # The rescheduler put it there.
 }
 
 struct JobTerms {
@@ -35,6 +47,7 @@ struct JobTerms {
   retries @6 :UInt32;
   after @7 :List(UInt64);     # Jobs that must succeed first.
   inputSize @8 :UInt64;       # Of a typical task.
+  replica @9 :ReplicaOf;      # If its needs are those of a replica.
 }
 
 struct Command {

@@ -20,8 +20,16 @@ struct Requirements {
   std::vector<std::string> tags;
   std::string folder;
   std::string machine;
+  std::string resource;
 
   auto operator<=>(const Requirements&) const = default;
+};
+
+struct ReplicaOf {
+  std::string service;
+  std::uint32_t number = 0;
+  std::uint32_t revision = 0;
+  bool moved = false;
 };
 
 struct JobTerms {
@@ -34,6 +42,7 @@ struct JobTerms {
   std::uint32_t retries = 0;
   std::vector<JobId> after;
   Bytes input_size;
+  ReplicaOf replica;
 };
 
 struct Command {

@@ -1,6 +1,7 @@
 // The port through which a resource runs jobs: as processes, or as SimGrid executions.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "agents/ports.hpp"
@@ -27,6 +28,11 @@ class Executor : public Spool {
   virtual void move(Ticket ticket, std::size_t lane) = 0;
   /// Follows every start, move and exit.
   virtual void apportion(std::span<const Allotment> lanes) = 0;
+
+  /// For running replicas of services. A reading covers the time since the last one, and there is
+  /// none while that is too short to tell.
+  virtual std::optional<Reading> measure(Ticket /*ticket*/) { return std::nullopt; }
+  virtual void set_suspended(Ticket /*ticket*/, bool /*suspended*/) {}
 };
 
 }  // namespace gridq

@@ -203,8 +203,4 @@ FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Drain& drain) {
   return Done{};
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, std::monostate /*unknown*/) {
-  return Problem{"this broker is too old for that request; upgrade it"};
-}
-
 }  // namespace gridq::live

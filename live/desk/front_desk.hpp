@@ -39,7 +39,9 @@ class FrontDesk {
   Outcome answer(Visitor& visitor, const Admit& admit);
   Outcome answer(Visitor& visitor, const Revoke& revoke);
   Outcome answer(Visitor& visitor, const Drain& drain);
-  static Outcome answer(Visitor& visitor, std::monostate unknown);
+  static Outcome answer(Visitor& /*visitor*/, const auto& /*unknown*/) {
+    return Problem{"this broker is too old for that request; upgrade it"};
+  }
 
   Clock& clock_;
   Office office_;

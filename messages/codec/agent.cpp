@@ -72,6 +72,17 @@ void map(auto io, Is<Holdings> auto& holdings) {
 
 void map(auto /*io*/, Is<Farewell> auto& /*farewell*/) {}
 
+void map(auto io, Is<Tend> auto& tend) { GRIDQ_FIELD(Suspended, tend.suspended); }
+
+void map(auto io, Is<Reading> auto& reading) {
+  GRIDQ_FIELD(Job, reading.job);
+  GRIDQ_FIELD(Cpu, reading.cpu);
+  GRIDQ_FIELD(Demand, reading.demand);
+  GRIDQ_FIELD(Memory, reading.memory);
+}
+
+void map(auto io, Is<Readings> auto& readings) { GRIDQ_FIELD(Replicas, readings.replicas); }
+
 void map(auto io, Is<Message> auto& message) {
   GRIDQ_CASE(Advert, message);
   GRIDQ_CASE(Dispatch, message);
@@ -82,6 +93,8 @@ void map(auto io, Is<Message> auto& message) {
   GRIDQ_CASE(Renew, message);
   GRIDQ_CASE(Holdings, message);
   GRIDQ_CASE(Farewell, message);
+  GRIDQ_CASE(Tend, message);
+  GRIDQ_CASE(Readings, message);
 }
 
 void map(auto io, Is<Batch> auto& batch) { GRIDQ_FIELD(Messages, batch.messages); }

@@ -20,6 +20,7 @@ void map(auto io, Is<Needs> auto& needs) {
   GRIDQ_FIELD(Cpus, needs.cpus);
   GRIDQ_FIELD(Memory, needs.memory);
   GRIDQ_FIELD(Gpus, needs.gpus);
+  GRIDQ_FIELD(Millicores, needs.millicores);
 }
 
 void map(auto io, Is<Ending> auto& ending) {

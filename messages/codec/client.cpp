@@ -2,6 +2,7 @@
 
 #include "client.capnp.h"
 #include "messages/codec/job_parts.hpp"
+#include "messages/codec/service_parts.hpp"
 
 namespace gridq {
 namespace codec {
@@ -155,6 +156,8 @@ void map(auto io, Is<Status> auto& status) {
   GRIDQ_FIELD(Sharing, status.sharing);
   GRIDQ_FIELD(Agents, status.agents);
   GRIDQ_FIELD(Classes, status.classes);
+  GRIDQ_FIELD(Services, status.services);
+  GRIDQ_FIELD(Rescheduler, status.rescheduler);
 }
 
 void map(auto io, Is<Admit> auto& admit) {
@@ -193,6 +196,10 @@ void map(auto io, Is<Request> auto& request) {
   GRIDQ_CASE(Admit, request.question);
   GRIDQ_CASE(Revoke, request.question);
   GRIDQ_CASE(Drain, request.question);
+  GRIDQ_CASE(ApplyServices, request.question);
+  GRIDQ_CASE(AdjustService, request.question);
+  GRIDQ_CASE(Rebalance, request.question);
+  GRIDQ_CASE(Lesson, request.question);
 }
 
 void map(auto io, Is<Reply> auto& reply) {
@@ -207,6 +214,9 @@ void map(auto io, Is<Reply> auto& reply) {
   GRIDQ_CASE(Explanation, reply.answer);
   GRIDQ_CASE(Status, reply.answer);
   GRIDQ_CASE(Admitted, reply.answer);
+  GRIDQ_CASE(ServicesApplied, reply.answer);
+  GRIDQ_CASE(Rebalanced, reply.answer);
+  GRIDQ_CASE(LessonLearned, reply.answer);
 }
 
 }  // namespace codec
@@ -215,5 +225,7 @@ GRIDQ_ROOT(Request)
 GRIDQ_ROOT(Reply)
 GRIDQ_ROOT(Order)
 GRIDQ_ROOT(JobInfo)
+GRIDQ_ROOT(ServiceSpec)
+GRIDQ_ROOT(Rescheduling)
 
 }  // namespace gridq

@@ -16,6 +16,14 @@ void map(auto io, Is<Requirements> auto& requirements) {
   GRIDQ_FIELD(Tags, requirements.tags);
   GRIDQ_FIELD(Folder, requirements.folder);
   GRIDQ_FIELD(Machine, requirements.machine);
+  GRIDQ_FIELD(Resource, requirements.resource);
+}
+
+void map(auto io, Is<ReplicaOf> auto& replica) {
+  GRIDQ_FIELD(Service, replica.service);
+  GRIDQ_FIELD(Number, replica.number);
+  GRIDQ_FIELD(Revision, replica.revision);
+  GRIDQ_FIELD(Moved, replica.moved);
 }
 
 void map(auto io, Is<JobTerms> auto& terms) {
@@ -28,6 +36,7 @@ void map(auto io, Is<JobTerms> auto& terms) {
   GRIDQ_FIELD(Retries, terms.retries);
   GRIDQ_FIELD(After, terms.after);
   GRIDQ_FIELD(InputSize, terms.input_size);
+  GRIDQ_FIELD(Replica, terms.replica);
 }
 
 void map(auto io, Is<Command> auto& command) {
