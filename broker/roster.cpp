@@ -19,10 +19,14 @@ bool lies_under(std::string_view path, std::string_view folder) {
 
 }  // namespace
 
-bool satisfies(const Capacity& capacity, const Requirements& requirements) {
-  const auto has_tag = [&](const std::string& tag) {
-    return std::ranges::find(capacity.tags, tag) != capacity.tags.end();
-  };
+bool has_tag(const Site& site, std::string_view tag) {
+  return tag.starts_with('@') ? tag.substr(1) == site.name
+                              : std::ranges::count(site.capacity.tags, tag) > 0;
+}
+
+bool satisfies(const Site& site, const Requirements& requirements) {
+  const Capacity& capacity = site.capacity;
+  const auto has = [&](const std::string& tag) { return has_tag(site, tag); };
   const auto holds_folder = [&](const std::string& shared) {
     return lies_under(requirements.folder, shared);
   };
@@ -30,7 +34,7 @@ bool satisfies(const Capacity& capacity, const Requirements& requirements) {
                            requirements.machine == capacity.machine ||
                            std::ranges::any_of(capacity.shared, holds_folder);
   return requirements.needs.fit(capacity) && sees_folder &&
-         std::ranges::all_of(requirements.tags, has_tag);
+         std::ranges::all_of(requirements.tags, has);
 }
 
 Member& Roster::named(const std::string& name) {
@@ -55,7 +59,7 @@ std::vector<const Site*> Roster::candidates(const Requirements& requirements, Cl
   std::vector<const Site*> sites;
   int fewest_objections = 2;
   for (const Member& member : members_) {
-    if (!member.usable() || !satisfies(member.capacity, requirements)) {
+    if (!member.usable() || !satisfies(member, requirements)) {
       continue;
     }
     const bool avoided = std::ranges::find(avoid, member.id) != avoid.end();

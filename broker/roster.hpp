@@ -8,8 +8,10 @@
 
 namespace gridq {
 
+/// Besides its own tags, a resource has "@" and its name.
+bool has_tag(const Site& site, std::string_view tag);
 /// Whether a resource could ever run a job with these requirements.
-bool satisfies(const Capacity& capacity, const Requirements& requirements);
+bool satisfies(const Site& site, const Requirements& requirements);
 
 struct Member : Site {
   AgentId id{};

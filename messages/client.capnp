@@ -32,6 +32,7 @@ struct Request {
     adjustService @16 :Service.AdjustService;  # -> done
     rebalance @17 :Service.Rebalance;          # -> rebalanced
     lesson @18 :Service.Lesson;                # -> lessonLearned
+    await @19 :Await;       # -> found
   }
 }
 
@@ -165,6 +166,12 @@ struct Watch {
   # Answered once all the tasks have ended, or another number of them than `ended`.
   target @0 :Target;
   ended @1 :UInt64;
+}
+
+struct Await {
+  # Answered with those of the jobs that have ended, once one has or `patience` has passed.
+  jobs @0 :List(UInt64);
+  patience @1 :Float64;
 }
 
 struct Cancel {

@@ -122,6 +122,11 @@ struct Watch {
   std::uint64_t ended = 0;
 };
 
+struct Await {
+  std::vector<JobId> jobs;
+  Duration patience;
+};
+
 struct Cancel {
   Target target;
 };
@@ -206,7 +211,7 @@ struct Drain {
 
 using Question = std::variant<std::monostate, Order, Retry, Upload, Find, Page, Watch, Cancel, Read,
                               Fetch, Explain, Survey, Admit, Revoke, Drain, ApplyServices,
-                              AdjustService, Rebalance, Lesson>;
+                              AdjustService, Rebalance, Lesson, Await>;
 using Answer =
     std::variant<std::monostate, Problem, Done, Accepted, Found, Records, Counts, Output,
                  Explanation, Status, Admitted, ServicesApplied, Rebalanced, LessonLearned>;

@@ -1,28 +1,33 @@
+# What a program needs in order to be a client of a grid.
+add_library(gridq_grid_client STATIC
+  arrays.cpp
+  grid_choice.cpp
+  job_options.cpp
+  outcomes.cpp
+  selection.cpp)
+add_library(gridq::grid_client ALIAS gridq_grid_client)
+target_link_libraries(gridq_grid_client PUBLIC gridq::cli gridq::live)
+
 target_sources(gridq PRIVATE
   agent.cpp
-  arrays.cpp
   awaiting.cpp
   cancel.cpp
   check.cpp
   down.cpp
   drain.cpp
   fetch.cpp
-  grid_choice.cpp
   init.cpp
   invite.cpp
-  job_options.cpp
   jobs.cpp
   join.cpp
   learned.cpp
   logs.cpp
-  outcomes.cpp
   retry.cpp
   revoke.cpp
   run.cpp
-  selection.cpp
   status.cpp
   submit.cpp
   up.cpp
   wait.cpp
   why.cpp)
-target_link_libraries(gridq PRIVATE gridq::live)
+target_link_libraries(gridq PRIVATE gridq::grid_client)

@@ -136,7 +136,8 @@ void JobOptions::declare(Flags& flags) {
   flags.integer("--cpus", needs.cpus, 1U, 1'000'000U, "Cores for each task (1)");
   flags.quantity("--memory", "SIZE", memory, "Memory to set aside for each task, such as 2GiB");
   flags.integer("--gpus", needs.gpus, 0U, 1024U, "GPUs for each task");
-  flags.option("--require", "TAG", terms.requirements.tags, "Only resources with this tag");
+  flags.option("--require", "TAG", terms.requirements.tags,
+               "Only resources with this tag; @NAME is that one resource");
   flags.quantity("--time-limit", "TIME", time_limit, "End a task that has run this long");
   flags.quantity("--log-limit", "SIZE", log_limit,
                  "Keep this much of a task's stdout and stderr (16GB)");
@@ -162,14 +163,19 @@ void print_warnings(const Accepted& accepted) {
   }
 }
 
-Submitted submit(const JobOptions& options) {
-  Order order = make_order(options);
-  const std::set<std::string> inputs = staged_inputs(order);
+PreparedJob prepare(const JobOptions& options) {
+  PreparedJob job{make_order(options)};
+  job.inputs = staged_inputs(job.order);
   // On the broker's machine, an input may be the output of a job that this one comes after.
   const bool remote = fs::exists(options.grid.state().client_access());
   if (remote || options.after.empty()) {
-    order.terms.input_size = mean_size(inputs, order);
+    job.order.terms.input_size = mean_size(job.inputs, job.order);
   }
+  return job;
+}
+
+Submitted submit(const JobOptions& options) {
+  auto [order, inputs] = prepare(options);
   Submitted submitted{.client = options.grid.connect_or_start(), .home = order.home};
   live::Client& client = *submitted.client;
   if (!options.after.empty()) {

@@ -1,6 +1,8 @@
 // The flags that `submit` and `run` share, and the order that they make.
 #pragma once
 
+#include <set>
+
 #include "cli/live/grid_choice.hpp"
 
 namespace gridq::cli {
@@ -21,6 +23,15 @@ struct JobOptions {
 
   void declare(Flags& flags);
 };
+
+struct PreparedJob {
+  Order order;
+  /// Of all its tasks.
+  std::set<std::string> inputs;
+};
+
+/// Checks the options and the paths, without the broker. It leaves `after` to `submit`.
+PreparedJob prepare(const JobOptions& options);
 
 struct Submitted {
   std::unique_ptr<live::Client> client;

@@ -31,8 +31,10 @@ std::string misfit(const Member& member, const Requirements& requirements) {
     return fmt::format("{} has {} of the {} GPUs", member.name, has.gpus, needs.gpus);
   }
   for (const std::string& tag : requirements.tags) {
-    if (std::ranges::count(has.tags, tag) == 0) {
-      return fmt::format(R"({} lacks the tag "{}")", member.name, tag);
+    if (!has_tag(member, tag)) {
+      return tag == container_tag
+                 ? fmt::format("{} runs no containers (that takes Podman or Docker)", member.name)
+                 : fmt::format(R"({} lacks the tag "{}")", member.name, tag);
     }
   }
   return fmt::format("{} does not have the folder {}", member.name, requirements.folder);
@@ -51,12 +53,12 @@ struct Fit {
       if (member.incarnation == 0) {
         continue;
       }
-      if (satisfies(member.capacity, requirements)) {
+      if (satisfies(member, requirements)) {
         fitting.push_back(&member);
         continue;
       }
       misfits.push_back(misfit(member, requirements));
-      if (satisfies(member.capacity, {requirements.needs, requirements.tags})) {
+      if (satisfies(member, {requirements.needs, requirements.tags})) {
         elsewhere.push_back(member.name);
       }
     }

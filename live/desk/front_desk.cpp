@@ -150,6 +150,21 @@ FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Watch& watch) {
   return std::nullopt;
 }
 
+FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Await& await) {
+  Found ended;
+  for (const JobId job : await.jobs) {
+    if (office_.broker.open_job(job) == nullptr) {
+      ended.jobs.push_back(office_.job(job));
+    }
+  }
+  if (const Time limit = visitor.asked + await.patience;
+      ended.jobs.empty() && clock_.now() < limit) {
+    review_.ring_by(limit);
+    return std::nullopt;
+  }
+  return ended;
+}
+
 FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Cancel& cancel) const {
   const auto [job, tasks] = cancel.target;
   return Done{tasks.first <= tasks.last ? office_.broker.cancel(job, tasks) : 0};

@@ -31,6 +31,7 @@ class FrontDesk {
   Outcome answer(Visitor& visitor, const Find& find) const;
   Outcome answer(Visitor& visitor, const Page& page) const;
   Outcome answer(Visitor& visitor, const Watch& watch);
+  Outcome answer(Visitor& visitor, const Await& await);
   Outcome answer(Visitor& visitor, const Cancel& cancel) const;
   Outcome answer(Visitor& visitor, const Read& read) const;
   Outcome answer(Visitor& visitor, const Fetch& fetch) const;

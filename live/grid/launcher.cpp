@@ -19,7 +19,10 @@ namespace {
 
 /// `errors` becomes the agent's standard error.
 pid_t spawn_agent(const StateFolder& state, const Launch& launch, int errors, bool detached) {
-  const fs::path program = fs::read_symlink("/proc/self/exe");
+  fs::path program = fs::read_symlink("/proc/self/exe");
+  if (program.filename() == "gridq-plan") {
+    program.replace_filename("gridq");
+  }
   std::vector<std::string> words{program, "agent", launch.file, launch.name, "--dir", state.path()};
   if (detached) {
     words.emplace_back("--detached");

@@ -100,6 +100,11 @@ void map(auto io, Is<Watch> auto& watch) {
   GRIDQ_FIELD(Ended, watch.ended);
 }
 
+void map(auto io, Is<Await> auto& await) {
+  GRIDQ_FIELD(Jobs, await.jobs);
+  GRIDQ_FIELD(Patience, await.patience);
+}
+
 void map(auto io, Is<Cancel> auto& cancel) { GRIDQ_FIELD(Target, cancel.target); }
 
 void map(auto io, Is<Read> auto& read) {
@@ -200,6 +205,7 @@ void map(auto io, Is<Request> auto& request) {
   GRIDQ_CASE(AdjustService, request.question);
   GRIDQ_CASE(Rebalance, request.question);
   GRIDQ_CASE(Lesson, request.question);
+  GRIDQ_CASE(Await, request.question);
 }
 
 void map(auto io, Is<Reply> auto& reply) {
