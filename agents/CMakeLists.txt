@@ -4,6 +4,7 @@ gridq_layer(agents
     config/grid_config.cpp
     config/read_agents.cpp
     config/read_events.cpp
+    config/read_hosts.cpp
     config/read_links.cpp
     config/read_policy.cpp
     config/read_workloads.cpp

@@ -79,6 +79,7 @@ class Broker final : public Node {
   void on_result(Member& member, Result result);
   void on_started(Attempt& attempt);
   void find_paths();
+  void update_path(Member& member);
 
   void dispatch();
   void launch(Backlog::Taken task, Choice choice);
@@ -110,6 +111,9 @@ class Broker final : public Node {
   std::vector<JobId> finished_;
   /// Resources that may have lost messages since the paths were last found.
   std::set<AgentId> disturbed_;
+  /// To every agent. Only links and routers change them, so a resource's advert costs no search.
+  std::unordered_map<AgentId, Path> routes_;
+  bool routes_stale_ = true;
 
   Alarm dispatch_{clock(), [this] { dispatch(); }};
   Alarm find_paths_{clock(), [this] { find_paths(); }};

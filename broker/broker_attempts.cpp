@@ -49,6 +49,7 @@ void Broker::on_neighbour(AgentId neighbour, bool up) {
       }
     }
   }
+  routes_stale_ = true;
   find_paths_.ring_soon();
 }
 
@@ -87,18 +88,37 @@ void Broker::on_advert(const Advert& advert) {
     member.incarnation = advert.incarnation;
     disturbed_.insert(member.id);  // It advertises only when a link of its own has come up.
   }
+  // A router that comes back as a resource leads nowhere any more.
+  routes_stale_ = routes_stale_ || advert.role != Role::resource || advert.incarnation > 1;
   find_paths_.ring_soon();
 }
 
+void Broker::update_path(Member& member) {
+  static const Path none;
+  const auto route = routes_.find(member.id);
+  const Path& path = member.incarnation == 0 || route == routes_.end() ? none : route->second;
+  if (path != path_to(member.id) || disturbed_.contains(member.id)) {
+    member.reachable = !path.empty();
+    set_path(member.id, path);
+    leases_.on_rerouted(member);
+  }
+}
+
 void Broker::find_paths() {
-  std::unordered_map<AgentId, Path> paths = topology_.paths(id(), neighbours());
-  for (Member& member : roster_.members()) {
-    Path path = member.incarnation == 0 ? Path{} : std::move(paths[member.id]);
-    if (path != path_to(member.id) || disturbed_.contains(member.id)) {
-      member.reachable = !path.empty();
-      set_path(member.id, std::move(path));
-      leases_.on_rerouted(member);
+  std::vector<Member*> members;
+  if (std::exchange(routes_stale_, false)) {
+    routes_ = paths();
+    for (Member& member : roster_.members()) {
+      members.push_back(&member);
     }
+  } else {
+    for (const AgentId resource : disturbed_) {
+      members.push_back(roster_.find(resource));
+    }
+    std::ranges::sort(members, {}, &Member::index);
+  }
+  for (Member* member : members) {
+    update_path(*member);
   }
   disturbed_.clear();
   roster_.note_change();

@@ -18,6 +18,9 @@ Traces read_traces(const GridConfig& config) {
   Traces traces;
   for (std::size_t i = 0; i < config.workloads.size(); ++i) {
     if (const auto* jobs = std::get_if<TraceJobs>(&config.workloads[i].jobs)) {
+      if (!jobs->speed) {
+        throw InputError(config.workloads[i].origin, "workload.trace_speed: missing");
+      }
       traces[i] = read_swf(jobs->file);
     }
   }
@@ -115,6 +118,9 @@ Findings run_experiment(const Experiment& experiment, const Policies& policies,
                         const std::function<void(double)>& on_progress) {
   const GridConfig& common = experiment.configs.front();
   common.require_speeds();
+  if (!common.platform.empty()) {
+    throw InputError(Origin{common.file.string()}, "sim.platform: it cannot be simulated yet");
+  }
   const Traces traces = read_traces(common);
   const Time end = end_of_arrivals(common, traces);
 

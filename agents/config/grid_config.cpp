@@ -32,7 +32,7 @@ const AgentConfig& GridConfig::agent_named(std::string_view name) const {
 
 void GridConfig::require_speeds() const {
   for (const AgentConfig& agent : agents) {
-    if (agent.role == Role::resource && !agent.speed) {
+    if (agent.role == Role::resource && !agent.speed && platform.empty()) {
       throw InputError(agent.origin,
                        fmt::format(R"(resource.{}.speed: a simulation needs it; add a )"
                                    R"(line like speed = "250MIPS")",
@@ -62,7 +62,8 @@ std::vector<bool> GridConfig::reached_from(std::vector<std::size_t> starts) cons
 }
 
 GridConfig parse_config(std::string text, const std::filesystem::path& file,
-                        const std::vector<std::string>& overrides, const PolicyNames& policies) {
+                        const std::vector<std::string>& overrides, const PolicyNames& policies,
+                        const HostLister& list_hosts) {
   const Section top = Section::parse(std::move(text), file.string(), overrides);
   if (top.count("version", 1, 1000).value_or(1) != 1) {
     top.refuse("version", "this gridq reads version 1; upgrade it to read a later one");
@@ -77,11 +78,16 @@ GridConfig parse_config(std::string text, const std::filesystem::path& file,
   config.lease = network.positive<Duration>("lease").value_or(config.lease);
 
   const Section sim = top.table("sim");
-  sim.allow({"duration"});
+  sim.allow({"duration", "platform"});
   config.duration = sim.quantity<Duration>("duration");
+  std::optional<std::vector<PlatformHost>> hosts;
+  if (const std::optional<std::string> platform = sim.text("platform")) {
+    config.platform = file.parent_path() / *platform;
+    hosts = list_hosts ? std::optional{list_hosts(config.platform)} : std::nullopt;
+  }
 
   config::read_policy_and_classes(top, policies, config);
-  config::read_agents(top, policies, config);
+  config::read_agents(top, policies, hosts, config);
   AgentNames names;
   for (const AgentConfig& agent : config.agents) {
     names.emplace(agent_id(agent.name), agent.name);

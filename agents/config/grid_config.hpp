@@ -3,6 +3,7 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,6 +38,10 @@ struct AgentConfig {
   /// What it binds, where that is not the address that others dial.
   std::optional<Address> listen;
   std::string machine;
+  /// In the platform file, once that has been read.
+  std::string host;
+  /// It stands for all the members of a `hosts` key, because the platform file was not read.
+  bool unexpanded = false;
 
   std::optional<std::uint32_t> cores;
   std::optional<Bytes> memory;
@@ -76,7 +81,8 @@ struct SyntheticJobs {
 
 struct TraceJobs {
   std::filesystem::path file;
-  Speed speed;
+  /// At which its run times hold. A job list that gives work needs none.
+  std::optional<Speed> speed;
   double arrival_scale = 1;
   std::optional<double> deadline_factor;
 };
@@ -118,6 +124,8 @@ struct GridConfig {
   std::optional<Bytes> packet;
   Duration lease{30};
   std::optional<Duration> duration;
+  /// A SimGrid platform file, or empty.
+  std::filesystem::path platform;
   std::vector<WorkloadConfig> workloads;
   std::vector<EventConfig> events;
 
@@ -140,9 +148,19 @@ struct PolicyNames {
   std::vector<std::string> sharings;
 };
 
+struct PlatformHost {
+  std::string name;
+  std::uint32_t cores = 1;
+  Speed speed;
+};
+
+/// The hosts of a platform file. That takes SimGrid, so only the simulator has one.
+using HostLister = std::function<std::vector<PlatformHost>(const std::filesystem::path&)>;
+
 /// Reads the text of `file`, after applying `overrides` of the form KEY=VALUE.
 /// Throws an InputError with the file, line and key of the first problem.
 GridConfig parse_config(std::string text, const std::filesystem::path& file,
-                        const std::vector<std::string>& overrides, const PolicyNames& policies);
+                        const std::vector<std::string>& overrides, const PolicyNames& policies,
+                        const HostLister& list_hosts = {});
 
 }  // namespace gridq

@@ -15,7 +15,16 @@ PolicySettings read_policy(const Section& table, const PolicyNames& policies,
                            const GridConfig& config);
 
 /// `[broker.NAME]`, `[router.NAME]` and `[resource.NAME]`.
-void read_agents(const Section& top, const PolicyNames& policies, GridConfig& config);
+/// `hosts` are those of the platform file, if there is one and it was read.
+void read_agents(const Section& top, const PolicyNames& policies,
+                 const std::optional<std::vector<PlatformHost>>& hosts, GridConfig& config);
+/// Refuses `host` and `hosts` without a platform, and an agent that does not suit one.
+void check_host_keys(const Section& table, const GridConfig& config);
+/// A host for each member of an agent's table. A resource takes none that an earlier one has.
+std::vector<const PlatformHost*> choose_hosts(const Section& table, Role role,
+                                              std::optional<std::uint32_t> count,
+                                              const std::vector<PlatformHost>& hosts,
+                                              const GridConfig& config);
 /// The agent of that name, or the members of a counted one. `key` takes the blame if there is none.
 std::vector<std::size_t> agents_named(const Section& table, std::string_view key,
                                       const std::string& name, const GridConfig& config,

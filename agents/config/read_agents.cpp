@@ -23,7 +23,7 @@ namespace {
 constexpr std::uint32_t most_members = 100'000;
 
 std::vector<std::string> keys_of(Role role) {
-  std::vector<std::string> keys{"count", "address", "listen", "machine"};
+  std::vector<std::string> keys{"count", "address", "listen", "machine", "host", "hosts"};
   if (role != Role::broker) {
     keys.emplace_back("scheduler");
   }
@@ -79,8 +79,8 @@ AgentConfig read_agent(const Section& table, Role role, const PolicyNames& polic
 }
 
 /// Members listen on consecutive ports.
-void add_members(const Section& table, const AgentConfig& group, GridConfig& config) {
-  const std::optional<std::uint32_t> count = table.count("count", 1, most_members);
+void add_members(const Section& table, const AgentConfig& group, std::optional<std::uint32_t> count,
+                 GridConfig& config) {
   if (!count) {
     config.agents.push_back(group);
     return;
@@ -96,6 +96,40 @@ void add_members(const Section& table, const AgentConfig& group, GridConfig& con
         (*address)->port = static_cast<std::uint16_t>((*address)->port + i);
       }
     }
+  }
+}
+
+void place_on(const PlatformHost& host, const Section& table, AgentConfig& agent) {
+  agent.host = host.name;
+  if (agent.role != Role::resource) {
+    return;
+  }
+  if (agent.cores > host.cores) {
+    table.refuse("cores", fmt::format(R"(the host "{}" has only {}; lower it or remove it)",
+                                      printable(host.name), host.cores));
+  }
+  agent.cores = agent.cores.value_or(host.cores);
+  agent.speed = host.speed;
+}
+
+void add_group(const Section& table, AgentConfig group,
+               const std::optional<std::vector<PlatformHost>>& hosts, GridConfig& config) {
+  std::optional<std::uint32_t> count = table.count("count", 1, most_members);
+  check_host_keys(table, config);
+  if (!hosts) {
+    group.unexpanded = table.has("hosts") && !count;
+    add_members(table, group, count, config);
+    return;
+  }
+  const std::vector<const PlatformHost*> chosen =
+      choose_hosts(table, group.role, count, *hosts, config);
+  if (table.has("hosts")) {
+    count = static_cast<std::uint32_t>(chosen.size());
+  }
+  const std::size_t first = config.agents.size();
+  add_members(table, group, count, config);
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    place_on(*chosen[i], table, config.agents[first + i]);
   }
 }
 
@@ -118,10 +152,11 @@ void check_names(const GridConfig& config) {
 
 }  // namespace
 
-void read_agents(const Section& top, const PolicyNames& policies, GridConfig& config) {
+void read_agents(const Section& top, const PolicyNames& policies,
+                 const std::optional<std::vector<PlatformHost>>& hosts, GridConfig& config) {
   for (const Role role : {Role::broker, Role::router, Role::resource}) {
     for (const Section& table : top.named_tables(to_text(role))) {
-      add_members(table, read_agent(table, role, policies, config), config);
+      add_group(table, read_agent(table, role, policies, config), hosts, config);
     }
   }
   if (config.agents.empty() || config.agents.front().role != Role::broker) {
@@ -138,7 +173,8 @@ std::vector<std::size_t> agents_named(const Section& table, std::string_view key
   std::vector<std::size_t> found;
   for (std::size_t i = 0; i < config.agents.size(); ++i) {
     const AgentConfig& agent = config.agents[i];
-    if (has_role(agent) && (agent.name == name || agent.group == name)) {
+    const bool may_hold = agent.unexpanded && name.starts_with(agent.group + '-');
+    if (has_role(agent) && (agent.name == name || agent.group == name || may_hold)) {
       found.push_back(i);
     }
   }

@@ -74,6 +74,9 @@ EventConfig read_event(const Section& table, const GridConfig& config) {
   if (event.kind != Kind::down && targets[target] != suits) {
     table.refuse(changes[change], fmt::format("applies to a {0}; name one with `{0}`", suits));
   }
+  if (event.kind == Kind::bandwidth && !config.platform.empty()) {
+    table.refuse("bandwidth", "the platform has the links; give one of them a bandwidth_file");
+  }
   if (const std::string& key = targets[target]; key == "link") {
     event.links = links_named(table, config);
   } else {

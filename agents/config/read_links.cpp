@@ -78,6 +78,9 @@ void read_links(const Section& top, GridConfig& config) {
   std::set<std::array<std::size_t, 2>> joined;
   for (const Section& table : top.listed_tables("link")) {
     table.allow({"between", "bandwidth", "latency"});
+    if (!config.platform.empty() && table.has("latency")) {
+      table.refuse("latency", "the platform gives each route's latency; remove this");
+    }
     const Bandwidth bandwidth = table.positive<Bandwidth>("bandwidth").value_or(unlimited);
     const Duration latency = table.quantity<Duration>("latency").value_or(Duration{});
     for (const auto& ends : pairs_named(table, "between", config)) {

@@ -54,9 +54,8 @@ SyntheticJobs read_synthetic(const Section& table) {
 TraceJobs read_trace(const Section& table, const GridConfig& config) {
   refuse_keys(table, {"rate", "work", "work_per_byte", "burst"},
               "a trace has its own arrivals and work; remove this or `trace`");
-  table.require("trace_speed", R"("100MIPS", the speed at which the trace's run times hold)");
   return {.file = config.file.parent_path() / *table.text("trace"),
-          .speed = *table.positive<Speed>("trace_speed"),
+          .speed = table.positive<Speed>("trace_speed"),
           .arrival_scale = table.number("arrival_scale", 0, 1e6).value_or(1),
           .deadline_factor = table.number("deadline_factor", 1e-6, 1e6)};
 }

@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "agents/text/strings.hpp"
 
@@ -114,6 +115,12 @@ Section Section::parse(std::string text, const std::string& file,
   return Section{std::make_shared<Place>(Place{document, document.get(), file})};
 }
 
+std::string Section::to_toml() const {
+  std::ostringstream text;
+  text << toml::toml_formatter{*place_->table, toml::format_flags::allow_unicode_strings} << '\n';
+  return text.str();
+}
+
 void Section::allow(const std::vector<std::string>& keys) const {
   for (const auto& [key, value] : *place_->table) {
     if (std::ranges::find(keys, key.str()) == keys.end()) {
@@ -130,6 +137,10 @@ bool Section::has(std::string_view key) const { return place_->find(key) != null
 
 bool Section::is_table(std::string_view key) const {
   return has(key) && place_->find(key)->is_table();
+}
+
+bool Section::is_list(std::string_view key) const {
+  return has(key) && place_->find(key)->is_array();
 }
 
 void Section::require(std::string_view key, std::string_view example) const {

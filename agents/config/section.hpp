@@ -18,6 +18,9 @@ class Section {
   static Section parse(std::string text, const std::string& file,
                        const std::vector<std::string>& overrides = {});
 
+  /// The table as a TOML document.
+  std::string to_toml() const;
+
   /// Refuses any other key. Call it first, so that a misspelt key is not reported as missing.
   void allow(const std::vector<std::string>& keys) const;
 
@@ -26,6 +29,7 @@ class Section {
   Origin origin() const;
   bool has(std::string_view key) const;
   bool is_table(std::string_view key) const;
+  bool is_list(std::string_view key) const;
   void require(std::string_view key, std::string_view example) const;
   [[noreturn]] void refuse(std::string_view key, std::string_view problem) const;
 

@@ -53,8 +53,9 @@ void Node::on_link_up(AgentId neighbour) {
     const Allocation allocation =
         settings_.role == Role::router ? settings_.allocation : Allocation::provisioning;
     const Random random = random_for(fmt::format("{}", static_cast<std::uint64_t>(neighbour)));
-    ClassQueue queue{settings_.classes, allocation,
-                     sharings_.make(settings_.policy.sharing, {settings_, allocation, random})};
+    ClassQueue queue{
+        settings_.classes, allocation,
+        sharings_.make(settings_.policy.sharing, {settings_, allocation, random, neighbour})};
     outlet = std::make_unique<Outlet>(neighbour, std::move(queue), clock_, links_, spool_);
     if (!loaded_.tables.empty()) {
       outlet->sharing().load(loaded_.tables[table_name(neighbour)]);

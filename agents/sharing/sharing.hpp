@@ -1,6 +1,7 @@
 // How the classes share one link or one resource's cores. The same policies serve both.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "agents/config/settings.hpp"
@@ -58,6 +59,8 @@ struct SharingContext {
   const AgentSettings& settings;
   Allocation allocation;
   Random random;
+  /// The neighbour that the link leads to. A resource's cores have none.
+  std::optional<AgentId> neighbour;
 };
 
 }  // namespace gridq

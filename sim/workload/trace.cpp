@@ -15,7 +15,7 @@ std::optional<Arrival> TraceSource::next() {
   const auto& jobs = std::get<TraceJobs>(workload_.jobs);
   Arrival arrival = draw_arrival(workload_, arrival_of(record, workload_), random_);
   arrival.cpus = record.cpus;
-  arrival.program.work = jobs.speed * record.run_time;
+  arrival.program.work = *jobs.speed * record.run_time;
   if (jobs.deadline_factor) {
     arrival.deadline = record.requested_time * *jobs.deadline_factor;
   }
