@@ -9,8 +9,10 @@ gridq_layer(live
     desk/intake.cpp
     desk/job_files.cpp
     desk/office.cpp
+    desk/pruner.cpp
     desk/schema.cpp
     desk/sqlite_journal.cpp
+    desk/store.cpp
     desk/survey.cpp
     exec/cgroups.cpp
     exec/cpu_sharer.cpp
@@ -47,4 +49,5 @@ gridq_layer(live
     PkgConfig::ZeroMQ
     spdlog::spdlog
     SQLite::SQLite3
-    Threads::Threads)
+    Threads::Threads
+    ZLIB::ZLIB)

@@ -26,6 +26,12 @@ struct ContainerConfig {
   std::string image;
 };
 
+/// A broker forgets an ended job once it is older than `age`, or `jobs` others have ended since.
+struct Retention {
+  Duration age{30 * 86'400};
+  std::uint32_t jobs = 100'000;
+};
+
 struct AgentConfig {
   std::string name;
   /// The name of its table, which the members of a counted agent share.
@@ -42,6 +48,7 @@ struct AgentConfig {
   std::string host;
   /// It stands for all the members of a `hosts` key, because the platform file was not read.
   bool unexpanded = false;
+  Retention retention;
 
   std::optional<std::uint32_t> cores;
   std::optional<Bytes> memory;

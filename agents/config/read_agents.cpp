@@ -24,7 +24,9 @@ constexpr std::uint32_t most_members = 100'000;
 
 std::vector<std::string> keys_of(Role role) {
   std::vector<std::string> keys{"count", "address", "listen", "machine", "host", "hosts"};
-  if (role != Role::broker) {
+  if (role == Role::broker) {
+    keys.insert(keys.end(), {"keep_for", "keep_jobs"});
+  } else {
     keys.emplace_back("scheduler");
   }
   if (role == Role::resource) {
@@ -74,6 +76,9 @@ AgentConfig read_agent(const Section& table, Role role, const PolicyNames& polic
   if (agent.listen) {
     table.require("address", R"("head.lab:7400", where the others find it)");
   }
+  Retention& kept = agent.retention;
+  kept.age = table.positive<Duration>("keep_for").value_or(kept.age);
+  kept.jobs = table.count("keep_jobs", 1, 1'000'000'000).value_or(kept.jobs);
   read_hardware(table, config, agent);
   return agent;
 }

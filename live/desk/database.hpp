@@ -6,20 +6,58 @@
 #include <map>
 #include <stdexcept>
 #include <string>
+#include <variant>
+#include <vector>
+
+#include "messages/codec.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace gridq::live {
 
-/// The broker cannot go on after one: it no longer knows what is stored.
 class JournalError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
+/// What was stored is not what is there.
+class JournalDamage : public JournalError {
+ public:
+  using JournalError::JournalError;
+};
+
+/// SQLite checks the structure of its file, not the contents. So a blob is stored with a CRC-32
+/// behind it, which `Rows::bytes` checks and takes off.
 struct Blob {
-  std::string_view bytes;
+  explicit Blob(std::string bytes);
+
+  std::string sealed;
+};
+
+struct Statement {
+  using Value = std::variant<std::int64_t, double, std::string, Blob>;
+
+  /// `text` is a literal.
+  template <class... Values>
+  explicit Statement(const char* text, Values&&... given) : sql(text) {
+    values.reserve(sizeof...(given));
+    (add(std::forward<Values>(given)), ...);
+  }
+
+  const char* sql;
+  std::vector<Value> values;
+
+ private:
+  template <class Given>
+  void add(Given&& given) {
+    using Plain = std::remove_cvref_t<Given>;
+    if constexpr (std::is_integral_v<Plain> || std::is_enum_v<Plain>) {
+      values.emplace_back(static_cast<std::int64_t>(given));
+    } else {
+      values.emplace_back(std::forward<Given>(given));
+    }
+  }
 };
 
 class Database {
@@ -35,7 +73,20 @@ class Database {
 
     bool next();
     std::uint64_t number(int column) const;
+    double real(int column) const;
     std::string bytes(int column) const;
+    /// Every column of the row, as it is stored.
+    std::vector<Statement::Value> values() const;
+
+    /// A blob that holds a Cap'n Proto struct.
+    template <class Value>
+    Value decoded(int column) const {
+      std::optional<Value> value = decode<Value>(bytes(column));
+      if (!value) {
+        database_.report_damage("a record cannot be decoded");
+      }
+      return std::move(*value);
+    }
 
    private:
     const Database& database_;
@@ -47,41 +98,29 @@ class Database {
   Database& operator=(const Database&) = delete;
   ~Database();
 
+  /// Until then, closing it leaves the file and its log as they were found.
+  void adopt();
+
   /// Several statements, without values.
   void run_script(const std::string& sql);
+  void run(const Statement& statement);
 
   template <class... Values>
   Rows query(const char* sql, const Values&... values) const {
-    sqlite3_stmt* const statement = prepared(sql);
-    [[maybe_unused]] int position = 0;
-    (bind(statement, ++position, values), ...);
-    return {*this, statement};
-  }
-
-  template <class... Values>
-  void run(const char* sql, const Values&... values) {
-    query(sql, values...).next();
+    return {*this, bound(Statement{sql, values...}, true)};
   }
 
   std::uint64_t last_row_id() const;
   bool in_transaction() const;
+  [[noreturn]] void report_damage(std::string_view problem) const;
 
  private:
-  sqlite3_stmt* prepared(const char* sql) const;
+  sqlite3_stmt* bound(const Statement& statement, bool copy_values) const;
   void check(int status) const;
-
-  template <class Number>
-  requires std::is_integral_v<Number> || std::is_enum_v<Number>
-  void bind(sqlite3_stmt* statement, int position, Number number) const {
-    bind_number(statement, position, static_cast<std::int64_t>(number));
-  }
-  void bind(sqlite3_stmt* statement, int position, const std::string& text) const;
-  void bind(sqlite3_stmt* statement, int position, Blob blob) const;
-  void bind_number(sqlite3_stmt* statement, int position, std::int64_t number) const;
 
   std::string name_;
   sqlite3* connection_ = nullptr;
-  /// By the address of their text, which is a literal.
+  /// By the address of their text.
   mutable std::map<const char*, sqlite3_stmt*> statements_;
 };
 

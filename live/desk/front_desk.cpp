@@ -78,17 +78,39 @@ void FrontDesk::serve(std::uint64_t session, Visitor& visitor) {
   try {
     outcome = std::visit([&](auto& question) { return answer(visitor, question); },
                          visitor.request->question);
-  } catch (const JournalError&) {
-    throw;
   } catch (const std::runtime_error& error) {
     outcome = Problem{error.what(), dynamic_cast<const InputError*>(&error) != nullptr};
   }
   if (outcome) {
-    const Reply reply{visitor.request->number, std::move(*outcome)};
+    send_when_stored(session, {visitor.request->number, std::move(*outcome)});
     visitor.request.reset();
-    office_.journal.when_durable(
-        [this, session, bytes = encode(reply)] { mesh_.reply(session, bytes); });
   }
+}
+
+void FrontDesk::send_when_stored(std::uint64_t session, Reply answered) {
+  Store& store = office_.journal.store();
+  const auto reply = std::make_shared<Reply>(std::move(answered));
+  const auto send = [this, session, reply] { mesh_.reply(session, encode(*reply)); };
+  if (std::holds_alternative<Counts>(reply->answer)) {
+    store.when_durable(send);  // Whoever waits for outcomes waits for recorded ones.
+    return;
+  }
+  store.when_tried(send, [this, &store, reply, send] {
+    const Answer& answer = reply->answer;
+    const auto* accepted = std::get_if<Accepted>(&answer);
+    const auto* done = std::get_if<Done>(&answer);
+    if (accepted != nullptr && !office_.journal.info(accepted->job)) {
+      reply->answer = Problem{fmt::format(
+          "the job is refused, because the broker cannot store it ({}); free some space, and "
+          "submit again",
+          *store.trouble())};
+    } else if ((done != nullptr && done->count > 0) || std::holds_alternative<Admitted>(answer)) {
+      reply->answer = Problem{
+          fmt::format("the broker cannot store that ({}); it takes effect once there is space",
+                      *store.trouble())};
+    }
+    send();
+  });
 }
 
 FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, Order& order) {
@@ -209,13 +231,13 @@ FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Admit& admit) {
 FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Revoke& revoke) {
   require_owner(visitor.identity);
   admissions_.revoke(revoke.name);
-  return Done{};
+  return Done{1};
 }
 
 FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Drain& drain) {
   require_owner(visitor.identity);
   admissions_.drain(drain.name, drain.drained);
-  return Done{};
+  return Done{1};
 }
 
 }  // namespace gridq::live

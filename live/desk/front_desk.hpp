@@ -23,6 +23,7 @@ class FrontDesk {
   using Outcome = std::optional<Answer>;
 
   void serve(std::uint64_t session, Visitor& visitor);
+  void send_when_stored(std::uint64_t session, Reply answered);
   void review();
 
   Outcome answer(Visitor& visitor, Order& order);

@@ -61,15 +61,14 @@ Accepted enter(const Office& office, const Identity& client, const std::string& 
   terms.deadline = terms.deadline < forever ? terms.deadline : job_class.deadline;
   terms.expire = terms.expire < forever ? terms.expire : job_class.expire;
 
-  const JobId id =
-      office.journal.add(token,
-                         {.user = client.name,
-                          .terms = terms,
-                          .class_name = job_class.name,
-                          .is_array = !order.numbering.empty(),
-                          .holds_outputs = order.home.empty() && !order.command.outputs.empty()},
-                         order);
-  office.broker.submit(id, terms);
+  const JobId id = office.journal.add(
+      token,
+      {.user = client.name,
+       .terms = terms,
+       .class_name = job_class.name,
+       .is_array = !order.numbering.empty(),
+       .holds_outputs = order.home.empty() && !order.command.outputs.empty()},
+      order, [&broker = office.broker, terms](JobId accepted) { broker.submit(accepted, terms); });
   return {id, placement_warnings(office.broker.roster(), terms.requirements)};
 }
 

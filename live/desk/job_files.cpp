@@ -41,9 +41,12 @@ JobFiles::~JobFiles() {
   }
 }
 
+fs::path JobFiles::log_folder(JobId job) const {
+  return fmt::format("{}/logs/{}", folder_.native(), static_cast<std::uint64_t>(job));
+}
+
 fs::path JobFiles::log_file(TaskId task, Kind kind) const {
-  return fmt::format("{}/logs/{}/{}.{}", folder_.native(), static_cast<std::uint64_t>(task.job),
-                     task.task, kind == Kind::out ? "out" : "err");
+  return log_folder(task.job) / fmt::format("{}.{}", task.task, kind == Kind::out ? "out" : "err");
 }
 
 std::shared_ptr<const TaskCommands> JobFiles::commands_of(JobId job) {

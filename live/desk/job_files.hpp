@@ -18,6 +18,7 @@ class JobFiles final : public Cargo {
   JobFiles(Clock& clock, fs::path folder, SqliteJournal& journal, Events events);
   ~JobFiles() override;
 
+  fs::path log_folder(JobId job) const;
   fs::path log_file(TaskId task, RecordHeader::Kind kind) const;
   /// Where a remote client's files are held, in `in` and `out`.
   fs::path held_folder(const std::string& token) const { return folder_ / "held" / token; }

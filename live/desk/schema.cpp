@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cstdlib>
 
 namespace gridq::live {
 namespace {
@@ -17,10 +18,20 @@ constexpr std::array migrations{R"(
     id     INTEGER PRIMARY KEY AUTOINCREMENT,
     token  TEXT NOT NULL UNIQUE,
     user   TEXT NOT NULL,
-    closed INTEGER NOT NULL DEFAULT 0,
-    info   BLOB NOT NULL  -- JobInfo; its counts hold once the job is closed
+    boot   TEXT NOT NULL,            -- The machine's boot in which it was submitted,
+    uptime REAL NOT NULL,            -- and how many seconds into it.
+    held   TEXT NOT NULL,            -- Its folder under held/, if any. Its retries share that.
+    closed REAL NOT NULL DEFAULT 0,  -- Seconds since 1970.
+    info   BLOB NOT NULL             -- JobInfo; its counts hold once the job is closed.
   );
-  CREATE INDEX open_jobs ON jobs (id) WHERE closed = 0;
+  CREATE INDEX jobs_by_closing ON jobs (closed);
+  CREATE INDEX jobs_by_folder ON jobs (held) WHERE held != '';
+
+  -- Jobs that are gone, but whose tasks and files are still being removed.
+  CREATE TABLE pruned (
+    job  INTEGER PRIMARY KEY,
+    held TEXT NOT NULL
+  );
 
   CREATE TABLE orders (
     job  INTEGER PRIMARY KEY,
@@ -45,23 +56,77 @@ constexpr std::array migrations{R"(
   );
 )"};
 
-std::uint64_t version_of(const Database& database) {
-  Database::Rows rows = database.query("PRAGMA user_version");
-  rows.next();
-  return rows.number(0);
+std::uint64_t pragma(const Database& database, const char* question) {
+  Database::Rows row = database.query(question);
+  row.next();
+  return row.number(0);
+}
+
+void check_structure(const Database& database) {
+  Database::Rows row = database.query("PRAGMA quick_check(1)");
+  row.next();
+  const std::string finding = row.bytes(0);
+  if (finding == "ok") {
+    return;
+  }
+  std::string problem = finding.substr(finding.rfind('\n') + 1);
+  const std::size_t page_size = pragma(database, "PRAGMA page_size");
+  const std::size_t word = problem.find("age ");  // "Page 7: …" or "On tree page 7 cell 0: …"
+  if (const std::uint64_t page =
+          word == std::string::npos ? 0 : std::strtoull(&problem[word + 4], nullptr, 10);
+      page > 0) {
+    problem = fmt::format("near byte {} ({})", (page - 1) * page_size, problem);
+  }
+  database.report_damage(problem);
 }
 
 }  // namespace
 
-void migrate(Database& database, const std::filesystem::path& file) {
-  const std::uint64_t found = version_of(database);
+const std::filesystem::path& created_if_absent(const std::filesystem::path& file) {
+  if (std::filesystem::exists(file)) {
+    return file;
+  }
+  const std::string draft = file.string() + ".new";
+  for (const std::string& stale : {draft, draft + "-journal", file.string() + "-wal"}) {
+    std::filesystem::remove(stale);
+  }
+  {
+    Database database{draft};
+    database.run_script("PRAGMA auto_vacuum = INCREMENTAL");  // Possible only before any table.
+    migrate(database, 0, migrations.size());
+  }
+  std::filesystem::rename(draft, file);
+  return file;
+}
+
+std::uint64_t schema_version(const Database& database, const std::filesystem::path& file) {
+  // Asked first, since SQLite deletes the log of an empty database.
+  if (std::filesystem::is_empty(file)) {
+    database.report_damage("it is empty");
+  }
+  const std::uint64_t found = pragma(database, "PRAGMA user_version");
+  if (found == 0) {
+    database.report_damage("it has no schema version");
+  }
   if (found > migrations.size()) {
     throw JournalError(
         fmt::format("{}: a later gridq wrote it (schema {}; this one knows {}); upgrade",
                     file.string(), found, migrations.size()));
   }
-  database.run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
-  for (std::uint64_t version = found; version < migrations.size(); ++version) {
+  return found;
+}
+
+void open_journal(Database& database, const std::filesystem::path& file) {
+  const std::uint64_t found = schema_version(database, file);
+  check_structure(database);
+  database.adopt();
+  database.run_script(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 5000000");
+  migrate(database, found, migrations.size());
+}
+
+void migrate(Database& database, std::uint64_t from, std::uint64_t to) {
+  for (std::uint64_t version = from; version < to; ++version) {
     database.run_script(fmt::format("BEGIN; {} PRAGMA user_version = {}; COMMIT",
                                     migrations.at(version), version + 1));
   }

@@ -1,10 +1,20 @@
+// The journal's tables, and the way from an earlier version's to this one's.
 #pragma once
 
 #include "live/desk/database.hpp"
 
 namespace gridq::live {
 
-/// Brings a new or older journal to the present schema. One that is newer is refused untouched.
-void migrate(Database& database, const std::filesystem::path& file);
+/// A journal appears whole or not at all, so an empty file in its place is damage.
+const std::filesystem::path& created_if_absent(const std::filesystem::path& file);
+
+/// Throws a JournalError if a later version wrote it, or a JournalDamage if it is no journal.
+std::uint64_t schema_version(const Database& database, const std::filesystem::path& file);
+
+/// Checks the file and brings its tables up to date. One that is refused is left untouched.
+void open_journal(Database& database, const std::filesystem::path& file);
+
+/// Brings the tables from version `from` up to `to`.
+void migrate(Database& database, std::uint64_t from, std::uint64_t to);
 
 }  // namespace gridq::live

@@ -1,22 +1,10 @@
 #include "live/desk/sqlite_journal.hpp"
 
-#include "live/desk/schema.hpp"
 #include "live/system/machine.hpp"
 #include "messages/codec.hpp"
 
 namespace gridq::live {
 namespace {
-
-constexpr Duration between_commits{0.008};
-
-template <class Value>
-Value stored(const std::string& blob) {
-  std::optional<Value> value = decode<Value>(blob);
-  if (!value) {
-    throw JournalError("the journal holds a damaged record");
-  }
-  return std::move(*value);
-}
 
 void count_outcome(Counts& counts, const TaskRecord& record) {
   counts.waiting -= record.tasks.size();
@@ -25,28 +13,30 @@ void count_outcome(Counts& counts, const TaskRecord& record) {
 
 }  // namespace
 
-SqliteJournal::SqliteJournal(Clock& clock, const std::filesystem::path& file)
-    : clock_(clock), database_(file) {
-  migrate(database_, file);
-  Database::Rows row = database_.query("SELECT id FROM journal");
+SqliteJournal::SqliteJournal(Store& store) : store_(store) {
+  Database::Rows row = store_.query("SELECT id FROM journal");
   row.next();
   id_ = row.number(0);
+  store_.before_commit([this] { write_records(); });
+}
+
+/// No steady clock outlasts a reboot, so only then is the wall's asked.
+Duration SqliteJournal::age_of(const JobInfo& job) const {
+  Database::Rows row =
+      store_.query("SELECT uptime FROM jobs WHERE id = ? AND boot = ?", job.id, boot_id());
+  return Duration{
+      std::max(row.next() ? uptime() - row.real(0) : wall_clock() - job.submitted, 0.0)};
 }
 
 void SqliteJournal::replay(const std::function<void(ResumedJob)>& resume) {
   std::vector<JobId> ids;
-  for (auto rows = database_.query("SELECT id FROM jobs WHERE closed = 0 ORDER BY id");
-       rows.next();) {
+  for (auto rows = store_.query("SELECT id FROM jobs WHERE closed = 0 ORDER BY id"); rows.next();) {
     ids.push_back(JobId{rows.number(0)});
   }
   for (const JobId id : ids) {
     const JobInfo job = *info(id);
-    // No monotonic clock outlasts a reboot, so the time away is the one thing that the wall's
-    // measures.
-    ResumedJob resumed{.id = id,
-                       .terms = job.terms,
-                       .age = Duration{std::max(wall_clock() - job.submitted, 0.0)},
-                       .fresh = TaskSet{job.terms.tasks}};
+    ResumedJob resumed{
+        .id = id, .terms = job.terms, .age = age_of(job), .fresh = TaskSet{job.terms.tasks}};
     OpenJob& open = open_[id] = {job.terms.job_class, job.counts};
     each_record({id}, [&](TaskRecord record) {
       resumed.fresh.take(record.tasks);
@@ -62,54 +52,33 @@ void SqliteJournal::replay(const std::function<void(ResumedJob)>& resume) {
   }
 }
 
-void SqliteJournal::begin() {
-  if (!database_.in_transaction()) {
-    database_.run("BEGIN");
-    commit_.ring_by(std::max(clock_.now(), committed_ + between_commits));
-  }
-}
-
 void SqliteJournal::write_records() {
   for (const auto& [task, record] : std::exchange(unwritten_, {})) {
-    database_.run("REPLACE INTO tasks VALUES (?, ?, ?)", task.job, task.task, Blob{encode(record)});
+    store_.write("REPLACE INTO tasks VALUES (?, ?, ?)", task.job, task.task, Blob{encode(record)});
   }
 }
 
-void SqliteJournal::commit() {
-  if (!database_.in_transaction()) {
-    return;
-  }
-  write_records();
-  database_.run("COMMIT");
-  committed_ = clock_.now();
-  for (const std::function<void()>& then : std::exchange(waiting_, {})) {
-    then();
-  }
-  on_commit_();
-}
-
-void SqliteJournal::when_durable(std::function<void()> then) {
-  if (database_.in_transaction()) {
-    waiting_.push_back(std::move(then));
-  } else {
-    clock_.at(clock_.now(), std::move(then));
-  }
-}
-
-JobId SqliteJournal::add(const std::string& token, JobInfo info, const Order& order) {
-  begin();
+JobId SqliteJournal::add(const std::string& token, JobInfo info, const Order& order,
+                         std::function<void(JobId)> accepted) {
   info.submitted = wall_clock();
   info.counts = {.waiting = TaskSet{info.terms.tasks}.size()};
-  database_.run("INSERT INTO jobs (token, user, info) VALUES (?, ?, ?)", token, info.user,
-                Blob{encode(info)});
-  const JobId id{database_.last_row_id()};
-  database_.run("INSERT INTO orders VALUES (?, ?)", id, Blob{encode(order)});
-  open_[id] = {info.terms.job_class, info.counts};
+  const bool has_files = !order.command.inputs.empty() || !order.command.outputs.empty();
+  store_.offer("INSERT INTO jobs (token, user, boot, uptime, held, info) VALUES (?, ?, ?, ?, ?, ?)",
+               token, info.user, boot_id(), uptime(),
+               has_files && order.home.empty() ? order.token : "", Blob{encode(info)});
+  const JobId id{store_.last_row_id()};
+  store_.offer("INSERT INTO orders VALUES (?, ?)", id, Blob{encode(order)});
+  store_.when_tried(
+      [this, id, job = OpenJob{info.terms.job_class, info.counts}, accepted = std::move(accepted)] {
+        open_[id] = job;
+        accepted(id);
+      },
+      [] {});
   return id;
 }
 
 void SqliteJournal::record(const TaskRecord& record) {
-  begin();
+  store_.begin();
   unwritten_[{record.job, record.tasks.first}] = record;
   OpenJob& job = open_.at(record.job);
   ClassTotals& totals = totals_[job.job_class];
@@ -121,43 +90,52 @@ void SqliteJournal::record(const TaskRecord& record) {
 }
 
 void SqliteJournal::close(JobId job, bool /*succeeded*/) {
-  begin();
-  database_.run("UPDATE jobs SET closed = 1, info = ? WHERE id = ?", Blob{encode(*info(job))}, job);
+  store_.write("UPDATE jobs SET closed = max(?, 1), info = ? WHERE id = ?", wall_clock(),
+               Blob{encode(*info(job))}, job);
   open_.erase(job);
+  on_close_();
 }
 
 bool SqliteJournal::succeeded(JobId job) const {
   const std::optional<JobInfo> found = info(job);
-  return found && found->counts.unsuccessful() == 0;
+  // Had a pruned job failed, those that came after it would have been cancelled then.
+  return !found || found->counts.unsuccessful() == 0;
 }
 
 std::optional<JobId> SqliteJournal::job_with(const std::string& token) const {
-  Database::Rows row = database_.query("SELECT id FROM jobs WHERE token = ?", token);
+  Database::Rows row = store_.query("SELECT id FROM jobs WHERE token = ?", token);
   return row.next() ? std::optional{JobId{row.number(0)}} : std::nullopt;
 }
 
-Order SqliteJournal::order(JobId job) const {
-  Database::Rows row = database_.query("SELECT body FROM orders WHERE job = ?", job);
-  return stored<Order>(row.next() ? row.bytes(0) : "");
+JobId SqliteJournal::last_job() const {
+  Database::Rows row = store_.query("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'");
+  return JobId{row.next() ? row.number(0) : 0};
 }
 
-JobInfo SqliteJournal::info_from(JobId job, const std::string& blob) const {
-  auto info = stored<JobInfo>(blob);
-  info.id = job;
-  if (const auto open = open_.find(job); open != open_.end()) {
-    info.counts = open->second.counts;
+Order SqliteJournal::order(JobId job) const {
+  Database::Rows row = store_.query("SELECT body FROM orders WHERE job = ?", job);
+  if (!row.next()) {
+    store_.report_damage("a job has no command");
   }
-  return info;
+  return row.decoded<Order>(0);
+}
+
+JobInfo SqliteJournal::info_from(JobId job, JobInfo stored) const {
+  stored.id = job;
+  if (const auto open = open_.find(job); open != open_.end()) {
+    stored.counts = open->second.counts;
+  }
+  return stored;
 }
 
 std::optional<JobInfo> SqliteJournal::info(JobId job) const {
-  Database::Rows row = database_.query("SELECT info FROM jobs WHERE id = ?", job);
-  return row.next() ? std::optional{info_from(job, row.bytes(0))} : std::nullopt;
+  Database::Rows row = store_.query("SELECT info FROM jobs WHERE id = ?", job);
+  return row.next() ? std::optional{info_from(job, row.decoded<JobInfo>(0))} : std::nullopt;
 }
 
 Found SqliteJournal::find(const Find& find, const std::string& user) const {
   constexpr std::size_t page = 2000;
-  Database::Rows rows = database_.query(
+  Database::Rows rows = store_.query(
       find.newest_only ? "SELECT id, info FROM jobs WHERE id BETWEEN ? AND ? AND (? OR user = ?) "
                          "ORDER BY id DESC LIMIT 1"
                        : "SELECT id, info FROM jobs WHERE id BETWEEN ? AND ? AND (? OR user = ?) "
@@ -165,7 +143,7 @@ Found SqliteJournal::find(const Find& find, const std::string& user) const {
       find.first, find.last, find.all_users, user);
   Found found;
   while ((found.more = rows.next()) && found.jobs.size() < page) {
-    found.jobs.push_back(info_from(JobId{rows.number(0)}, rows.bytes(1)));
+    found.jobs.push_back(info_from(JobId{rows.number(0)}, rows.decoded<JobInfo>(1)));
   }
   return found;
 }
@@ -174,12 +152,12 @@ void SqliteJournal::each_record(const Target& target,
                                 const std::function<bool(TaskRecord)>& visit) {
   write_records();
   const TaskRange wanted = target.tasks;
-  Database::Rows rows = database_.query(
+  Database::Rows rows = store_.query(
       "SELECT record FROM tasks WHERE job = ?1 AND first <= ?3 AND first >= "
       "coalesce((SELECT max(first) FROM tasks WHERE job = ?1 AND first <= ?2), 0) ORDER BY first",
       target.job, wanted.first, wanted.last);
   while (rows.next()) {
-    auto record = stored<TaskRecord>(rows.bytes(0));
+    auto record = rows.decoded<TaskRecord>(0);
     record.tasks = {std::max(record.tasks.first, wanted.first),
                     std::min(record.tasks.last, wanted.last)};
     if (record.tasks.first <= record.tasks.last && !visit(std::move(record))) {
@@ -190,7 +168,7 @@ void SqliteJournal::each_record(const Target& target,
 
 std::vector<Peer> SqliteJournal::peers() const {
   std::vector<Peer> peers;
-  for (auto rows = database_.query("SELECT name, role, key, invited, revoked, drained FROM peers");
+  for (auto rows = store_.query("SELECT name, role, key, invited, revoked, drained FROM peers");
        rows.next();) {
     peers.push_back({rows.bytes(0), static_cast<Role>(rows.number(1)), rows.bytes(2),
                      rows.number(3) != 0, rows.number(4) != 0, rows.number(5) != 0});
@@ -199,9 +177,8 @@ std::vector<Peer> SqliteJournal::peers() const {
 }
 
 void SqliteJournal::save(const Peer& peer) {
-  begin();
-  database_.run("REPLACE INTO peers VALUES (?, ?, ?, ?, ?, ?)", peer.name, peer.role, peer.key,
-                peer.invited, peer.revoked, peer.drained);
+  store_.write("REPLACE INTO peers VALUES (?, ?, ?, ?, ?, ?)", peer.name, peer.role, peer.key,
+               peer.invited, peer.revoked, peer.drained);
 }
 
 }  // namespace gridq::live

@@ -1,9 +1,8 @@
-// The live broker's journal. Writes gather in one transaction, which is committed and synced at
-// most once every few milliseconds.
+// The live broker's journal: its jobs, their tasks' records, and its peers.
 #pragma once
 
 #include "broker/broker.hpp"
-#include "live/desk/database.hpp"
+#include "live/desk/store.hpp"
 #include "messages/client.hpp"
 
 namespace gridq::live {
@@ -26,22 +25,28 @@ class SqliteJournal final : public Journal {
     Duration cpu;
   };
 
-  SqliteJournal(Clock& clock, const std::filesystem::path& file);
+  explicit SqliteJournal(Store& store);
+
+  Store& store() const { return store_; }
 
   /// Hands over the jobs that were open when the broker last stopped.
   void replay(const std::function<void(ResumedJob)>& resume);
-  void on_commit(std::function<void()> action) { on_commit_ = std::move(action); }
-  void commit();
+  void on_close(std::function<void()> action) { on_close_ = std::move(action); }
 
   std::uint64_t id() const override { return id_; }
   void record(const TaskRecord& record) override;
   void close(JobId job, bool succeeded) override;
   bool succeeded(JobId job) const override;
-  void when_durable(std::function<void()> then) override;
+  void when_durable(std::function<void()> then) override { store_.when_durable(std::move(then)); }
 
-  /// Gives the job its id.
-  JobId add(const std::string& token, JobInfo info, const Order& order);
+  /// Gives the job its id. If the next commit fails there is no such job; otherwise `accepted`
+  /// follows, and only then may anything be recorded of it.
+  JobId add(const std::string& token, JobInfo info, const Order& order,
+            std::function<void(JobId)> accepted);
+  std::size_t open_jobs() const { return open_.size(); }
   std::optional<JobId> job_with(const std::string& token) const;
+  /// The highest id ever given.
+  JobId last_job() const;
   Order order(JobId job) const;
   /// While a job is open, its tasks without an outcome count as waiting.
   std::optional<JobInfo> info(JobId job) const;
@@ -60,22 +65,18 @@ class SqliteJournal final : public Journal {
     Counts counts;
   };
 
-  void begin();
+  Duration age_of(const JobInfo& job) const;
   void write_records();
-  JobInfo info_from(JobId job, const std::string& blob) const;
+  JobInfo info_from(JobId job, JobInfo stored) const;
 
-  Clock& clock_;
-  Database database_;
+  Store& store_;
   std::uint64_t id_ = 0;
   std::map<JobId, OpenJob> open_;
   std::map<ClassId, ClassTotals> totals_;
   /// A short task is placed, started and ended within a commit or two; only its last state is
   /// written.
   std::map<TaskId, TaskRecord> unwritten_;
-  std::vector<std::function<void()>> waiting_;
-  std::function<void()> on_commit_ = [] {};
-  Time committed_;
-  Alarm commit_{clock_, [this] { commit(); }};
+  std::function<void()> on_close_ = [] {};
 };
 
 }  // namespace gridq::live

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "live/desk/front_desk.hpp"
+#include "live/desk/pruner.hpp"
 #include "live/exec/process_executor.hpp"
 #include "live/exec/warden.hpp"
 #include "live/grid/learned_file.hpp"
@@ -35,7 +36,8 @@ class AgentProcess {
   }
 
   void run_broker() {
-    SqliteJournal journal{loop_, folder() / "journal.db"};
+    Store store{loop_, state_.journal_of(plan_.agent.name)};
+    SqliteJournal journal{store};
     std::optional<Broker> broker;
     JobFiles files{loop_,
                    folder(),
@@ -46,15 +48,17 @@ class AgentProcess {
                     [this] { desk_->on_news(); }}};
     broker.emplace(surroundings(), Broker::Parts{policies_.placements, journal, files});
     journal.replay([&](ResumedJob job) { broker->resume(std::move(job)); });
+    Pruner pruner{loop_, store, files, plan_.agent.retention};
+    journal.on_close([&] { pruner.on_job_closed(); });
 
     const Office office{*broker, journal, files};
     Admissions admissions{office, mesh_, plan_.others, plan_.neighbours};
     FrontDesk desk{loop_, office, mesh_, admissions, {public_address(), plan_.config_text}};
     desk_ = &desk;
-    journal.on_commit([&] { desk.on_news(); });
+    store.on_commit([&] { desk.on_news(); });
     admit_owner();
     serve(*broker);
-    journal.commit();
+    store.commit();
     flush();
   }
 

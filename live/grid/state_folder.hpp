@@ -24,6 +24,7 @@ class StateFolder {
   fs::path folder_of(const std::string& agent) const { return path_ / "agents" / agent; }
   fs::path socket_of(const std::string& agent) const { return folder_of(agent) / "socket"; }
   fs::path log_of(const std::string& agent) const { return folder_of(agent) / "log"; }
+  fs::path journal_of(const std::string& broker) const { return folder_of(broker) / "journal.db"; }
   fs::path learned_of(const std::string& agent) const { return folder_of(agent) / "learned.json"; }
   /// With which a broker's own user reaches it.
   fs::path owner_access(const std::string& broker) const {

@@ -62,6 +62,18 @@ double wall_clock() {
   return std::chrono::duration<double>{std::chrono::system_clock::now().time_since_epoch()}.count();
 }
 
+double uptime() {
+  timespec now{};
+  ::clock_gettime(CLOCK_BOOTTIME, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+}
+
+const std::string& boot_id() {
+  static const std::string id =
+      read_if_there("/proc/sys/kernel/random/boot_id").value_or(random_token()).substr(0, 36);
+  return id;
+}
+
 std::string random_token() {
   std::random_device random{"/dev/urandom"};
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());

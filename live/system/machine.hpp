@@ -13,8 +13,11 @@ bool is_this_machine(std::string_view name);
 /// Equal for processes that see the same files. `GRIDQ_MACHINE` overrides it.
 std::string machine_id();
 std::string user_name();
-/// Seconds since 1970. Nothing but a restart is timed by it.
+/// Seconds since 1970. It can jump, so it times only what has to outlast a reboot.
 double wall_clock();
+/// Seconds since the boot that `boot_id` names.
+double uptime();
+const std::string& boot_id();
 /// 128 random bits in hexadecimal.
 std::string random_token();
 

@@ -2,6 +2,7 @@ gridq_test(live_test system
   SOURCES
     hosts_test.cpp
     jobs_test.cpp
+    journal_test.cpp
     learning_test.cpp
     parts_test.cpp
     processes_test.cpp

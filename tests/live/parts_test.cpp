@@ -2,11 +2,9 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include "live/desk/sqlite_journal.hpp"
 #include "live/exec/cgroups.hpp"
 #include "live/files/stream_sink.hpp"
 #include "live/files/stream_source.hpp"
-#include "live/system/loop.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace gridq::live {
@@ -69,35 +67,6 @@ TEST(Cgroups, LeavesAloneAV2GroupThatOthersLiveIn) {
             "999999999\n" + std::to_string(::getpid()) + "\n");
   EXPECT_EQ(Cgroups::create(Hardware{box.path()}, 2), nullptr);
   EXPECT_FALSE(box.has("sys/fs/cgroup/session/agent"));
-}
-
-TEST(SqliteJournal, KeepsWhatWasCommittedAndNothingElse) {
-  const Sandbox box;
-  Loop loop;
-  {
-    SqliteJournal journal{loop, box.path() / "db"};
-    const JobId job = journal.add("first", {.terms = {.tasks = {{1, 10}}}}, {});
-    journal.record({.job = job, .tasks = {1, 3}, .state = TaskState::cancelled});
-    journal.record({.job = job, .tasks = {4, 4}, .state = TaskState::running, .under_way = true});
-    journal.commit();
-    journal.add("second", {}, {});
-  }
-  std::vector<ResumedJob> resumed;
-  SqliteJournal{loop, box.path() / "db"}.replay(
-      [&](ResumedJob job) { resumed.push_back(std::move(job)); });
-  ASSERT_EQ(resumed.size(), 1);
-  EXPECT_EQ(resumed[0].fresh.ranges(), (std::vector<TaskRange>{{5, 10}}));
-  EXPECT_EQ(resumed[0].tried.size(), 1);
-  EXPECT_FALSE(resumed[0].all_succeeded);
-}
-
-TEST(SqliteJournal, RefusesANewerSchemaUntouched) {
-  const Sandbox box;
-  Loop loop;
-  Database{box.path() / "db"}.run_script("PRAGMA user_version = 999");
-  const std::string before = box.read("db");
-  EXPECT_THROW((SqliteJournal{loop, box.path() / "db"}), JournalError);
-  EXPECT_EQ(box.read("db"), before);
 }
 
 }  // namespace

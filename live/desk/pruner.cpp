@@ -1,0 +1,133 @@
+#include "live/desk/pruner.hpp"
+
+#include <malloc.h>
+
+#include <algorithm>
+
+#include "live/system/machine.hpp"
+
+namespace gridq::live {
+namespace {
+
+/// So that jobs which close together are pruned together.
+constexpr Duration pruning_delay{1};
+/// Of jobs and files in one slice. Rows of tasks are far cheaper.
+constexpr std::size_t removals_per_slice = 500;
+constexpr std::size_t rows_per_removal = 10;
+
+std::uint64_t count(const Store& store, const char* question, const auto&... values) {
+  Database::Rows row = store.query(question, values...);
+  row.next();
+  return row.number(0);
+}
+
+/// Returns whether it is gone.
+bool remove_within(const fs::path& path, std::size_t& budget) {
+  std::error_code error;
+  if (fs::is_directory(fs::symlink_status(path, error))) {
+    for (fs::directory_iterator entry{path, error}, end; !error && entry != end;
+         entry.increment(error)) {
+      if (budget == 0 || !remove_within(entry->path(), budget)) {
+        return false;
+      }
+    }
+  }
+  remove_tree(path);
+  budget -= std::min<std::size_t>(budget, 1);
+  return true;
+}
+
+}  // namespace
+
+Pruner::Pruner(Clock& clock, Store& store, const JobFiles& files, Retention retention)
+    : clock_(clock),
+      store_(store),
+      files_(files),
+      retention_(retention),
+      closed_jobs_(count(store, "SELECT count(*) FROM jobs WHERE closed > 0")) {
+  step_.ring_soon();
+}
+
+void Pruner::on_job_closed() {
+  ++closed_jobs_;
+  step_.ring_by(clock_.now() + pruning_delay);
+}
+
+void Pruner::step() {
+  if (awaits_commit_) {
+    return;
+  }
+  if (!remove_remains() && !condemn_overdue() && !shrink_file()) {
+    ::malloc_trim(0);
+    return;
+  }
+  // Files go only once their job's going is durable.
+  awaits_commit_ = true;
+  store_.when_durable([this] {
+    awaits_commit_ = false;
+    step_.ring_soon();
+  });
+}
+
+bool Pruner::condemn_overdue() {
+  std::vector<JobId> overdue;
+  for (auto rows = store_.query("SELECT id, closed FROM jobs WHERE closed > 0 ORDER BY closed");
+       overdue.size() < removals_per_slice && rows.next();) {
+    const Duration left = retention_.age - Duration{wall_clock() - rows.real(1)};
+    if (left > Duration{} && closed_jobs_ <= retention_.jobs) {
+      oldest_expires_.ring_by(clock_.now() + left + pruning_delay);
+      break;
+    }
+    overdue.push_back(JobId{rows.number(0)});
+    --closed_jobs_;
+  }
+  for (const JobId job : overdue) {
+    store_.write("INSERT INTO pruned SELECT id, held FROM jobs WHERE id = ?", job);
+    store_.write("DELETE FROM jobs WHERE id = ?", job);
+  }
+  return !overdue.empty();
+}
+
+bool Pruner::remove_remains() {
+  std::vector<std::pair<JobId, std::string>> pruned;
+  for (auto rows = store_.query("SELECT job, held FROM pruned LIMIT ?", removals_per_slice);
+       rows.next();) {
+    pruned.emplace_back(JobId{rows.number(0)}, rows.bytes(1));
+  }
+  std::size_t budget = removals_per_slice;
+  for (const auto& [job, held] : pruned) {
+    if (budget == 0 || !remove_remains_of(job, held, budget)) {
+      break;
+    }
+    store_.write("DELETE FROM orders WHERE job = ?", job);
+    store_.write("DELETE FROM pruned WHERE job = ?", job);
+  }
+  return !pruned.empty();
+}
+
+bool Pruner::remove_remains_of(JobId job, const std::string& held, std::size_t& budget) {
+  const std::size_t most_rows = budget * rows_per_removal;
+  const std::uint64_t rows = count(
+      store_, "SELECT count(*) FROM (SELECT 1 FROM tasks WHERE job = ? LIMIT ?)", job, most_rows);
+  store_.write(
+      "DELETE FROM tasks WHERE job = ?1 AND first IN "
+      "(SELECT first FROM tasks WHERE job = ?1 ORDER BY first LIMIT ?2)",
+      job, most_rows);
+  budget -= rows / rows_per_removal;
+  const bool owns_folder =
+      !held.empty() &&
+      count(store_, "SELECT count(*) FROM jobs WHERE held = ? AND held != ''", held) == 0;
+  return rows < most_rows && remove_within(files_.log_folder(job), budget) &&
+         (!owns_folder || remove_within(files_.held_folder(held), budget));
+}
+
+bool Pruner::shrink_file() {
+  // A megabyte of free pages is left for the next jobs.
+  if (count(store_, "PRAGMA freelist_count") < 256 || count(store_, "PRAGMA auto_vacuum") == 0) {
+    return false;
+  }
+  store_.write("PRAGMA incremental_vacuum(256)");
+  return true;
+}
+
+}  // namespace gridq::live

@@ -1,0 +1,34 @@
+// Forgets the jobs that have passed their retention, and gives their disk and memory back. It works
+// in small slices, so that the broker keeps answering while a huge array goes.
+#pragma once
+
+#include "agents/config/grid_config.hpp"
+#include "live/desk/job_files.hpp"
+
+namespace gridq::live {
+
+class Pruner {
+ public:
+  Pruner(Clock& clock, Store& store, const JobFiles& files, Retention retention);
+
+  void on_job_closed();
+
+ private:
+  void step();
+  /// Each returns whether it found work.
+  bool condemn_overdue();
+  bool remove_remains();
+  bool shrink_file();
+  bool remove_remains_of(JobId job, const std::string& held, std::size_t& budget);
+
+  Clock& clock_;
+  Store& store_;
+  const JobFiles& files_;
+  Retention retention_;
+  std::uint64_t closed_jobs_ = 0;
+  bool awaits_commit_ = false;
+  Alarm step_{clock_, [this] { step(); }};
+  Alarm oldest_expires_{clock_, [this] { step(); }};
+};
+
+}  // namespace gridq::live

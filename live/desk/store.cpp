@@ -1,0 +1,96 @@
+#include "live/desk/store.hpp"
+
+#include <algorithm>
+
+#include "live/desk/schema.hpp"
+#include "live/system/log.hpp"
+
+namespace gridq::live {
+namespace {
+
+constexpr Duration between_commits{0.008};
+constexpr Duration between_vain_commits{0.5};
+
+}  // namespace
+
+Store::Store(Clock& clock, const std::filesystem::path& file)
+    : clock_(clock), database_(created_if_absent(file)) {
+  open_journal(database_, file);
+  // Nothing then goes to the disk before the commit, so only the commit can find it full.
+  database_.run_script("PRAGMA cache_spill = OFF; PRAGMA temp_store = MEMORY");
+}
+
+void Store::begin() {
+  if (!database_.in_transaction()) {
+    database_.run(Statement{"BEGIN"});
+    commit_soon();
+  }
+}
+
+void Store::commit_soon() { commit_.ring_by(std::max(clock_.now(), tried_ + between_commits)); }
+
+Statement Store::run(Statement statement) {
+  begin();
+  database_.run(statement);
+  return statement;
+}
+
+void Store::when_durable(Action then) { when_tried(std::move(then), {}); }
+
+void Store::when_tried(Action if_durable, Action otherwise) {
+  if (!database_.in_transaction()) {
+    clock_.at(clock_.now(), std::move(if_durable));
+    return;
+  }
+  if (otherwise) {
+    commit_soon();
+  }
+  waiting_.push_back({std::move(if_durable), std::move(otherwise)});
+}
+
+void Store::commit() {
+  if (!database_.in_transaction()) {
+    return;
+  }
+  for (const Action& write_now : before_commit_) {
+    write_now();
+  }
+  try {
+    database_.run(Statement{"COMMIT"});
+  } catch (const JournalDamage&) {
+    throw;
+  } catch (const JournalError& error) {
+    hold_back(error);
+    return;
+  }
+  tried_ = clock_.now();
+  kept_.clear();
+  if (std::exchange(trouble_, std::nullopt)) {
+    log::info("the journal holds everything again");
+  }
+  for (const Waiter& waiter : std::exchange(waiting_, {})) {
+    waiter.if_durable();
+  }
+  for (const Action& action : on_commit_) {
+    action();
+  }
+}
+
+void Store::hold_back(const JournalError& error) {
+  if (!trouble_) {
+    log::warn("cannot store anything, and keeps trying: {}", error.what());
+  }
+  trouble_ = error.what();
+  // SQLite may or may not have rolled back by itself.
+  database_.run_script(database_.in_transaction() ? "ROLLBACK; BEGIN" : "BEGIN");
+  for (const Statement& statement : kept_) {
+    database_.run(statement);
+  }
+  tried_ = clock_.now();
+  commit_.ring_by(tried_ + between_vain_commits);
+  for (Waiter& waiter : std::exchange(waiting_, {})) {
+    waiter.otherwise ? waiter.otherwise() : waiting_.push_back(std::move(waiter));
+  }
+}
+
+}  // namespace gridq::live
