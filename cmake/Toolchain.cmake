@@ -22,6 +22,11 @@ elseif(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   add_compile_options(-Wno-sign-conversion)  # GCC's -Wconversion leaves it out.
 endif()
 
+if(CMAKE_UNITY_BUILD)
+  # Unity files include by absolute path, which would put the checkout's into every __FILE__.
+  add_compile_options("-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
+endif()
+
 if(GRIDQ_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)

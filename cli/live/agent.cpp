@@ -9,14 +9,14 @@
 namespace gridq::cli {
 namespace {
 
-struct Options {
+struct AgentOptions {
   GridChoice grid;
   std::string file;
   std::string name;
   bool detached = false;
 };
 
-live::AgentPlan plan(const Options& options, const Policies& policies) {
+live::AgentPlan plan(const AgentOptions& options, const Policies& policies) {
   const std::string text = read_file(options.file, largest_config);
   if (live::Access::is_one(text)) {
     const auto access = live::Access::parse(text, options.file);
@@ -37,7 +37,7 @@ live::AgentPlan plan(const Options& options, const Policies& policies) {
   return plan;
 }
 
-ExitCode agent(const Options& options) {
+ExitCode agent(const AgentOptions& options) {
   const Policies policies;
   try {
     live::run_agent(plan(options, policies), options.grid.state(), policies, options.detached);
@@ -51,7 +51,7 @@ ExitCode agent(const Options& options) {
 }  // namespace
 
 Action declare_agent(Flags& flags) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<AgentOptions>();
   flags.option("config", "CONFIG", options->file, "The grid, or a resource's access file");
   flags.option("name", "NAME", options->name, "Which of its agents");
   flags.require("config");

@@ -9,7 +9,7 @@
 namespace gridq::cli {
 namespace {
 
-struct Options {
+struct CheckOptions {
   std::string file;
   std::vector<std::string> overrides;
   bool json = false;
@@ -28,7 +28,7 @@ void check_simulation(const GridConfig& config) {
   }
 }
 
-ExitCode check(const Options& options) {
+ExitCode check(const CheckOptions& options) {
   const GridConfig config = parse_config(read_file(options.file, largest_config), options.file,
                                          options.overrides, Policies{}.names());
   live::check_dialling(config);
@@ -56,7 +56,7 @@ ExitCode check(const Options& options) {
 }  // namespace
 
 Action declare_check(Flags& flags) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<CheckOptions>();
   flags.option("config", "CONFIG", options->file, "The file to check");
   flags.require("config");
   flags.option("--set", "KEY=VALUE", options->overrides, "Override a key of the config");

@@ -6,12 +6,12 @@
 namespace gridq::cli {
 
 Action declare_drain(Flags& flags) {
-  struct Options {
+  struct DrainOptions {
     GridChoice grid;
     std::string name;
     bool undo = false;
   };
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<DrainOptions>();
   flags.option("name", "NAME", options->name, "A resource");
   flags.require("name");
   flags.flag("--undo", options->undo, "Let it take jobs again");

@@ -7,11 +7,11 @@
 namespace gridq::cli {
 
 Action declare_fetch(Flags& flags) {
-  struct Options {
+  struct FetchOptions {
     Selection selection;
     std::string out = ".";
   };
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<FetchOptions>();
   options->selection.declare(flags, "last");
   flags.option("--out", "DIR", options->out, "Where to put them (here)");
   return [options] {

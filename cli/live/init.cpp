@@ -9,14 +9,14 @@
 namespace gridq::cli {
 namespace {
 
-struct Options {
+struct InitOptions {
   GridChoice grid;
   std::string file = "grid.toml";
   Address address{"127.0.0.1", 7400};
   std::vector<std::string> hosts;
 };
 
-std::string starter_config(const Options& options) {
+std::string starter_config(const InitOptions& options) {
   std::string text = fmt::format(R"(version = 1
 
 [class.urgent]
@@ -42,7 +42,7 @@ machine = "{0}"
   return text;
 }
 
-ExitCode init(const Options& options) {
+ExitCode init(const InitOptions& options) {
   const bool exists = std::filesystem::exists(options.file);
   if (!exists) {
     const std::string text = starter_config(options);
@@ -63,7 +63,7 @@ ExitCode init(const Options& options) {
 }  // namespace
 
 Action declare_init(Flags& flags) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<InitOptions>();
   flags.option("config", "CONFIG", options->file,
                "The file to write (grid.toml). One that exists only gets its missing keys");
   flags.option(

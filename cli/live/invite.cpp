@@ -9,7 +9,7 @@
 namespace gridq::cli {
 namespace {
 
-struct Options {
+struct InviteOptions {
   GridChoice grid;
   std::string name;
   Role role{};
@@ -17,7 +17,7 @@ struct Options {
   std::optional<Address> address;
 };
 
-ExitCode invite(const Options& options) {
+ExitCode invite(const InviteOptions& options) {
   // Before the broker admits a key that could then not be saved.
   if (::access(std::filesystem::absolute(options.out).parent_path().c_str(), W_OK) != 0) {
     throw InputError(Origin{options.out}, fmt::format("cannot write it: {}", std::strerror(errno)));
@@ -45,7 +45,7 @@ ExitCode invite(const Options& options) {
 }  // namespace
 
 Action declare_invite(Flags& flags) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<InviteOptions>();
   flags.option("name", "NAME", options->name, "The new resource's or user's name");
   flags.option("--role", "resource|client", "A machine that runs jobs, or a user who submits them",
                [&role = options->role](const std::string& text) {

@@ -9,7 +9,7 @@
 namespace gridq::cli {
 namespace {
 
-struct Options {
+struct JobsOptions {
   Selection selection;
   bool tasks = false;
   bool json = false;
@@ -64,7 +64,7 @@ void print_table(live::Client& client, const std::vector<Selected>& selected, bo
 }  // namespace
 
 Action declare_jobs(Flags& flags) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<JobsOptions>();
   options->selection.declare(flags, "all");
   flags.flag("--tasks", options->tasks, "A row for each task of an array");
   flags.flag("--json", options->json, "Print an array with an object for each task");

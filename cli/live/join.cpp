@@ -10,13 +10,13 @@
 namespace gridq::cli {
 namespace {
 
-struct Options {
+struct JoinOptions {
   GridChoice grid;
   std::string file;
   std::vector<std::string> settings;
 };
 
-void join_as_resource(const Options& options, live::Access access) {
+void join_as_resource(const JoinOptions& options, live::Access access) {
   const live::StateFolder state = options.grid.state();
   const std::filesystem::path kept = state.resource_access(access.name);
   access.settings = options.settings;
@@ -34,7 +34,7 @@ void join_as_resource(const Options& options, live::Access access) {
              access.name);
 }
 
-ExitCode join(const Options& options) {
+ExitCode join(const JoinOptions& options) {
   const auto access = live::Access::parse(read_file(options.file, largest_config), options.file);
   live::make_private_folder(options.grid.state().path());
   if (access.role == Role::resource) {
@@ -51,7 +51,7 @@ ExitCode join(const Options& options) {
 }  // namespace
 
 Action declare_join(Flags& flags) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<JoinOptions>();
   flags.option("file", "FILE", options->file, "An access file from `gridq invite`");
   flags.require("file");
   flags.option("--set", "KEY=VALUE", options->settings,

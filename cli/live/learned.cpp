@@ -9,13 +9,13 @@
 namespace gridq::cli {
 namespace {
 
-struct Options {
+struct LearnedOptions {
   GridChoice grid;
   std::string which;
   bool json = false;
 };
 
-ExitCode learned(const Options& options) {
+ExitCode learned(const LearnedOptions& options) {
   constexpr Bytes largest_state{256'000'000};
   const std::filesystem::path file = is_agent_name(options.which)
                                          ? options.grid.state().learned_of(options.which)
@@ -32,7 +32,7 @@ ExitCode learned(const Options& options) {
 }  // namespace
 
 Action declare_learned(Flags& flags) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<LearnedOptions>();
   flags.option("which", "AGENT|FILE", options->which, "An agent of this machine, or a saved state");
   flags.require("which");
   flags.flag("--json", options->json, "Print the state in its own format");

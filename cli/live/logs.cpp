@@ -5,11 +5,11 @@
 namespace gridq::cli {
 
 Action declare_logs(Flags& flags) {
-  struct Options {
+  struct LogsOptions {
     Selection selection;
     bool follow = false;
   };
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<LogsOptions>();
   options->selection.declare(flags, "last");
   flags.flag("-f,--follow", options->follow, "Go on until the tasks have ended");
   return [options] {

@@ -10,12 +10,12 @@
 namespace gridq::cli {
 namespace {
 
-struct Options {
+struct RetryOptions {
   Selection selection;
   bool wait = false;
 };
 
-ExitCode retry(const Options& options) {
+ExitCode retry(const RetryOptions& options) {
   const auto client = options.selection.grid.connect_or_start();
   std::vector<Selected> selected = options.selection.resolve(*client, Selection::Use::change);
   std::ranges::stable_sort(selected, {}, [](const Selected& one) { return one.job.id; });
@@ -53,7 +53,7 @@ ExitCode retry(const Options& options) {
 }  // namespace
 
 Action declare_retry(Flags& flags) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<RetryOptions>();
   options->selection.declare(flags);
   flags.flag("--wait", options->wait, "Wait for the new jobs; Ctrl-C then cancels them");
   return [options] { return retry(*options); };

@@ -6,11 +6,11 @@
 namespace gridq::cli {
 
 Action declare_revoke(Flags& flags) {
-  struct Options {
+  struct RevokeOptions {
     GridChoice grid;
     std::string name;
   };
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<RevokeOptions>();
   flags.option("name", "NAME", options->name, "A resource or a user");
   flags.require("name");
   options->grid.declare(flags);

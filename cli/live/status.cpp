@@ -13,7 +13,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-struct Options {
+struct StatusOptions {
   GridChoice grid;
   bool watch = false;
   bool json = false;
@@ -129,7 +129,7 @@ std::string classes_table(const Status& status) {
                      printable(status.placement), printable(status.sharing));
 }
 
-ExitCode status(const Options& options) {
+ExitCode status(const StatusOptions& options) {
   const live::StateFolder state = options.grid.state();
   const std::unique_ptr<live::Client> client = options.grid.try_connect();
   while (true) {
@@ -158,7 +158,7 @@ ExitCode status(const Options& options) {
 }  // namespace
 
 Action declare_status(Flags& flags) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<StatusOptions>();
   flags.flag("--watch", options->watch, "Show it anew every second");
   flags.flag("--json", options->json, "Print it as JSON");
   options->grid.declare(flags);

@@ -7,11 +7,11 @@
 namespace gridq::cli {
 
 Action declare_submit(Flags& flags) {
-  struct Options {
+  struct SubmitOptions {
     JobOptions job;
     bool wait = false;
   };
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<SubmitOptions>();
   options->job.declare(flags);
   flags.flag("--wait", options->wait, "Wait for it; Ctrl-C then cancels it");
   return [options] {

@@ -6,13 +6,13 @@
 namespace gridq::cli {
 namespace {
 
-struct Options {
+struct UpOptions {
   GridChoice grid;
   std::optional<std::filesystem::path> config;
   bool detach = false;
 };
 
-ExitCode up(const Options& options) {
+ExitCode up(const UpOptions& options) {
   const live::StateFolder state = options.grid.state();
   const std::vector<live::Launch> launches = prepare_launches(state, options.config);
   const auto is_running = [&](const live::Launch& launch) {
@@ -34,7 +34,7 @@ ExitCode up(const Options& options) {
 }  // namespace
 
 Action declare_up(Flags& flags) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<UpOptions>();
   flags.option("config", "CONFIG", "The grid (the one last started here, or a private one)",
                [&config = options->config](const std::string& path) { config = path; });
   flags.flag("-d,--detach", options->detach,

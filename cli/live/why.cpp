@@ -11,7 +11,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-struct Options {
+struct WhyOptions {
   Selection selection;
   bool json = false;
 };
@@ -78,7 +78,7 @@ Json as_json(const Selected& selected, const Explanation& explanation) {
   return json;
 }
 
-ExitCode why(const Options& options) {
+ExitCode why(const WhyOptions& options) {
   const auto client = options.selection.grid.connect();
   Json all = Json::array();
   for (const Selected& one : options.selection.resolve(*client)) {
@@ -94,7 +94,7 @@ ExitCode why(const Options& options) {
 }  // namespace
 
 Action declare_why(Flags& flags) {
-  auto options = std::make_shared<Options>();
+  auto options = std::make_shared<WhyOptions>();
   options->selection.declare(flags, "last");
   flags.flag("--json", options->json, "Print an array with an object for each job");
   return [options] { return why(*options); };
