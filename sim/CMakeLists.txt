@@ -13,8 +13,12 @@ gridq_layer(sim
     runtime/wire.cpp
     runtime/workers.cpp
     tally.cpp
+    workload/batsim.cpp
+    workload/clock_text.cpp
+    workload/job_list.cpp
     workload/swf.cpp
     workload/synthetic.cpp
     workload/trace.cpp
+    workload/trace_file.cpp
   USES gridq::broker gridq::router gridq::resource PkgConfig::SimGrid nlohmann_json::nlohmann_json
   PRIVATE ZLIB::ZLIB)

@@ -5,8 +5,8 @@
 
 #include "sim/child_runs.hpp"
 #include "sim/runtime/events.hpp"
-#include "sim/workload/swf.hpp"
 #include "sim/workload/synthetic.hpp"
+#include "sim/workload/trace_file.hpp"
 
 namespace gridq::sim {
 namespace {
@@ -18,10 +18,8 @@ Traces read_traces(const GridConfig& config) {
   Traces traces;
   for (std::size_t i = 0; i < config.workloads.size(); ++i) {
     if (const auto* jobs = std::get_if<TraceJobs>(&config.workloads[i].jobs)) {
-      if (!jobs->speed) {
-        throw InputError(config.workloads[i].origin, "workload.trace_speed: missing");
-      }
-      traces[i] = read_swf(jobs->file);
+      traces[i] = read_trace(jobs->file, config.classes);
+      require_trace_speed(config.workloads[i], traces[i]);
     }
   }
   return traces;
@@ -89,7 +87,8 @@ class Run {
     const Random random{seed_, fmt::format("workload {} {}", index, config_.agents[broker].name)};
     const Time end = std::min(end_, Time{} + workload.until);
     if (traces.contains(index)) {
-      return std::make_unique<TraceSource>(workload, traces.at(index), end, random);
+      return std::make_unique<TraceSource>(workload, config_.classes, traces.at(index), end,
+                                           random);
     }
     return std::make_unique<SyntheticSource>(workload, end, random);
   }

@@ -8,21 +8,23 @@ namespace gridq::sim {
 namespace {
 
 Capacity capacity_of(const AgentConfig& agent) {
+  constexpr Bytes ample{1'000'000'000'000'000};
   return {.cores = agent.cores.value_or(1),
-          .memory = agent.memory.value_or(Bytes{}),
+          .memory = agent.memory.value_or(ample),
           .gpus = agent.gpus,
           .tags = agent.tags};
 }
 
-std::uint32_t widest_in_reach(std::size_t broker, const GridConfig& config) {
+std::set<Needs> sizes_in_reach(std::size_t broker, const GridConfig& config) {
   const std::vector<bool> reached = config.reached_from({broker});
-  std::uint32_t widest = 0;
+  std::set<Needs> sizes;
   for (std::size_t i = 0; i < config.agents.size(); ++i) {
     if (reached[i] && config.agents[i].role == Role::resource) {
-      widest = std::max(widest, capacity_of(config.agents[i]).cores);
+      const Capacity capacity = capacity_of(config.agents[i]);
+      sizes.insert({capacity.cores, capacity.memory, capacity.gpus});
     }
   }
-  return widest;
+  return sizes;
 }
 
 }  // namespace
@@ -41,7 +43,7 @@ Grid::Grid(const GridConfig& config, const Policies& policies, std::uint64_t see
   for (std::size_t i = 0; i < hosts_.size(); ++i) {
     if (config.agents[i].role == Role::broker) {
       hosts_[i].ledger = std::make_unique<Ledger>(network_.station(i), tally_);
-      hosts_[i].widest = widest_in_reach(i, config);
+      hosts_[i].sizes = sizes_in_reach(i, config);
     } else if (config.agents[i].role == Role::resource) {
       hosts_[i].cpu = std::make_unique<Cpu>(platform_.host(i), calendar_, workers_);
     }
@@ -103,8 +105,11 @@ void Grid::set_host_on(std::size_t agent, bool on) {
 }
 
 void Grid::submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival) {
-  if (arrival.cpus > hosts_[broker].widest) {
-    tally_.count_rejected(workload.job_class);
+  const auto holds_it = [&](const Needs& size) {
+    return arrival.needs.fit({size.cpus, size.memory, size.gpus});
+  };
+  if (std::ranges::none_of(hosts_[broker].sizes, holds_it)) {
+    tally_.count_rejected(arrival.job_class);
   } else {
     hosts_[broker].ledger->submit(workload, arrival);
   }

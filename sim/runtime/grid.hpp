@@ -37,8 +37,8 @@ class Grid {
     /// What the next agent starts from, if anything.
     std::string learned;
     std::uint64_t incarnation = 0;
-    /// For a broker: the most cores of any resource that it has a path to.
-    std::uint32_t widest = 0;
+    /// For a broker: the sizes of the resources that it has a path to.
+    std::set<Needs> sizes;
   };
 
   void start_agent(std::size_t index);

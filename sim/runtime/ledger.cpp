@@ -22,11 +22,11 @@ void Ledger::attach(Broker* broker) {
 
 void Ledger::hand_over(JobId id, const Entry& entry) {
   ResumedJob job{.id = id,
-                 .terms = {.name = entry.workload->name,
-                           .job_class = entry.workload->job_class,
+                 .terms = {.name = std::string{entry.arrival.name},
+                           .job_class = entry.arrival.job_class,
                            .deadline = entry.arrival.deadline,
-                           .expire = entry.workload->expire,
-                           .requirements = {.needs = {.cpus = entry.arrival.cpus}},
+                           .expire = entry.arrival.expire,
+                           .requirements = {.needs = entry.arrival.needs},
                            .input_size = entry.arrival.input},
                  .age = clock_.now() - entry.arrival.time};
   if (entry.record) {
@@ -40,7 +40,7 @@ void Ledger::hand_over(JobId id, const Entry& entry) {
 void Ledger::record(const TaskRecord& record) {
   Entry& entry = open_.at(record.job);
   if (is_final(record.state)) {
-    tally_.count(entry.workload->job_class, record, entry.arrival.time, clock_.now());
+    tally_.count(entry.arrival.job_class, record, entry.arrival.time, clock_.now());
     open_.erase(record.job);
   } else {
     entry.record = record;

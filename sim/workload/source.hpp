@@ -11,8 +11,14 @@ namespace gridq::sim {
 
 struct Arrival {
   Time time;
+  /// What a trace calls it, if anything.
+  std::string_view id;
+  std::string_view name;
+  ClassId job_class{};
   Duration deadline = forever;
-  std::uint32_t cpus = 1;
+  Duration expire = forever;
+  std::optional<Duration> requested_time;
+  Needs needs;
   Bytes input;
   Program program;
 };
@@ -36,7 +42,11 @@ Q draw(const Spread<Q>& spread, Random& random) {
 
 /// The parts of a job that every kind of workload draws alike.
 inline Arrival draw_arrival(const WorkloadConfig& workload, Time time, Random& random) {
-  Arrival arrival{.time = time, .deadline = workload.deadline};
+  Arrival arrival{.time = time,
+                  .name = workload.name,
+                  .job_class = workload.job_class,
+                  .deadline = workload.deadline,
+                  .expire = workload.expire};
   arrival.input = draw(workload.input, random);
   arrival.program.output = draw(workload.output, random);
   arrival.program.luck = random.next();

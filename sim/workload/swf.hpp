@@ -5,7 +5,7 @@
 
 namespace gridq::sim {
 
-/// The file may be plain or gzip. Throws an InputError with the line of the first problem.
-Trace read_swf(const std::filesystem::path& file);
+/// Throws an InputError with the line of the first problem.
+Trace parse_swf(std::string_view text, const std::string& source);
 
 }  // namespace gridq::sim

@@ -2,6 +2,18 @@
 
 namespace gridq::sim {
 
+void Trace::finish(Duration start, const std::string& source) {
+  if (records.empty() && skipped.empty()) {
+    throw InputError(Origin{source}, "it has no records; export or fetch the trace again");
+  }
+  for (Record& record : records) {
+    record.submitted -= start;
+  }
+  if (!std::ranges::is_sorted(records, {}, &Record::submitted)) {
+    std::ranges::stable_sort(records, {}, &Record::submitted);
+  }
+}
+
 Time arrival_of(const Trace::Record& record, const WorkloadConfig& workload) {
   return Time{} + workload.from +
          record.submitted * std::get<TraceJobs>(workload.jobs).arrival_scale;
@@ -12,14 +24,38 @@ std::optional<Arrival> TraceSource::next() {
     return std::nullopt;
   }
   const Trace::Record& record = trace_.records[position_++];
-  const auto& jobs = std::get<TraceJobs>(workload_.jobs);
+  const std::optional<Speed> speed = std::get<TraceJobs>(workload_.jobs).speed;
   Arrival arrival = draw_arrival(workload_, arrival_of(record, workload_), random_);
-  arrival.cpus = record.cpus;
-  arrival.program.work = *jobs.speed * record.run_time;
-  if (jobs.deadline_factor) {
-    arrival.deadline = record.requested_time * *jobs.deadline_factor;
-  }
+  arrival.id = record.id;
+  arrival.name = record.name.empty() ? workload_.name : record.name;
+  arrival.needs = record.needs;
+  arrival.requested_time = record.requested_time;
+  arrival.input = record.input.value_or(arrival.input);
+  arrival.program.output = record.output.value_or(arrival.program.output);
+  const Duration* const run_time = std::get_if<Duration>(&record.length);
+  arrival.program.work = run_time != nullptr ? *speed * *run_time : std::get<Work>(record.length);
+  set_terms(record, arrival);
   return arrival.time < end_ ? std::optional{arrival} : std::nullopt;
+}
+
+void TraceSource::set_terms(const Trace::Record& record, Arrival& arrival) const {
+  if (record.job_class && record.job_class != workload_.job_class) {
+    const JobClass& own = classes_[*record.job_class];
+    arrival.job_class = *record.job_class;
+    arrival.deadline = own.deadline;
+    arrival.expire = own.expire < forever ? own.expire : workload_.expire;
+  }
+  const auto& jobs = std::get<TraceJobs>(workload_.jobs);
+  if (record.deadline) {
+    arrival.deadline = *record.deadline;
+  } else if (jobs.deadline_factor) {
+    const Duration* const run_time = std::get_if<Duration>(&record.length);
+    const Duration taken = run_time != nullptr ? *run_time : arrival.program.work / *jobs.speed;
+    arrival.deadline = record.requested_time.value_or(taken) * *jobs.deadline_factor;
+  }
+  if (index_of(arrival.job_class) >= classes_.declared()) {
+    arrival.job_class = classes_.for_unnamed(arrival.deadline < forever);
+  }
 }
 
 }  // namespace gridq::sim

@@ -8,19 +8,30 @@
 namespace gridq::sim {
 
 struct Trace {
+  /// What it leaves open comes from its class or its workload.
   struct Record {
-    /// From the log's first record.
+    std::string id;
+    std::string name;
+    /// From the start of the log.
     Duration submitted;
-    Duration run_time;
-    /// The run time, where the log has no request.
-    Duration requested_time;
-    std::uint32_t cpus = 1;
+    /// A run time at the workload's `trace_speed`, or the work of each thread.
+    std::variant<Duration, Work> length;
+    std::optional<Duration> requested_time;
+    Needs needs;
+    std::optional<ClassId> job_class;
+    std::optional<Duration> deadline;
+    std::optional<Bytes> input;
+    std::optional<Bytes> output;
   };
 
   /// In the order of submission.
   std::vector<Record> records;
   /// Counts by reason.
   std::map<std::string, std::uint64_t> skipped;
+
+  /// A reader's last step: puts the records in order, and counts their times from `start`.
+  /// Throws an InputError if the file had none.
+  void finish(Duration start, const std::string& source);
 };
 
 /// When a record arrives in the simulation.
@@ -28,13 +39,17 @@ Time arrival_of(const Trace::Record& record, const WorkloadConfig& workload);
 
 class TraceSource final : public Source {
  public:
-  TraceSource(const WorkloadConfig& workload, const Trace& trace, Time end, Random random)
-      : workload_(workload), trace_(trace), end_(end), random_(random) {}
+  TraceSource(const WorkloadConfig& workload, const Classes& classes, const Trace& trace, Time end,
+              Random random)
+      : workload_(workload), classes_(classes), trace_(trace), end_(end), random_(random) {}
 
   std::optional<Arrival> next() override;
 
  private:
+  void set_terms(const Trace::Record& record, Arrival& arrival) const;
+
   const WorkloadConfig& workload_;
+  const Classes& classes_;
   const Trace& trace_;
   Time end_;
   Random random_;

@@ -1,5 +1,5 @@
 gridq_test(workload_test unit
-  SOURCES workload_test.cpp
+  SOURCES trace_formats_test.cpp workload_test.cpp
   USES gridq::sim ZLIB::ZLIB)
 
 gridq_test(wire_test system

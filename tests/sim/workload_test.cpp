@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "sim/workload/swf.hpp"
 #include "sim/workload/synthetic.hpp"
+#include "sim/workload/trace_file.hpp"
 #include "tests/support/input_errors.hpp"
 #include "tests/support/sandbox.hpp"
 
@@ -31,7 +31,7 @@ const std::string small_log = R"(; Computer: none
 struct Swf : ::testing::Test {
   Trace read(const std::string& bytes) const {
     box.write("log.swf", bytes);
-    return read_swf(box.path() / "log.swf");
+    return read_trace(box.path() / "log.swf", {});
   }
 
   std::string refusal(const std::string& bytes) const {
@@ -46,9 +46,15 @@ struct Swf : ::testing::Test {
   }
 
   static void expect_small_log(const Trace& trace) {
-    EXPECT_THAT(trace.records, ElementsAre(FieldsAre(Duration{0}, Duration{60}, Duration{100}, 4),
-                                           FieldsAre(Duration{20}, Duration{2.5}, Duration{2.5}, 1),
-                                           FieldsAre(Duration{30}, Duration{10}, Duration{10}, 2)));
+    std::vector<std::tuple<std::string, double, double, double, int>> records;
+    records.reserve(trace.records.size());
+    for (const Trace::Record& record : trace.records) {
+      records.emplace_back(record.id, record.submitted.value(),
+                           std::get<Duration>(record.length).value(),
+                           record.requested_time.value_or(Duration{}).value(), record.needs.cpus);
+    }
+    EXPECT_THAT(records, ElementsAre(FieldsAre("1", 0, 60, 100, 4), FieldsAre("3", 20, 2.5, 0, 1),
+                                     FieldsAre("2", 30, 10, 0, 2)));
     EXPECT_THAT(trace.skipped, ElementsAre(Pair("no processors", 1), Pair("no run time", 2),
                                            Pair("no submit time", 1)));
   }
@@ -79,7 +85,7 @@ TEST_F(Swf, ABadRecordIsRefusedWithItsLine) {
 TEST_F(Swf, AFileThatIsEmptyMissingOrCutShortIsRefused) {
   EXPECT_THAT(refusal("; Only a header.\n"), HasSubstr("no records"));
   EXPECT_THAT(refusal(gzipped(small_log).substr(0, 60)), HasSubstr("cut short"));
-  EXPECT_THAT(testing::refusal_of([&] { read_swf(box.path() / "absent"); }),
+  EXPECT_THAT(testing::refusal_of([&] { read_trace(box.path() / "absent", {}); }),
               HasSubstr("No such file"));
 }
 
@@ -95,9 +101,9 @@ TEST_F(Swf, AReplayScalesArrivalsWorkAndDeadlines) {
   const WorkloadConfig workload{
       .from = Duration{100},
       .jobs = TraceJobs{.speed = Speed{10}, .arrival_scale = 0.5, .deadline_factor = 2}};
-  const auto arrivals = all_of(TraceSource{workload, read(small_log), Time{112}, Random{1}});
+  const auto arrivals = all_of(TraceSource{workload, {}, read(small_log), Time{112}, Random{1}});
   ASSERT_EQ(arrivals.size(), 2);
-  EXPECT_EQ(arrivals[0].cpus, 4);
+  EXPECT_EQ(arrivals[0].needs.cpus, 4);
   EXPECT_EQ(arrivals[0].program.work, Work{600});
   EXPECT_EQ(arrivals[0].deadline, Duration{200});
   EXPECT_EQ(arrivals[1].time, Time{110});
