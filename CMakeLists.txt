@@ -7,6 +7,7 @@ option(GRIDQ_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitize
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
+include(cmake/Embed.cmake)
 
 add_subdirectory(messages)
 add_subdirectory(agents)
@@ -16,6 +17,7 @@ add_subdirectory(router)
 add_subdirectory(resource)
 add_subdirectory(sim)
 add_subdirectory(live)
+add_subdirectory(report)
 add_subdirectory(cli)
 
 if(GRIDQ_TESTS)

@@ -4,7 +4,7 @@ gridq_layer(cli
     common/files.cpp
     common/progress_bar.cpp
     common/table.cpp
-  USES gridq::agents nlohmann_json::nlohmann_json
+  USES gridq::agents gridq::report nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11)
 target_compile_definitions(gridq_cli PRIVATE GRIDQ_VERSION="${PROJECT_VERSION}")
 

@@ -2,6 +2,7 @@ include(GoogleTest)
 
 gridq_layer(test_support
   SOURCES
+    support/browser.cpp
     support/sandbox.cpp
   USES gridq::agents GTest::gmock GTest::gmock_main)
 set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
@@ -43,4 +44,5 @@ add_subdirectory(resource)
 add_subdirectory(sim)
 add_subdirectory(planner)
 add_subdirectory(live)
+add_subdirectory(report)
 add_subdirectory(cli)

@@ -6,6 +6,7 @@
 
 #include "agents/errors.hpp"
 #include "agents/text/strings.hpp"
+#include "report/body.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -46,6 +47,14 @@ std::string Table::text() const {
     text += line + '\n';
   }
   return text;
+}
+
+std::string as_text(const report::Table& table) {
+  Table aligned{table.headings};
+  for (const std::vector<std::string>& row : table.rows) {
+    aligned.add(row);
+  }
+  return aligned.text();
 }
 
 }  // namespace gridq::cli

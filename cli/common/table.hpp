@@ -4,6 +4,10 @@
 #include <string>
 #include <vector>
 
+namespace gridq::report {
+struct Table;
+}
+
 namespace gridq::cli {
 
 class Table {
@@ -21,5 +25,8 @@ class Table {
   std::vector<std::size_t> widths_;
   std::vector<std::vector<std::string>> rows_;
 };
+
+/// A page's table, for the terminal.
+std::string as_text(const report::Table& table);
 
 }  // namespace gridq::cli

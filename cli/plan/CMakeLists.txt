@@ -5,6 +5,7 @@ add_executable(gridq-plan
   pack/read_toml.cpp
   pack/read_vbp.cpp
   pack/report.cpp
+  pack/report_page.cpp
   pack/verb.cpp
   plan_main.cpp)
 target_link_libraries(gridq-plan PRIVATE gridq::cli gridq::planner tomlplusplus::tomlplusplus)

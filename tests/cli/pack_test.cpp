@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "tests/support/sandbox.hpp"
+#include "tests/support/browser.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -34,6 +34,15 @@ TEST_F(PackCommand, PrintsThePlacementTheUseAndTheVerdict) {
   EXPECT_EQ(run.exit_code, 0);
   EXPECT_THAT(run.out, AllOf(HasSubstr("web ×"), HasSubstr("memory    212GiB    320GiB  66.2%"),
                              HasSubstr("5 nodes for 33 replicas of 5 applications: optimal")));
+}
+
+TEST_F(PackCommand, WritesAPageOnWhichNamesStayText) {
+  const Finished run = box.run(
+      "sed -i 's/^web/<web>/' services.csv; gridq pack services.csv --capacity "
+      "cores=16,memory=64GiB --report plan.html");
+  ASSERT_EQ(run.exit_code, 0) << run.err;
+  EXPECT_THAT(browse(box, "plan.html"), AllOf(HasSubstr("&lt;web&gt; ×"), HasSubstr("66.2%</td>"),
+                                              HasSubstr("<b>5</b>nodes")));
 }
 
 TEST_F(PackCommand, DemandOverTimeNeedsFewerNodesThanItsPeaks) {

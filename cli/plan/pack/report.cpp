@@ -118,8 +118,10 @@ std::string Report::json(bool with_placement) const {
 }
 
 std::string Report::text(bool with_placement) const {
-  return (with_placement ? node_table() : "") + (running_ ? change_table() : "") +
-         resource_table() + verdict();
+  const std::string changes =
+      plan_.changes.empty() ? "Nothing changes.\n\n" : as_text(change_table()) + '\n';
+  return (with_placement ? as_text(node_table()) + '\n' : "") + (running_ ? changes : "") +
+         as_text(resource_table()) + '\n' + verdict();
 }
 
 Report::Use Report::use_of(const Resource& resource, std::span<const std::size_t> nodes) const {
@@ -154,43 +156,43 @@ std::string Report::listing(const packing::Contents& contents) const {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string Report::node_table() const {
+report::Table Report::node_table() const {
   std::vector<std::string> headings{"node"};
   for (const Resource& resource : resources_) {
     headings.push_back(">" + resource.name);
   }
   headings.emplace_back("holds");
-  Table table{headings};
+  report::Table table{headings};
   for (const std::size_t& node : used_nodes_) {
     std::vector<std::string> cells{node_names_[node]};
     for (const Resource& resource : resources_) {
       cells.push_back(percent(use_of(resource, {&node, 1}).share()));
     }
     cells.push_back(listing(plan_.placement.nodes[node]));
-    table.add(std::move(cells));
+    table.rows.push_back(std::move(cells));
   }
-  return table.text() + '\n';
+  return table;
 }
 
-std::string Report::change_table() const {
-  Table table{{"change", "app", ">replicas", "from", "to"}};
+report::Table Report::change_table() const {
+  report::Table table{{"change", "app", ">replicas", "from", "to"}};
   for (const auto& [app, replicas, from, to] : plan_.changes) {
-    table.add({from ? (to ? "move" : "stop") : "start", problem_.apps[app].name,
-               std::to_string(replicas), from ? node_names_[*from] : "",
-               to ? node_names_[*to] : ""});
+    table.rows.push_back({from ? (to ? "move" : "stop") : "start", problem_.apps[app].name,
+                          std::to_string(replicas), from ? node_names_[*from] : "",
+                          to ? node_names_[*to] : ""});
   }
-  return table.empty() ? "Nothing changes.\n\n" : table.text() + '\n';
+  return table;
 }
 
-std::string Report::resource_table() const {
-  Table table{{"resource", ">demand", ">capacity", ">used"}};
+report::Table Report::resource_table() const {
+  report::Table table{{"resource", ">demand", ">capacity", ">used"}};
   for (const Resource& resource : resources_) {
     const Use use = use_of(resource, used_nodes_);
-    table.add({resource.name + (resource.steps > 1 ? " at peak" : ""),
-               amount_text(use.demand, resource.unit), amount_text(use.capacity, resource.unit),
-               percent(use.share())});
+    table.rows.push_back({resource.name + (resource.steps > 1 ? " at peak" : ""),
+                          amount_text(use.demand, resource.unit),
+                          amount_text(use.capacity, resource.unit), percent(use.share())});
   }
-  return table.text() + '\n';
+  return table;
 }
 
 std::string Report::verdict() const {

@@ -1,4 +1,4 @@
-// A plan as CSV, as JSON and as text.
+// A plan as CSV, as JSON, as text and as a page.
 #pragma once
 
 #include <string>
@@ -6,6 +6,7 @@
 
 #include "cli/plan/pack/draft.hpp"
 #include "planner/packing/pack.hpp"
+#include "report/body.hpp"
 
 namespace gridq::cli::pack {
 
@@ -16,6 +17,7 @@ class Report {
   std::string csv() const;
   std::string json(bool with_placement) const;
   std::string text(bool with_placement) const;
+  std::string html(const std::string& file) const;
   /// Names the replicas that found no room.
   std::string unplaced() const { return listing(plan_.placement.unplaced); }
 
@@ -31,9 +33,10 @@ class Report {
   Use use_of(const Resource& resource, std::span<const std::size_t> nodes) const;
   double gap() const;
   std::string listing(const packing::Contents& contents) const;
-  std::string node_table() const;
-  std::string change_table() const;
-  std::string resource_table() const;
+  report::Table node_table() const;
+  report::Table change_table() const;
+  report::Table resource_table() const;
+  report::Chart use_chart() const;
   std::string verdict() const;
 
   const packing::Problem& problem_;

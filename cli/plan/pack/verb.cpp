@@ -29,6 +29,7 @@ struct Request {
   std::string nodes;
   std::string from;
   std::string out;
+  std::string page;
   std::vector<std::string> ignored;
   std::size_t moves = 0;
   std::optional<Duration> time_limit;
@@ -125,10 +126,13 @@ void check_flags(const Request& request) {
     throw InputError(Origin{"--out"}, "--json takes standard output; name a file");
   }
   for (const std::string& input : {request.file, request.nodes}) {
-    if (std::error_code absent; fs::equivalent(request.out, input, absent)) {
-      throw InputError(
-          Origin{"--out"},
-          fmt::format("it would overwrite the input {}; name another file", quote(input)));
+    for (const auto& [flag, output] :
+         {std::pair{"--out", request.out}, {"--report", request.page}}) {
+      if (std::error_code absent; fs::equivalent(output, input, absent)) {
+        throw InputError(
+            Origin{flag},
+            fmt::format("it would overwrite the input {}; name another file", quote(input)));
+      }
     }
   }
 }
@@ -153,6 +157,9 @@ ExitCode run(Request request) {
 
   const Report report{study, request.options, plan};
   const bool complete = plan.placement.unplaced.empty();
+  if (!request.page.empty()) {
+    write_file(request.page, report.html(fs::path{request.file}.filename()));
+  }
   if (request.out == "-") {
     fmt::print("{}", complete ? report.csv() : "");
   } else {
@@ -184,6 +191,7 @@ Action declare(Flags& flags) {
                              "How many running replicas may move (default 0)");
   flags.option("--out", "FILE", request->out,
                "Write the placement there as CSV, instead of printing it");
+  flags.option("--report", "FILE", request->page, "Also write the plan there as an HTML page");
   flags.flag("--peak", request->peak, "Count a demand over time as its highest value");
   flags.option("--algorithm", "NAME", "One of --list", [&options](const std::string& name) {
     options.algorithm = packing::algorithm_named(name).name;
