@@ -4,6 +4,7 @@ gridq_layer(broker
     backlog.cpp
     broker.cpp
     broker_attempts.cpp
+    broker_history.cpp
     leases.cpp
     placement/estimate.cpp
     placement/estimator.cpp
@@ -15,4 +16,4 @@ gridq_layer(broker
     quarantine.cpp
     roster.cpp
     task_set.cpp
-  USES gridq::agents)
+  USES gridq::planner)

@@ -25,6 +25,7 @@ struct Attempt {
   bool started = false;
   /// It has come, but its output has not.
   std::optional<Result> result;
+  Bytes sent_size;
 
   Ticket ticket() const { return placed.ticket; }
 };

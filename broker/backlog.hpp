@@ -75,6 +75,7 @@ class Backlog {
     const JobView& front() const override { return lots_.begin()->second->second.lot.job->view; }
     const JobView* first_due_after(Time time) const override;
 
+    const Lot& front_lot() const { return lots_.begin()->second->second.lot; }
     Candidates candidates(const Roster& roster);
 
    private:

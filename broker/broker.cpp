@@ -15,6 +15,7 @@ Broker::Broker(Surroundings surroundings, const Parts& parts)
     : Node(std::move(surroundings), &parts.cargo),
       journal_(parts.journal),
       cargo_(parts.cargo),
+      history_(parts.history),
       placement_(parts.placements.make(settings().policy.placement,
                                        {settings(), random_for("placement")})),
       roster_(settings().classes.size()),
@@ -37,12 +38,15 @@ void Broker::resume(ResumedJob resumed) {
                   .input_size = terms.input_size,
                   .submitted = submitted,
                   .deadline = submitted + terms.deadline,
-                  .is_array = resumed.fresh.size() + resumed.tried.size() > 1},
+                  .is_array = resumed.fresh.size() + resumed.tried.size() > 1,
+                  .type = std::move(terms.type),
+                  .data_size = terms.data_size > Bytes{} ? terms.data_size : terms.input_size},
          .requirements = std::move(terms.requirements),
          .expiry = submitted + terms.expire,
          .retries = terms.retries,
          .open_tasks = resumed.fresh.size() + resumed.tried.size(),
-         .all_succeeded = resumed.all_succeeded};
+         .all_succeeded = resumed.all_succeeded,
+         .sizes_differ = terms.data_size > Bytes{}};
   for (const Time moment : {job.view.deadline, job.expiry}) {
     if (moment < never) {
       calendar_.emplace(moment, resumed.id);
@@ -174,6 +178,7 @@ void Broker::release_dependants(const Job& job) {
     if (!job.all_succeeded) {
       end_tasks(id, all_tasks, TaskState::cancelled, needs_failed(job.view.id));
     } else if (std::erase(blockers, job.view.id) > 0 && blockers.empty()) {
+      dependant->second.blocked = now() - dependant->second.view.submitted;
       backlog_.unblock(dependant->second);
       dispatch_.ring_soon();
     }

@@ -1,5 +1,6 @@
 // The broker agent: takes jobs, places their tasks, judges the results and pays the rewards.
-// broker.cpp follows jobs from submission to outcome; broker_attempts.cpp talks to resources.
+// broker.cpp follows jobs from submission to outcome; broker_attempts.cpp talks to resources;
+// broker_history.cpp says what is remembered of a task.
 #pragma once
 
 #include <set>
@@ -34,6 +35,8 @@ class Broker final : public Node {
     Cargo& cargo;
     /// See Leases.
     bool probe_busy = true;
+    /// May be null.
+    HistoryLog* history = nullptr;
   };
 
   Broker(Surroundings surroundings, const Parts& parts);
@@ -53,6 +56,7 @@ class Broker final : public Node {
   /// What an operator should know of a resource, such as that it is set aside; mostly empty.
   std::string remark_on(const Member& member) const;
 
+  Placement& placement() const { return *placement_; }
   const Job* open_job(JobId id) const;
   const Roster& roster() const { return roster_; }
   std::unordered_map<AgentId, Path> paths() const { return topology_.paths(id(), neighbours()); }
@@ -82,6 +86,7 @@ class Broker final : public Node {
   void update_path(Member& member);
 
   void dispatch();
+  void measure(Job& job, std::uint32_t task);
   void launch(Backlog::Taken task, Choice choice);
   Attempt& track(Attempt draft, std::uint32_t task);
   void announce(Ticket ticket);
@@ -93,9 +98,11 @@ class Broker final : public Node {
   void release(AgentId resource, Ticket ticket);
   Attempt* attempt_from(AgentId sender, Ticket ticket);
   static TaskRecord record_of(const Attempt& attempt);
+  HistoryRecord history_of(const Attempt& attempt, TaskState state) const;
 
   Journal& journal_;
   Cargo& cargo_;
+  HistoryLog* history_;
   std::unique_ptr<Placement> placement_;
   Topology topology_;
   Roster roster_;

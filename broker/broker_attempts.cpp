@@ -155,6 +155,7 @@ void Broker::dispatch() {
       if (candidates.empty()) {
         break;
       }
+      measure(*queue->front_lot().job, queue->front_lot().tasks.first());
       Decision decision = placement_->place(*queue, candidates, now());
       if (const Hold* hold = std::get_if<Hold>(&decision)) {
         GRIDQ_CHECK(hold->until > now());
@@ -183,9 +184,11 @@ void Broker::launch(Backlog::Taken task, Choice choice) {
 }
 
 Attempt& Broker::track(Attempt draft, std::uint32_t task) {
+  measure(*draft.job, task);
   const JobView& job = draft.job->view;
   draft.id = {id(), journal_.id(), {job.id, task}, draft.tries.dispatches};
-  draft.placed = {ticket_of(draft.id), &job, draft.member, now(), now() >= job.deadline};
+  draft.placed = {ticket_of(draft.id),   &job,         draft.member, now(),
+                  now() >= job.deadline, job.data_size};
   Attempt& attempt = attempts_.add(std::move(draft));
   roster_.count_attempt(*attempt.member, job, true, now());
   cargo_.open(attempt.ticket(), attempt.id.task);
@@ -206,6 +209,7 @@ void Broker::announce(Ticket ticket) {
     return;
   }
   const JobView& job = attempt->job->view;
+  attempt->sent_size = packed.input_size;
   attempt->round = leases_.round(*attempt->member);
   send(attempt->member->id, Dispatch{.attempt = attempt->id,
                                      .job_class = job.job_class,
@@ -213,7 +217,8 @@ void Broker::announce(Ticket ticket) {
                                      .time_left = job.deadline - now(),
                                      .return_time = attempt->choice.return_time,
                                      .input_size = packed.input_size,
-                                     .program = std::move(packed.program)});
+                                     .program = std::move(packed.program),
+                                     .service = attempt->choice.predicted});
   transfers_.offer(ticket, packed.input_size);
   leases_.watch(*attempt->member);
 }
@@ -239,6 +244,7 @@ void Broker::on_result(Member& member, Result result) {
     return;
   }
   on_started(*attempt);
+  placement_->on_load(member, result.load, now());
   attempt->result = std::move(result);
   finish_if_whole(*attempt);
 }
@@ -274,6 +280,7 @@ void Broker::on_holdings(Member& member, const Holdings& holdings) {
   if (holdings.round > leases_.round(member)) {
     return;  // It answers a question from before this broker restarted.
   }
+  placement_->on_load(member, holdings.load, now());
   const bool rerouted = leases_.on_answer(member, holdings.round);
   std::unordered_map<Ticket, Holding> held;
   for (const Holding& holding : holdings.attempts) {
@@ -343,6 +350,9 @@ void Broker::settle(Attempt& attempt, Ending ending) {
     backlog_.add({&job, TaskSet{{&record.tasks, 1}}, tries, attempt.avoid});
   } else {
     record.state = record.ending.succeeded() ? TaskState::completed : TaskState::failed;
+    if (history_ != nullptr && attempt.result) {
+      history_->add(history_of(attempt, record.state));
+    }
     conclude(job, std::move(record));
   }
   retire(attempt);

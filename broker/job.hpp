@@ -15,6 +15,11 @@ struct Job {
   /// Open jobs that this one comes after, and those that come after this one.
   std::vector<JobId> blockers;
   std::vector<JobId> dependants;
+  /// From its submission until its last blocker succeeded.
+  Duration blocked;
+  /// The task that `view.data_size` is of, and whether the others may differ.
+  std::optional<std::uint32_t> measured;
+  bool sizes_differ = false;
 };
 
 }  // namespace gridq

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "agents/ports.hpp"
-#include "messages/job.hpp"
+#include "messages/history.hpp"
 
 namespace gridq {
 
@@ -27,6 +27,14 @@ class Journal {
   virtual void when_durable(std::function<void()> then) = 0;
 };
 
+class HistoryLog {
+ public:
+  virtual ~HistoryLog() = default;
+
+  /// The task has ended just now. The log fills in `submitted`, since it has the calendar.
+  virtual void add(HistoryRecord record) = 0;
+};
+
 /// Its spool holds an attempt's input and takes its output.
 class Cargo : public Spool {
  public:
@@ -36,6 +44,9 @@ class Cargo : public Spool {
     /// Why the attempt cannot be sent, if it cannot.
     std::string problem;
   };
+
+  /// Of the files that one task of an array reads, if its tasks differ in that.
+  virtual std::optional<Bytes> data_size(TaskId /*task*/) { return std::nullopt; }
 
   /// Comes before all else about an attempt, and `discard` last.
   virtual void open(Ticket ticket, TaskId task) = 0;

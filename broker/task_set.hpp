@@ -19,6 +19,7 @@ class TaskSet {
   bool contains(std::uint32_t task) const;
   std::vector<TaskRange> ranges() const;
 
+  std::uint32_t first() const { return first_by_last_.begin()->second; }
   std::uint32_t take_first();
   /// Removes and returns what it has of `range`.
   std::vector<TaskRange> take(TaskRange range);

@@ -1,6 +1,7 @@
 gridq_layer(live
   SOURCES
     client/client.cpp
+    client/history.cpp
     client/transfer.cpp
     desk/admissions.cpp
     desk/database.cpp

@@ -3,6 +3,7 @@ file(MAKE_DIRECTORY "${CAPNPC_OUTPUT_DIR}")
 capnp_generate_cpp(generated_sources generated_headers
   agent.capnp
   client.capnp
+  history.capnp
   job.capnp
   link.capnp
   packet.capnp

@@ -62,6 +62,7 @@ struct Capacity {
   machine @4 :Text;        # Equal for agents that see the same files.
   shared @5 :List(Data);   # Folders that it shares with submitters on other machines.
   enforcement @6 :Text;    # How it holds classes to their shares, for people to read.
+  processors @7 :UInt32;   # The hardware threads of its machine; 0 if it does not know.
 }
 
 struct Needs {
@@ -94,6 +95,7 @@ struct Dispatch {
   returnTime @4 :Float64;  # How long the broker expects the output to take on its way back.
   inputSize @5 :UInt64;
   program @6 :Data;        # What to run. Only the resource's executor reads it.
+  service @7 :Float64;     # Predicted for this one job, or 0 if its class says as much.
 }
 
 struct Started {
@@ -120,11 +122,19 @@ struct Usage {
   wall @0 :Float64;
   cpu @1 :Float64;
   peakMemory @2 :UInt64;
+  meanMemory @3 :UInt64;  # Resident, over all its processes.
+  service @4 :Float64;    # The wall time, less what it gave up to other jobs of the resource.
 }
 
 struct ClassReport {
   service @0 :Float64;  # Mean time on the CPU with a core per thread; 0 while unknown.
   others @1 :UInt32;    # Threads of other brokers' jobs that wait or run there.
+}
+
+struct MachineLoad {
+  # The shares of a resource's whole machine that were lately in use, by anything.
+  cpu @0 :Float32;
+  memory @1 :Float32;
 }
 
 struct Result {
@@ -136,6 +146,7 @@ struct Result {
   usage @2 :Usage;
   outputSize @3 :UInt64;
   classes @4 :List(ClassReport);
+  load @5 :MachineLoad;
 }
 
 struct Release {
@@ -169,6 +180,7 @@ struct Holdings {
 
   round @0 :UInt64;
   attempts @1 :List(Holding);
+  load @2 :MachineLoad;
 
   struct Holding {
     ticket @0 :UInt64;

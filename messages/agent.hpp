@@ -20,6 +20,7 @@ struct Capacity {
   std::string machine;
   std::vector<std::string> shared;
   std::string enforcement;
+  std::uint32_t processors = 0;
 
   bool operator==(const Capacity&) const = default;
 };
@@ -55,6 +56,7 @@ struct Dispatch {
   Duration return_time;
   Bytes input_size;
   std::string program;
+  Duration service;
 };
 
 struct Started {
@@ -83,11 +85,18 @@ struct Usage {
   Duration wall;
   Duration cpu;
   Bytes peak_memory;
+  Bytes mean_memory;
+  Duration service;
 };
 
 struct ClassReport {
   Duration service;
   std::uint32_t others = 0;
+};
+
+struct MachineLoad {
+  double cpu = 0;
+  double memory = 0;
 };
 
 struct Result {
@@ -96,6 +105,7 @@ struct Result {
   Usage usage;
   Bytes output_size;
   std::vector<ClassReport> classes;
+  MachineLoad load;
 };
 
 struct Release {
@@ -122,6 +132,7 @@ struct Holding {
 struct Holdings {
   std::uint64_t round = 0;
   std::vector<Holding> attempts;
+  MachineLoad load;
 };
 
 struct Farewell {};

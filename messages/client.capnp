@@ -8,6 +8,7 @@ using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("gridq::wire");
 
 using Agent = import "agent.capnp";
+using History = import "history.capnp";
 using Job = import "job.capnp";
 using Service = import "service.capnp";
 
@@ -33,6 +34,9 @@ struct Request {
     rebalance @17 :Service.Rebalance;          # -> rebalanced
     lesson @18 :Service.Lesson;                # -> lessonLearned
     await @19 :Await;       # -> found
+    recall @20 :History.Recall;  # -> historyPage
+    import @21 :History.Import;  # -> done
+    teach @22 :History.Teach;    # -> done
   }
 }
 
@@ -52,6 +56,7 @@ struct Reply {
     servicesApplied @11 :Service.ServicesApplied;
     rebalanced @12 :Service.Rebalanced;
     lessonLearned @13 :Service.LessonLearned;
+    historyPage @14 :History.HistoryPage;
   }
 }
 
@@ -72,7 +77,7 @@ struct Order {
 
   terms @1 :Job.JobTerms;
   className @2 :Text;  # The broker fills in the class, and its deadline and expiry, from this.
-  type @3 :Data;
+  dataSizes @3 :List(UInt64);  # For each task of the numbering, where they differ.
   command @4 :Job.Command;
 
   numbering @5 :List(Job.TaskRange);

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "messages/history.hpp"
 #include "messages/job.hpp"
 #include "messages/service.hpp"
 
@@ -28,7 +29,7 @@ struct Order {
   std::string token;
   JobTerms terms;
   std::string class_name;
-  std::string type;
+  std::vector<Bytes> data_sizes;
   Command command;
   std::vector<TaskRange> numbering;
   std::string lines;
@@ -211,10 +212,10 @@ struct Drain {
 
 using Question = std::variant<std::monostate, Order, Retry, Upload, Find, Page, Watch, Cancel, Read,
                               Fetch, Explain, Survey, Admit, Revoke, Drain, ApplyServices,
-                              AdjustService, Rebalance, Lesson, Await>;
-using Answer =
-    std::variant<std::monostate, Problem, Done, Accepted, Found, Records, Counts, Output,
-                 Explanation, Status, Admitted, ServicesApplied, Rebalanced, LessonLearned>;
+                              AdjustService, Rebalance, Lesson, Await, Recall, Import, Teach>;
+using Answer = std::variant<std::monostate, Problem, Done, Accepted, Found, Records, Counts, Output,
+                            Explanation, Status, Admitted, ServicesApplied, Rebalanced,
+                            LessonLearned, HistoryPage>;
 
 struct Request {
   std::uint64_t number = 0;

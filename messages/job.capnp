@@ -48,6 +48,8 @@ struct JobTerms {
   after @7 :List(UInt64);     # Jobs that must succeed first.
   inputSize @8 :UInt64;       # Of a typical task.
   replica @9 :ReplicaOf;      # If its needs are those of a replica.
+  type @10 :Data;
+  dataSize @11 :UInt64;       # Of the files that a typical task reads, whether sent or not.
 }
 
 struct Command {

@@ -43,6 +43,8 @@ struct JobTerms {
   std::vector<JobId> after;
   Bytes input_size;
   ReplicaOf replica;
+  std::string type;
+  Bytes data_size;
 };
 
 struct Command {

@@ -16,5 +16,7 @@ gridq_layer(planner
     packing/repair.cpp
     packing/search.cpp
     packing/verify.cpp
+    prediction/curve.cpp
+    prediction/run_times.cpp
   USES gridq::agents
   PRIVATE Eigen3::Eigen)

@@ -28,6 +28,8 @@ class Executor : public Spool {
   virtual void move(Ticket ticket, std::size_t lane) = 0;
   /// Follows every start, move and exit.
   virtual void apportion(std::span<const Allotment> lanes) = 0;
+  /// Of the machine that the jobs run on, if it can tell.
+  virtual MachineLoad machine_load() { return {}; }
 
   /// For running replicas of services. A reading covers the time since the last one, and there is
   /// none while that is too short to tell.

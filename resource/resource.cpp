@@ -52,7 +52,8 @@ void Resource::on_dispatch(AgentId broker, const Dispatch& dispatch) {
   const RunQueue::Terms terms{.job_class = settings().classes.known_or_last(dispatch.job_class),
                               .needs = dispatch.needs,
                               .deadline = now() + dispatch.time_left,
-                              .return_time = dispatch.return_time};
+                              .return_time = dispatch.return_time,
+                              .service = dispatch.service};
   Attempt& attempt = attempts_[ticket] = {broker, terms, dispatch.input_size};
   executor_.prepare(ticket, dispatch);
   transfers_.open(ticket, {broker, dispatch.job_class, terms.deadline});
@@ -93,9 +94,9 @@ void Resource::on_output(Ticket ticket, Bytes size) {
   }
 }
 
-void Resource::on_exit(Ticket ticket, Ending ending, const Usage& usage, Bytes output_size) {
+void Resource::on_exit(Ticket ticket, Ending ending, Usage usage, Bytes output_size) {
   Attempt& attempt = attempts_.at(ticket);
-  queue_.on_exit(ticket, ending.succeeded());
+  usage.service = std::min(queue_.on_exit(ticket, ending.succeeded()), usage.wall);
   count_threads(attempt, false);
   if (attempt.stage == Stage::stopping) {
     executor_.discard(ticket);
@@ -108,6 +109,7 @@ void Resource::on_exit(Ticket ticket, Ending ending, const Usage& usage, Bytes o
 void Resource::finish(Attempt& attempt, Result result) {
   attempt.stage = Stage::finished;
   attempt.result = std::move(result);
+  attempt.result.load = executor_.machine_load();
   attempt.result.classes = report_for(attempt.broker);
   send(attempt.broker, attempt.result);
   transfers_.offer(attempt.result.ticket, attempt.result.output_size);
@@ -135,7 +137,7 @@ void Resource::on_release(AgentId broker, Ticket ticket) {
 }
 
 void Resource::on_renew(AgentId broker, const Renew& renew) {
-  Holdings holdings{.round = renew.round};
+  Holdings holdings{.round = renew.round, .load = executor_.machine_load()};
   for (const auto& [ticket, attempt] : attempts_) {
     if (attempt.broker != broker || attempt.stage == Stage::stopping) {
       continue;

@@ -16,7 +16,7 @@ class Resource final : public Node {
   /// A running attempt's output has grown to this size.
   void on_output(Ticket ticket, Bytes size);
   /// All of the attempt's processes are gone.
-  void on_exit(Ticket ticket, Ending ending, const Usage& usage, Bytes output_size);
+  void on_exit(Ticket ticket, Ending ending, Usage usage, Bytes output_size);
   /// The attempt's output can no longer be read.
   void on_output_lost(Ticket ticket, const std::string& problem);
   /// The agent is about to stop, and its jobs' processes are gone.

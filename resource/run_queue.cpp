@@ -60,7 +60,7 @@ void RunQueue::remove_waiting(Ticket ticket) {
   rebalance();
 }
 
-void RunQueue::on_exit(Ticket ticket, bool succeeded) {
+Duration RunQueue::on_exit(Ticket ticket, bool succeeded) {
   advance();
   Job& job = jobs_.at(ticket);
   const Duration attained = leave(job);
@@ -76,6 +76,7 @@ void RunQueue::on_exit(Ticket ticket, bool succeeded) {
   sharing_->on_departure(ticket, job.terms.deadline, survey(), clock_.now());
   jobs_.erase(ticket);
   rebalance();
+  return attained;
 }
 
 void RunQueue::on_reward(Ticket ticket, bool met) {
@@ -110,8 +111,13 @@ void RunQueue::rebalance() {
   executor_.apportion(allotments_);
 }
 
+Duration RunQueue::expected_service(const Job& job) const {
+  return job.terms.service > Duration{} ? job.terms.service
+                                        : service(index_of(job.terms.job_class));
+}
+
 bool RunQueue::is_hopeless(const Job& job, Duration attained) const {
-  const Duration mean = service(index_of(job.terms.job_class));
+  const Duration mean = expected_service(job);
   const Duration left = std::max(mean - attained, mean * overrun_share) + job.terms.return_time;
   return sharing_->demotes(job.terms.deadline - clock_.now(), left);
 }
@@ -125,7 +131,7 @@ void RunQueue::demote_hopeless(std::size_t lane) {
   for (auto next = running.begin(); next != running.end();) {
     Job& job = *(next++)->second;
     const Time last_chance =
-        job.terms.deadline - job.terms.return_time - service(lane) * overrun_share;
+        job.terms.deadline - job.terms.return_time - expected_service(job) * overrun_share;
     if (is_hopeless(job, progress - job.baseline) &&
         demoted_[lane].threads < most_demoted_per_core * cores_) {
       enter(job, spare_lane(), leave(job));

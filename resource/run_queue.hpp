@@ -20,6 +20,8 @@ class RunQueue {
     Time deadline = never;
     /// How long before the deadline it must leave the CPU.
     Duration return_time;
+    /// As its broker predicts it, or 0.
+    Duration service;
   };
 
   RunQueue(const AgentSettings& settings, const Capacity& capacity,
@@ -29,7 +31,8 @@ class RunQueue {
   void add(Ticket ticket, const Terms& terms);
   /// A running job keeps its cores until its exit.
   void remove_waiting(Ticket ticket);
-  void on_exit(Ticket ticket, bool succeeded);
+  /// Returns the service that the job has had.
+  Duration on_exit(Ticket ticket, bool succeeded);
   void on_reward(Ticket ticket, bool met);
 
   /// The mean time of a job of the class with a core for each thread; 0 while unknown.
@@ -71,6 +74,7 @@ class RunQueue {
   void advance();
   void rebalance();
   void demote_hopeless(std::size_t lane);
+  Duration expected_service(const Job& job) const;
   bool is_hopeless(const Job& job, Duration attained) const;
   void start_what_fits();
   bool has_slot(const Job& job) const;

@@ -37,9 +37,9 @@ std::vector<JobClass> read_classes(const std::vector<Section>& tables) {
 }  // namespace
 
 std::vector<std::string> policy_keys() {
-  return {"placement", "sharing",    "quarantine",   "late_binding", "learned",
-          "frozen",    "alpha",      "gamma",        "lambda",       "exploration",
-          "beta",      "reward_met", "reward_missed"};
+  return {"placement",   "sharing", "quarantine", "late_binding", "prediction",
+          "learned",     "frozen",  "alpha",      "gamma",        "lambda",
+          "exploration", "beta",    "reward_met", "reward_missed"};
 }
 
 PolicySettings read_policy(const Section& table, const PolicyNames& policies,
@@ -49,6 +49,7 @@ PolicySettings read_policy(const Section& table, const PolicyNames& policies,
   policy.sharing = table.one_of("sharing", policies.sharings).value_or(policy.sharing);
   policy.quarantine = table.boolean("quarantine").value_or(policy.quarantine);
   policy.late_binding = table.boolean("late_binding").value_or(policy.late_binding);
+  policy.prediction = table.boolean("prediction").value_or(policy.prediction);
   policy.frozen = table.boolean("frozen").value_or(policy.frozen);
   if (const std::optional<std::string> folder = table.text("learned")) {
     if (folder->empty()) {

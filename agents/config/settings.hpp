@@ -30,6 +30,7 @@ struct PolicySettings {
   std::string sharing = "smart";
   bool quarantine = true;
   bool late_binding = true;
+  bool prediction = true;
   /// The folder of the agents' learned states, or empty.
   std::filesystem::path learned;
   /// The learners act on what they have, and neither explore nor change it.

@@ -8,7 +8,7 @@
 #include "agents/config/settings.hpp"
 #include "agents/learning/learned.hpp"
 #include "agents/random.hpp"
-#include "messages/job.hpp"
+#include "messages/history.hpp"
 
 namespace gridq {
 
@@ -37,6 +37,9 @@ struct JobView {
   Time submitted;
   Time deadline = never;
   bool is_array = false;
+  std::string type;
+  /// Of the files that its next task reads.
+  Bytes data_size;
 };
 
 /// Jobs of one class that can all run on the same resources, by deadline. It is never empty.
@@ -58,6 +61,11 @@ struct Choice {
   /// How long its output should take to come back, and its whole stay from its input's arrival.
   Duration return_time;
   Duration stay;
+  /// Its time on the cores, where that was predicted for this one task.
+  Duration predicted;
+  /// For the history: the policy that chose, if it stood in for another, and what it saw.
+  std::string_view stand_in;
+  std::vector<NodeLoad> loads;
 };
 
 /// The jobs wait. The policy is asked again when anything changes, and at `until`.
@@ -74,6 +82,7 @@ struct Placed {
   Time sent;
   /// The deadline passed before the attempt ended, or before it began.
   bool late = false;
+  Bytes data_size;
 };
 
 class Placement {
@@ -90,6 +99,14 @@ class Placement {
   virtual void on_reward(const Placed& /*attempt*/, bool /*met*/) {}
   /// There is no result if the attempt was given up.
   virtual void on_ended(const Placed& /*attempt*/, const Result* /*result*/, Time /*now*/) {}
+  virtual void on_load(const Site& /*site*/, const MachineLoad& /*load*/, Time /*now*/) {}
+
+  /// A task that it did not see end: from before a restart, or imported.
+  virtual void recall(const HistoryRecord& /*record*/) {}
+  /// What `gridq history train` has fitted. Throws an InputError if it is damaged.
+  virtual void adopt(std::string_view /*classifiers*/) {}
+  /// What an operator should know of it; mostly empty.
+  virtual std::string remark() const { return {}; }
 
   /// Whether the `quarantine` switch applies to it.
   virtual bool quarantines() const { return false; }

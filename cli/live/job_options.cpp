@@ -132,7 +132,7 @@ void JobOptions::declare(Flags& flags) {
                  "When it should be done, from now, such as 90s or 2h");
   flags.quantity("--expire", "TIME", expire, "Give up on it after this long");
   flags.option("--name", "NAME", terms.name, "A name for listings (the program's)");
-  flags.option("--type", "TYPE", order.type, "A kind of job, kept with it");
+  flags.option("--type", "TYPE", terms.type, "A kind of job, kept in the history");
   flags.integer("--cpus", needs.cpus, 1U, 1'000'000U, "Cores for each task (1)");
   flags.quantity("--memory", "SIZE", memory, "Memory to set aside for each task, such as 2GiB");
   flags.integer("--gpus", needs.gpus, 0U, 1024U, "GPUs for each task");

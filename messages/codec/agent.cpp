@@ -29,6 +29,7 @@ void map(auto io, Is<Dispatch> auto& dispatch) {
   GRIDQ_FIELD(ReturnTime, dispatch.return_time);
   GRIDQ_FIELD(InputSize, dispatch.input_size);
   GRIDQ_FIELD(Program, dispatch.program);
+  GRIDQ_FIELD(Service, dispatch.service);
 }
 
 void map(auto io, Is<Started> auto& started) { GRIDQ_FIELD(Ticket, started.ticket); }
@@ -38,12 +39,18 @@ void map(auto io, Is<ClassReport> auto& report) {
   GRIDQ_FIELD(Others, report.others);
 }
 
+void map(auto io, Is<MachineLoad> auto& load) {
+  GRIDQ_FIELD(Cpu, load.cpu);
+  GRIDQ_FIELD(Memory, load.memory);
+}
+
 void map(auto io, Is<Result> auto& result) {
   GRIDQ_FIELD(Ticket, result.ticket);
   GRIDQ_FIELD(Ending, result.ending);
   GRIDQ_FIELD(Usage, result.usage);
   GRIDQ_FIELD(OutputSize, result.output_size);
   GRIDQ_FIELD(Classes, result.classes);
+  GRIDQ_FIELD(Load, result.load);
 }
 
 void map(auto io, Is<Release> auto& release) { GRIDQ_FIELD(Ticket, release.ticket); }
@@ -68,6 +75,7 @@ void map(auto io, Is<Holding> auto& holding) {
 void map(auto io, Is<Holdings> auto& holdings) {
   GRIDQ_FIELD(Round, holdings.round);
   GRIDQ_FIELD(Attempts, holdings.attempts);
+  GRIDQ_FIELD(Load, holdings.load);
 }
 
 void map(auto /*io*/, Is<Farewell> auto& /*farewell*/) {}

@@ -14,6 +14,7 @@ void map(auto io, Is<Capacity> auto& capacity) {
   GRIDQ_FIELD(Machine, capacity.machine);
   GRIDQ_FIELD(Shared, capacity.shared);
   GRIDQ_FIELD(Enforcement, capacity.enforcement);
+  GRIDQ_FIELD(Processors, capacity.processors);
 }
 
 void map(auto io, Is<Needs> auto& needs) {
@@ -33,6 +34,8 @@ void map(auto io, Is<Usage> auto& usage) {
   GRIDQ_FIELD(Wall, usage.wall);
   GRIDQ_FIELD(Cpu, usage.cpu);
   GRIDQ_FIELD(PeakMemory, usage.peak_memory);
+  GRIDQ_FIELD(MeanMemory, usage.mean_memory);
+  GRIDQ_FIELD(Service, usage.service);
 }
 
 }  // namespace gridq::codec

@@ -1,6 +1,7 @@
 #include "messages/client.hpp"
 
 #include "client.capnp.h"
+#include "messages/codec/history_parts.hpp"
 #include "messages/codec/job_parts.hpp"
 #include "messages/codec/service_parts.hpp"
 
@@ -23,7 +24,7 @@ void map(auto io, Is<Order> auto& order) {
   GRIDQ_FIELD(Token, order.token);
   GRIDQ_FIELD(Terms, order.terms);
   GRIDQ_FIELD(ClassName, order.class_name);
-  GRIDQ_FIELD(Type, order.type);
+  GRIDQ_FIELD(DataSizes, order.data_sizes);
   GRIDQ_FIELD(Command, order.command);
   GRIDQ_FIELD(Numbering, order.numbering);
   GRIDQ_FIELD(Lines, order.lines);
@@ -206,6 +207,9 @@ void map(auto io, Is<Request> auto& request) {
   GRIDQ_CASE(Rebalance, request.question);
   GRIDQ_CASE(Lesson, request.question);
   GRIDQ_CASE(Await, request.question);
+  GRIDQ_CASE(Recall, request.question);
+  GRIDQ_CASE(Import, request.question);
+  GRIDQ_CASE(Teach, request.question);
 }
 
 void map(auto io, Is<Reply> auto& reply) {
@@ -223,6 +227,7 @@ void map(auto io, Is<Reply> auto& reply) {
   GRIDQ_CASE(ServicesApplied, reply.answer);
   GRIDQ_CASE(Rebalanced, reply.answer);
   GRIDQ_CASE(LessonLearned, reply.answer);
+  GRIDQ_CASE(HistoryPage, reply.answer);
 }
 
 }  // namespace codec
@@ -231,6 +236,7 @@ GRIDQ_ROOT(Request)
 GRIDQ_ROOT(Reply)
 GRIDQ_ROOT(Order)
 GRIDQ_ROOT(JobInfo)
+GRIDQ_ROOT(HistoryRecord)
 GRIDQ_ROOT(ServiceSpec)
 GRIDQ_ROOT(Rescheduling)
 

@@ -37,6 +37,8 @@ void map(auto io, Is<JobTerms> auto& terms) {
   GRIDQ_FIELD(After, terms.after);
   GRIDQ_FIELD(InputSize, terms.input_size);
   GRIDQ_FIELD(Replica, terms.replica);
+  GRIDQ_FIELD(Type, terms.type);
+  GRIDQ_FIELD(DataSize, terms.data_size);
 }
 
 void map(auto io, Is<Command> auto& command) {

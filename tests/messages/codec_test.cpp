@@ -56,17 +56,21 @@ TEST(Codec, ADispatchAndItsResultKeepEveryField) {
   const AttemptId attempt{AgentId{1}, 2, {JobId{3}, 4}, 5};
   const Needs needs{6, Bytes{7}, 8};
   EXPECT_THAT(as_message(Dispatch{attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10},
-                                  any_bytes}),
-              FieldsAre(attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10}, any_bytes));
+                                  any_bytes, Duration{11}}),
+              FieldsAre(attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10}, any_bytes,
+                        Duration{11}));
 
-  const Result result = as_message(Result{ticket,
-                                          {Ending::Kind::signalled, -9, any_bytes},
-                                          {Duration{1}, Duration{2}, Bytes{3}},
-                                          Bytes{4},
-                                          {{Duration{5}, 6}}});
+  const Result result =
+      as_message(Result{ticket,
+                        {Ending::Kind::signalled, -9, any_bytes},
+                        {Duration{1}, Duration{2}, Bytes{3}, Bytes{7}, Duration{8}},
+                        Bytes{4},
+                        {{Duration{5}, 6}},
+                        {0.5, 0.25}});
   EXPECT_EQ(result.ticket, ticket);
   EXPECT_THAT(result.ending, FieldsAre(Ending::Kind::signalled, -9, any_bytes));
-  EXPECT_THAT(result.usage, FieldsAre(Duration{1}, Duration{2}, Bytes{3}));
+  EXPECT_THAT(result.usage, FieldsAre(Duration{1}, Duration{2}, Bytes{3}, Bytes{7}, Duration{8}));
+  EXPECT_THAT(result.load, FieldsAre(0.5, 0.25));
   EXPECT_EQ(result.output_size, Bytes{4});
   EXPECT_EQ(result.classes.at(0).service, Duration{5});
   EXPECT_EQ(result.classes.at(0).others, 6);

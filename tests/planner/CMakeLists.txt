@@ -7,4 +7,5 @@ gridq_test(planner_test unit
 gridq_test(models_test unit
   SOURCES
     mlp_test.cpp
+    prediction_test.cpp
   USES gridq::planner)

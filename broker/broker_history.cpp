@@ -1,0 +1,45 @@
+#include "broker/broker.hpp"
+
+namespace gridq {
+
+/// Makes the job's view show the size of this one of its tasks.
+void Broker::measure(Job& job, std::uint32_t task) {
+  if (job.sizes_differ && std::exchange(job.measured, task) != task) {
+    const std::optional<Bytes> size = cargo_.data_size({job.view.id, task});
+    job.sizes_differ = size.has_value();
+    job.view.data_size = size.value_or(job.view.data_size);
+  }
+}
+
+HistoryRecord Broker::history_of(const Attempt& attempt, TaskState state) const {
+  const Job& job = *attempt.job;
+  const JobView& view = job.view;
+  const Capacity& node = attempt.member->capacity;
+  const Choice& choice = attempt.choice;
+  const std::string_view placement =
+      choice.stand_in.empty() ? settings().policy.placement : choice.stand_in;
+  return {.task = attempt.id.task,
+          .name = view.name,
+          .type = view.type,
+          .class_name = settings().classes[view.job_class].name,
+          .needs = view.needs,
+          .tags = job.requirements.tags,
+          // Inputs that an earlier job makes cannot be measured at the submission.
+          .data_size =
+              attempt.placed.data_size > Bytes{} ? attempt.placed.data_size : attempt.sent_size,
+          .sent_size = attempt.sent_size,
+          .output_size = attempt.result->output_size,
+          .deadline = view.deadline - view.submitted,
+          .blocked = job.blocked,
+          .response = now() - view.submitted,
+          .state = state,
+          .usage = attempt.result->usage,
+          .resource = attempt.member->name,
+          .node_memory = node.memory,
+          .node_processors = node.processors > 0 ? node.processors : node.cores,
+          .node_cores = node.cores,
+          .placement = std::string{attempt.inherited ? "" : placement},
+          .loads = choice.loads};
+}
+
+}  // namespace gridq

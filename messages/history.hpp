@@ -1,0 +1,63 @@
+// The values of history.capnp, which explains each field.
+#pragma once
+
+#include "messages/job.hpp"
+
+namespace gridq {
+
+struct NodeLoad {
+  std::string resource;
+  double load = 0;
+
+  bool operator==(const NodeLoad&) const = default;
+};
+
+struct HistoryRecord {
+  TaskId task;
+  std::string name;
+  std::string type;
+  std::string class_name;
+  Needs needs;
+  std::vector<std::string> tags;
+  Bytes data_size;
+  Bytes sent_size;
+  Bytes output_size;
+
+  double submitted = 0;
+  Duration deadline = forever;
+  Duration blocked;
+  Duration response;
+  TaskState state = TaskState::completed;
+  Usage usage;
+
+  std::string resource;
+  Bytes node_memory;
+  std::uint32_t node_processors = 0;
+  std::uint32_t node_cores = 0;
+
+  std::string placement;
+  std::vector<NodeLoad> loads;
+};
+
+struct Recall {
+  std::uint64_t after = 0;
+  std::vector<std::string> names;
+  std::uint64_t latest = 0;
+};
+
+struct HistoryPage {
+  std::vector<HistoryRecord> records;
+  std::uint64_t last = 0;
+  bool more = false;
+};
+
+struct Import {
+  std::string token;
+  std::vector<HistoryRecord> records;
+};
+
+struct Teach {
+  std::string classifiers;
+};
+
+}  // namespace gridq
