@@ -90,7 +90,7 @@ void Broker::resume_task(Job& job, const TaskRecord& record) {
                                   .member = &roster_.named(record.resource),
                                   .tries = record.tries,
                                   .choice = {.rationale = record.rationale},
-                                  .round = 0,
+                                  .round = leases_.first_round(),
                                   .inherited = true,
                                   .started = record.state == TaskState::running},
                                  record.tasks.first);

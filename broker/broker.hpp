@@ -52,6 +52,8 @@ class Broker final : public Node {
   void evict(const std::string& resource);
   /// The attempt's input could not be read, or its output not written.
   void on_cargo_failure(Ticket ticket, std::string problem);
+  /// The cargo has dropped what it had of the output, and will try it again from the start.
+  void on_cargo_room(Ticket ticket) { transfers_.receive_anew(ticket); }
 
   /// What an operator should know of a resource, such as that it is set aside; mostly empty.
   std::string remark_on(const Member& member) const;
@@ -60,6 +62,8 @@ class Broker final : public Node {
   const Job* open_job(JobId id) const;
   const Roster& roster() const { return roster_; }
   std::unordered_map<AgentId, Path> paths() const { return topology_.paths(id(), neighbours()); }
+  /// Its own, or a router's as last advertised.
+  std::vector<AgentId> neighbours_of(AgentId agent) const;
   const Backlog& backlog() const { return backlog_; }
   const Attempts& attempts() const { return attempts_; }
 

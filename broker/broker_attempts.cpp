@@ -125,6 +125,14 @@ void Broker::find_paths() {
   dispatch_.ring_soon();
 }
 
+std::vector<AgentId> Broker::neighbours_of(AgentId agent) const {
+  if (agent == id()) {
+    return neighbours();
+  }
+  const auto advert = topology_.adverts().find(agent);
+  return advert == topology_.adverts().end() ? std::vector<AgentId>{} : advert->second.neighbours;
+}
+
 void Broker::set_drained(const std::string& resource, bool drained) {
   roster_.named(resource).drained = drained;
   roster_.note_change();
@@ -245,6 +253,7 @@ void Broker::on_result(Member& member, Result result) {
   }
   on_started(*attempt);
   placement_->on_load(member, result.load, now());
+  member.reports = result.classes;
   attempt->result = std::move(result);
   finish_if_whole(*attempt);
 }
@@ -256,7 +265,8 @@ void Broker::on_chunk(AgentId sender, const Chunk& chunk, const Payload& payload
 }
 
 void Broker::finish_if_whole(Attempt& attempt) {
-  if (!attempt.result || transfers_.received(attempt.ticket()) < attempt.result->output_size) {
+  if (!attempt.result || transfers_.received(attempt.ticket()) < attempt.result->output_size ||
+      cargo_.lacks_room(attempt.ticket())) {
     return;
   }
   Ending ending = attempt.result->ending;
@@ -277,7 +287,7 @@ void Broker::on_cargo_failure(Ticket ticket, std::string problem) {
 }
 
 void Broker::on_holdings(Member& member, const Holdings& holdings) {
-  if (holdings.round > leases_.round(member)) {
+  if (holdings.round <= leases_.first_round() || holdings.round > leases_.round(member)) {
     return;  // It answers a question from before this broker restarted.
   }
   placement_->on_load(member, holdings.load, now());
@@ -314,6 +324,7 @@ void Broker::on_farewell(Member& member) {
     attempt->started = false;  // A planned stop uses up none of a task's tries.
     lose(*attempt, "was stopped");
   }
+  leases_.watch(member);
 }
 
 void Broker::evict(const std::string& resource) {

@@ -16,16 +16,15 @@ Leases::Leases(Node& node, Clock& clock, Roster& roster, bool probe_busy,
       check_(clock, [this] { check_all(); }) {}
 
 Leases::Lease& Leases::lease_of(const Member& member) {
-  leases_.resize(std::max(leases_.size(), member.index + 1));
+  leases_.resize(std::max(leases_.size(), member.index + 1), {first_round(), first_round()});
   return leases_[member.index];
 }
 
-bool Leases::needs_checks(const Member& member) {
+bool Leases::needs_checks(const Member& member) const {
   if (!member.reachable) {
     return member.outstanding > 0;
   }
-  return lease_of(member).follow_ups > 0 ||
-         (probe_busy_ && (member.outstanding > 0 || member.silent));
+  return probe_busy_ && (member.outstanding > 0 || member.silent);
 }
 
 void Leases::watch(const Member& member) {
@@ -37,7 +36,6 @@ void Leases::watch(const Member& member) {
 void Leases::on_rerouted(const Member& member) {
   if (member.reachable) {
     Lease& lease = lease_of(member);
-    lease.follow_ups = lease.round > 0 ? 2 : 0;
     lease.rerouted = lease.round + 1;
     renew(member);
   }
@@ -76,7 +74,6 @@ void Leases::check_all() {
       on_lapse_(member);
     }
     if (member.reachable) {
-      lease.follow_ups -= std::min(lease.follow_ups, 1U);
       renew(member);
     }
     watch(member);

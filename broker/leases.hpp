@@ -13,6 +13,8 @@ class Leases {
   Leases(Node& node, Clock& clock, Roster& roster, bool probe_busy,
          std::function<void(Member&)> on_lapse);
 
+  /// Before any Renew. It lies above every round of this broker's earlier lives.
+  std::uint64_t first_round() const { return node_.settings().incarnation << 20U; }
   /// The number of the latest Renew to the resource.
   std::uint64_t round(const Member& member) { return lease_of(member).round; }
 
@@ -31,13 +33,10 @@ class Leases {
     std::optional<std::uint64_t> rerouted;
     /// Counting checks, not time, means that a broker that was itself stopped blames nobody.
     unsigned missed_checks = 0;
-    /// Renewals still due after a change of path. What was left on the old path can arrive after
-    /// the first, and start an attempt that was given up on.
-    unsigned follow_ups = 0;
   };
 
   Lease& lease_of(const Member& member);
-  bool needs_checks(const Member& member);
+  bool needs_checks(const Member& member) const;
   void renew(const Member& member);
   void check_all();
 

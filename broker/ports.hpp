@@ -51,6 +51,8 @@ class Cargo : public Spool {
   /// Comes before all else about an attempt, and `discard` last.
   virtual void open(Ticket ticket, TaskId task) = 0;
   virtual Packed pack(Ticket ticket) = 0;
+  /// The disk had no room for some of the output. `Broker::on_cargo_room` follows.
+  virtual bool lacks_room(Ticket /*ticket*/) const { return false; }
   /// All the output has come. After a success it puts the files in place, or says why it cannot.
   virtual std::optional<std::string> deliver(Ticket ticket, bool succeeded) = 0;
 };

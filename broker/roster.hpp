@@ -24,6 +24,8 @@ struct Member : Site {
   bool drained = false;
   /// When an attempt last ended there, or one came while it had none.
   Time quiet_since;
+  /// From its latest result.
+  std::vector<ClassReport> reports;
 
   /// While it is in quarantine, it gets only the jobs that no other resource can run.
   std::optional<Time> aside_until;

@@ -129,6 +129,7 @@ struct Usage {
 struct ClassReport {
   service @0 :Float64;  # Mean time on the CPU with a core per thread; 0 while unknown.
   others @1 :UInt32;    # Threads of other brokers' jobs that wait or run there.
+  share @2 :Float32;    # Its weight, or its reserved fraction of the cores, at that moment.
 }
 
 struct MachineLoad {
@@ -165,8 +166,11 @@ struct Receipt {
 struct Renew {
   # Broker to resource, while it has attempts there and whenever the path changes. The answer
   # renews the lease; the resource also repeats every Result that is not yet released.
+  #
+  # From then on the resource takes dispatches only by this path. One that was still on an earlier
+  # path is missing from the answer, so the broker sends its task anew.
 
-  round @0 :UInt64;
+  round @0 :UInt64;   # Grows, also across the broker's restarts.
   rerouted @1 :Bool;  # Chunks under way may have been lost.
 }
 

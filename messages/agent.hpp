@@ -92,6 +92,7 @@ struct Usage {
 struct ClassReport {
   Duration service;
   std::uint32_t others = 0;
+  double share = 0;
 };
 
 struct MachineLoad {

@@ -1,7 +1,8 @@
 # What a client asks of a broker. See packet.capnp for the encoding and the units.
 #
-# Every request gets one reply, which tells only of what is durable. A client may repeat any request
-# after a lost connection; only a transfer must then start again from its beginning.
+# Every request gets one reply, which tells only of what is durable. While the broker's disk is full,
+# that holds for `accepted` and `counts` alone. A client may repeat any request after a lost
+# connection; only a transfer must then start again from its beginning.
 @0xa96d2e84f5b1c730;
 
 using Cxx = import "/capnp/c++.capnp";
@@ -227,6 +228,8 @@ struct Status {
   classes @3 :List(ClassStatus);
   services @4 :List(Service.ServiceStatus);
   rescheduler @5 :Text;  # Its policy.
+  trouble @6 :Data;      # Why the broker cannot store anything, while it cannot.
+  dropped @7 :UInt64;    # Malformed messages that it has been sent since it started.
 }
 
 struct AgentStatus {
@@ -236,6 +239,8 @@ struct AgentStatus {
   remark @3 :Text;
   capacity @4 :Agent.Capacity;
   counts @5 :Counts;  # Waiting and running there.
+  neighbours @6 :List(Text);  # Of the broker and of routers: those whose links are up.
+  shares @7 :List(Float64);   # Of a resource, for each of `classes`, as of its last result.
 }
 
 struct ClassStatus {

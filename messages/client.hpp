@@ -170,6 +170,8 @@ struct AgentStatus {
   std::string remark;
   Capacity capacity;
   Counts counts;
+  std::vector<std::string> neighbours;
+  std::vector<double> shares;
 };
 
 struct ClassStatus {
@@ -188,6 +190,8 @@ struct Status {
   std::vector<ClassStatus> classes;
   std::vector<ServiceStatus> services;
   std::string rescheduler;
+  std::string trouble;
+  std::uint64_t dropped = 0;
 };
 
 struct Admit {

@@ -30,18 +30,34 @@ void Resource::on_message(const Path& path, Message message) {
   if (path.size() == 2 && role_of(broker) != Role::broker) {
     return;
   }
-  if (!std::ranges::equal(path, path_to(broker) | std::views::reverse)) {
-    set_path(broker, Path{path.rbegin(), path.rend()});
-  }
+  const bool is_current = comes_by_present_path(path, message);
   if (const auto* dispatch = std::get_if<Dispatch>(&message)) {
-    on_dispatch(broker, *dispatch);
+    if (is_current) {
+      on_dispatch(broker, *dispatch);
+    }
   } else if (const auto* release = std::get_if<Release>(&message)) {
     on_release(broker, release->ticket);
   } else if (const auto* receipt = std::get_if<Receipt>(&message)) {
     transfers_.on_receipt(broker, *receipt);
-  } else if (const auto* renew = std::get_if<Renew>(&message)) {
+  } else if (const auto* renew = std::get_if<Renew>(&message); renew != nullptr && is_current) {
     on_renew(broker, *renew);
   }
+}
+
+/// A broker announces each new path with a Renew, and what it left on the old one can come later.
+bool Resource::comes_by_present_path(const Path& path, const Message& message) {
+  const AgentId broker = path.front();
+  const auto* const renew = std::get_if<Renew>(&message);
+  if (!std::ranges::equal(path, path_to(broker) | std::views::reverse)) {
+    if (!path_to(broker).empty() && (renew == nullptr || renew->round < rounds_[broker])) {
+      return false;
+    }
+    set_path(broker, Path{path.rbegin(), path.rend()});
+  }
+  if (renew != nullptr) {
+    rounds_[broker] = renew->round;
+  }
+  return true;
 }
 
 void Resource::on_dispatch(AgentId broker, const Dispatch& dispatch) {
@@ -192,7 +208,8 @@ void Resource::count_threads(const Attempt& attempt, bool present) {
 std::vector<ClassReport> Resource::report_for(AgentId broker) {
   std::vector<ClassReport> reports(threads_.size());
   for (std::size_t i = 0; i < reports.size(); ++i) {
-    reports[i] = {queue_.service(i), threads_[i] - threads_of_[{broker, static_cast<ClassId>(i)}]};
+    reports[i] = {queue_.service(i), threads_[i] - threads_of_[{broker, static_cast<ClassId>(i)}],
+                  queue_.share(i)};
   }
   return reports;
 }

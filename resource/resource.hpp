@@ -41,6 +41,7 @@ class Resource final : public Node {
   void save_tables(Learned& learned) const override;
   void load_tables(Learned& learned) override;
 
+  bool comes_by_present_path(const Path& path, const Message& message);
   void on_dispatch(AgentId broker, const Dispatch& dispatch);
   void on_release(AgentId broker, Ticket ticket);
   void on_renew(AgentId broker, const Renew& renew);
@@ -56,6 +57,8 @@ class Resource final : public Node {
   Transfers transfers_;
   RunQueue queue_;
   std::map<Ticket, Attempt> attempts_;
+  /// Of each broker's latest Renew.
+  std::map<AgentId, std::uint64_t> rounds_;
   /// The threads that wait or run, by class, in all and for each broker.
   std::vector<std::uint32_t> threads_;
   std::map<std::pair<AgentId, ClassId>, std::uint32_t> threads_of_;

@@ -37,6 +37,7 @@ class RunQueue {
 
   /// The mean time of a job of the class with a core for each thread; 0 while unknown.
   Duration service(std::size_t job_class) const { return Duration{service_[job_class].mean()}; }
+  double share(std::size_t job_class) const { return shares_[job_class]; }
   Sharing& sharing() const { return *sharing_; }
 
  private:

@@ -8,6 +8,12 @@
 namespace gridq::config {
 namespace {
 
+constexpr std::size_t most_links = 2'000'000;
+
+std::string too_many_links() {
+  return fmt::format("a grid can have {} links; join its agents through routers", most_links);
+}
+
 void link_brokers_to_resources(GridConfig& config) {
   const std::vector<AgentConfig>& agents = config.agents;
   for (std::size_t from = 0; from < agents.size() && agents[from].role == Role::broker; ++from) {
@@ -15,6 +21,9 @@ void link_brokers_to_resources(GridConfig& config) {
       if (agents[to].role == Role::resource) {
         config.links.push_back({.ends = {from, to}});
       }
+    }
+    if (config.links.size() > most_links) {
+      throw InputError(agents[from].origin, too_many_links());
     }
   }
 }
@@ -67,6 +76,9 @@ std::vector<std::array<std::size_t, 2>> pairs_named(const Section& table, std::s
         pairs.push_back({std::min(first, second), std::max(first, second)});
       }
     }
+    if (pairs.size() > most_links) {
+      table.refuse(key, too_many_links());
+    }
   }
   if (pairs.empty()) {
     table.refuse(key, "names the same agent twice; name two different ones");
@@ -90,6 +102,9 @@ void read_links(const Section& top, GridConfig& config) {
                                  config.agents[ends[0]].name, config.agents[ends[1]].name));
       }
       config.links.push_back({ends, bandwidth, latency});
+    }
+    if (config.links.size() > most_links) {
+      table.refuse("between", too_many_links());
     }
   }
   if (config.links.empty()) {

@@ -29,7 +29,9 @@ void Outlet::set_up(bool up) {
 }
 
 void Outlet::push(Packet control) {
-  if (up_) {
+  // Only a neighbour that has hung lets so many gather. Renewals repair the loss.
+  constexpr std::size_t most_waiting = 1'000'000;
+  if (up_ && control_.size() < most_waiting) {
     control_.push_back(std::move(control));
     drain();
   }

@@ -34,6 +34,13 @@ void Transfers::offer(Ticket ticket, Bytes size) {
   }
 }
 
+void Transfers::receive_anew(Ticket ticket) {
+  Exchange& exchange = exchanges_.at(ticket);
+  exchange.received = {};
+  exchange.stray.reset();
+  report(ticket, exchange, true);
+}
+
 void Transfers::close(Ticket ticket) {
   const auto closed = exchanges_.extract(ticket);
   if (closed.empty()) {

@@ -29,6 +29,8 @@ class Transfers {
   /// The spool now has this much to send in all.
   void offer(Ticket ticket, Bytes size);
   Bytes received(Ticket ticket) const { return exchanges_.at(ticket).received; }
+  /// The spool has dropped what it had received.
+  void receive_anew(Ticket ticket);
   void close(Ticket ticket);
 
   /// Whether the chunk was the next one, and went into the spool.

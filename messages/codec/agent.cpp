@@ -37,6 +37,7 @@ void map(auto io, Is<Started> auto& started) { GRIDQ_FIELD(Ticket, started.ticke
 void map(auto io, Is<ClassReport> auto& report) {
   GRIDQ_FIELD(Service, report.service);
   GRIDQ_FIELD(Others, report.others);
+  GRIDQ_FIELD(Share, report.share);
 }
 
 void map(auto io, Is<MachineLoad> auto& load) {

@@ -146,6 +146,8 @@ void map(auto io, Is<AgentStatus> auto& agent) {
   GRIDQ_FIELD(Remark, agent.remark);
   GRIDQ_FIELD(Capacity, agent.capacity);
   GRIDQ_FIELD(Counts, agent.counts);
+  GRIDQ_FIELD(Neighbours, agent.neighbours);
+  GRIDQ_FIELD(Shares, agent.shares);
 }
 
 void map(auto io, Is<ClassStatus> auto& status) {
@@ -164,6 +166,8 @@ void map(auto io, Is<Status> auto& status) {
   GRIDQ_FIELD(Classes, status.classes);
   GRIDQ_FIELD(Services, status.services);
   GRIDQ_FIELD(Rescheduler, status.rescheduler);
+  GRIDQ_FIELD(Trouble, status.trouble);
+  GRIDQ_FIELD(Dropped, status.dropped);
 }
 
 void map(auto io, Is<Admit> auto& admit) {

@@ -66,7 +66,7 @@ TEST_F(TwoWays, AnOutputFollowsTheBrokerOntoANewPath) {
   EXPECT_EQ(executions(job).size(), 1);
 }
 
-TEST_F(TwoWays, AnAttemptThatArrivesLateByTheOldPathIsReleased) {
+TEST_F(TwoWays, AnAttemptThatArrivesLateByTheOldPathIsNotTaken) {
   line("near", "a").latency = 4_s;
   const JobId job = submit({}, {.input = noise(100'000)});
   run_for(20_ms);
@@ -74,8 +74,7 @@ TEST_F(TwoWays, AnAttemptThatArrivesLateByTheOldPathIsReleased) {
   run_for(3_s);
   EXPECT_EQ(state(job), completed);
   run_for(2_s);
-  ASSERT_EQ(executor("a").held(), 1);
-  run_for(30_s);
+  ASSERT_EQ(line("near", "a").count<Dispatch>(), 1);
   EXPECT_EQ(executor("a").held(), 0);
 }
 
