@@ -17,3 +17,5 @@ gridq_layer(broker
     roster.cpp
     task_set.cpp
   USES gridq::planner)
+
+add_subdirectory(services)

@@ -149,6 +149,9 @@ void Broker::conclude(Job& job, TaskRecord record) {
   record.under_way = false;
   record.late = now() > job.view.deadline;
   journal_.record(record);
+  if (job.view.needs.is_replica()) {
+    replica_watcher_->on_ended(job.view.id, record.ending);
+  }
   job.all_succeeded = job.all_succeeded && record.state == TaskState::completed;
   job.open_tasks -= record.tasks.size();
   if (job.open_tasks == 0) {

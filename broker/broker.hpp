@@ -10,6 +10,7 @@
 #include "broker/attempts.hpp"
 #include "broker/backlog.hpp"
 #include "broker/leases.hpp"
+#include "broker/placement/pinned.hpp"
 #include "broker/placement/table.hpp"
 #include "broker/ports.hpp"
 #include "broker/quarantine.hpp"
@@ -54,12 +55,16 @@ class Broker final : public Node {
   void on_cargo_failure(Ticket ticket, std::string problem);
   /// The cargo has dropped what it had of the output, and will try it again from the start.
   void on_cargo_room(Ticket ticket) { transfers_.receive_anew(ticket); }
+  /// Comes before the first job that is a run of a replica.
+  void watch_replicas(ReplicaWatcher& watcher) { replica_watcher_ = &watcher; }
 
   /// What an operator should know of a resource, such as that it is set aside; mostly empty.
   std::string remark_on(const Member& member) const;
 
   Placement& placement() const { return *placement_; }
   const Job* open_job(JobId id) const;
+  /// Also one that has not been heard of yet.
+  const Member& member_named(const std::string& name) { return roster_.named(name); }
   const Roster& roster() const { return roster_; }
   std::unordered_map<AgentId, Path> paths() const { return topology_.paths(id(), neighbours()); }
   /// Its own, or a router's as last advertised.
@@ -89,6 +94,10 @@ class Broker final : public Node {
   void find_paths();
   void update_path(Member& member);
 
+  /// Replicas never end, so the placement policy must not learn from them.
+  Placement& placement_of(const JobView& job) {
+    return job.needs.is_replica() ? pinned_ : *placement_;
+  }
   void dispatch();
   void measure(Job& job, std::uint32_t task);
   void launch(Backlog::Taken task, Choice choice);
@@ -108,6 +117,8 @@ class Broker final : public Node {
   Cargo& cargo_;
   HistoryLog* history_;
   std::unique_ptr<Placement> placement_;
+  Pinned pinned_;
+  ReplicaWatcher* replica_watcher_ = nullptr;
   Topology topology_;
   Roster roster_;
   Quarantine quarantine_{roster_};

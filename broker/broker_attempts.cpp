@@ -21,7 +21,7 @@ std::vector<const Site*> with_room(Candidates candidates, const JobView& job,
                                    const Attempts& attempts) {
   std::map<const Site*, Needs> claimed;
   for (const auto& [task, attempt] : attempts.all()) {
-    if (const JobView& other = attempt.job->view; other.job_class == job.job_class) {
+    if (const JobView& other = attempt.job->view; other.job_class == job.job_class && !other.needs.is_replica()) {
       claimed[attempt.member].memory += other.needs.memory;
       claimed[attempt.member].gpus += other.needs.gpus;
     }
@@ -75,6 +75,8 @@ void Broker::on_message(const Path& path, Message message) {
     on_holdings(*member, *holdings);
   } else if (std::holds_alternative<Farewell>(message)) {
     on_farewell(*member);
+  } else if (const auto* readings = std::get_if<Readings>(&message); readings != nullptr && replica_watcher_ != nullptr) {
+    replica_watcher_->on_readings(*readings);
   }
 }
 
@@ -84,7 +86,7 @@ void Broker::on_advert(const Advert& advert) {
   }
   if (advert.role == Role::resource) {
     Member& member = roster_.named(advert.name);
-    member.capacity = advert.capacity;
+    roster_.set_capacity(member, advert.capacity);
     member.incarnation = advert.incarnation;
     disturbed_.insert(member.id);  // It advertises only when a link of its own has come up.
   }
@@ -157,14 +159,14 @@ void Broker::dispatch() {
     while (!queue->empty()) {
       Candidates candidates = queue->candidates(roster_);
       std::vector<const Site*> roomy;
-      if (const Needs& needs = queue->front().needs; needs.memory > Bytes{} || needs.gpus > 0) {
+      if (const Needs& needs = queue->front().needs; !needs.is_replica() && (needs.memory > Bytes{} || needs.gpus > 0)) {
         candidates = roomy = with_room(candidates, queue->front(), attempts_);
       }
       if (candidates.empty()) {
         break;
       }
       measure(*queue->front_lot().job, queue->front_lot().tasks.first());
-      Decision decision = placement_->place(*queue, candidates, now());
+      Decision decision = placement_of(queue->front()).place(*queue, candidates, now());
       if (const Hold* hold = std::get_if<Hold>(&decision)) {
         GRIDQ_CHECK(hold->until > now());
         dispatch_.ring_by(hold->until);
@@ -202,7 +204,7 @@ Attempt& Broker::track(Attempt draft, std::uint32_t task) {
   cargo_.open(attempt.ticket(), attempt.id.task);
   transfers_.open(attempt.ticket(),
                   {attempt.member->id, job.job_class, job.deadline, attempt.choice.stay});
-  placement_->on_placed(attempt.placed);
+  placement_of(job).on_placed(attempt.placed);
   return attempt;
 }
 
@@ -240,7 +242,10 @@ void Broker::on_started(Attempt& attempt) {
   if (!std::exchange(attempt.started, true)) {
     ++attempt.tries.starts;
     journal_.record(record_of(attempt));
-    placement_->on_started(attempt.placed, now());
+    placement_of(attempt.job->view).on_started(attempt.placed, now());
+    if (attempt.job->view.needs.is_replica()) {
+      replica_watcher_->on_started(attempt.id.task.job);
+    }
     dispatch_.ring_soon();
   }
 }
@@ -271,7 +276,7 @@ void Broker::finish_if_whole(Attempt& attempt) {
   }
   Ending ending = attempt.result->ending;
   pay(attempt, ending.succeeded() && now() <= attempt.job->view.deadline);
-  if (settings().policy.quarantine && placement_->quarantines()) {
+  if (settings().policy.quarantine && placement_of(attempt.job->view).quarantines()) {
     quarantine_.on_outcome(*attempt.member, attempt.placed, !ending.succeeded(), now());
   }
   if (std::optional<std::string> problem = cargo_.deliver(attempt.ticket(), ending.succeeded())) {
@@ -354,7 +359,7 @@ void Broker::settle(Attempt& attempt, Ending ending) {
   TaskRecord record = record_of(attempt);
   record.ending = std::move(ending);
   record.usage = attempt.result ? attempt.result->usage : Usage{};
-  if (again) {
+  if (again && !job.view.needs.is_replica()) {
     record.state = TaskState::waiting;
     record.under_way = false;
     journal_.record(record);
@@ -375,7 +380,7 @@ void Broker::pay(Attempt& attempt, bool met) {
     return;
   }
   attempt.placed.late = !met && now() >= attempt.job->view.deadline;
-  placement_->on_reward(attempt.placed, met);
+  placement_of(attempt.job->view).on_reward(attempt.placed, met);
   notify(attempt.member->id, {attempt.ticket(), met ? Notice::Kind::met : Notice::Kind::missed});
 }
 
@@ -386,7 +391,7 @@ void Broker::retire(Attempt& attempt) {
     notify(resource, {ticket, Notice::Kind::withdrawn});
   }
   roster_.count_attempt(*attempt.member, attempt.job->view, false, now());
-  placement_->on_ended(attempt.placed, attempt.result ? &*attempt.result : nullptr, now());
+  placement_of(attempt.job->view).on_ended(attempt.placed, attempt.result ? &*attempt.result : nullptr, now());
   transfers_.close(ticket);
   cargo_.discard(ticket);
   attempts_.remove(attempt);

@@ -22,9 +22,9 @@ Leases::Lease& Leases::lease_of(const Member& member) {
 
 bool Leases::needs_checks(const Member& member) const {
   if (!member.reachable) {
-    return member.outstanding > 0;
+    return member.has_attempts();
   }
-  return probe_busy_ && (member.outstanding > 0 || member.silent);
+  return probe_busy_ && (member.has_attempts() || member.silent);
 }
 
 void Leases::watch(const Member& member) {
@@ -68,7 +68,7 @@ void Leases::check_all() {
     }
     Lease& lease = lease_of(member);
     const bool unheard = !member.reachable || (probe_busy_ && lease.answered < lease.round);
-    if (unheard && ++lease.missed_checks > checks_per_lease && member.outstanding > 0) {
+    if (unheard && ++lease.missed_checks > checks_per_lease && member.has_attempts()) {
       member.silent = true;
       roster_.note_change();
       on_lapse_(member);

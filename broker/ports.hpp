@@ -57,4 +57,14 @@ class Cargo : public Spool {
   virtual std::optional<std::string> deliver(Ticket ticket, bool succeeded) = 0;
 };
 
+/// Hears of the jobs that are runs of replicas. It must not call the broker before it returns.
+class ReplicaWatcher {
+ public:
+  virtual ~ReplicaWatcher() = default;
+
+  virtual void on_started(JobId run) = 0;
+  virtual void on_ended(JobId run, const Ending& ending) = 0;
+  virtual void on_readings(const Readings& readings) = 0;
+};
+
 }  // namespace gridq

@@ -56,10 +56,14 @@ Member* Roster::find(AgentId id) {
 
 std::vector<const Site*> Roster::candidates(const Requirements& requirements, ClassId job_class,
                                             const std::vector<AgentId>& avoid) const {
+  if (!requirements.resource.empty()) {
+    const auto named = by_id_.find(agent_id(requirements.resource));
+    return named != by_id_.end() && named->second->usable() ? std::vector<const Site*>{named->second} : std::vector<const Site*>{};
+  }
   std::vector<const Site*> sites;
   int fewest_objections = 2;
   for (const Member& member : members_) {
-    if (!member.usable() || !satisfies(member, requirements)) {
+    if (!member.usable() || !member.has_cores_for_jobs() || !satisfies(member, requirements)) {
       continue;
     }
     const bool avoided = std::ranges::find(avoid, member.id) != avoid.end();
@@ -76,7 +80,26 @@ std::vector<const Site*> Roster::candidates(const Requirements& requirements, Cl
   return sites;
 }
 
+void Roster::set_capacity(Member& member, Capacity advertised) {
+  member.advertised = advertised;
+  Capacity& left = member.capacity = std::move(advertised);
+  const Needs& reserved = member.reserved;
+  // Jobs may use a core that is reserved in part. Policies divide by the cores, so one stays.
+  left.cores -= std::min(reserved.millicores / 1000, std::max(left.cores, 1U) - 1);
+  left.memory -= std::min(reserved.memory, left.memory);
+  left.gpus -= std::min(reserved.gpus, left.gpus);
+  note_change();
+}
+
 void Roster::count_attempt(Member& member, const JobView& job, bool present, Time now) {
+  if (job.needs.is_replica()) {
+    const auto count = [&](auto& sum, auto part) { sum = present ? sum + part : sum - part; };
+    count(member.reserved.millicores, job.needs.millicores);
+    count(member.reserved.memory, job.needs.memory);
+    count(member.reserved.gpus, job.needs.gpus);
+    set_capacity(member, member.advertised);
+    return;
+  }
   if (!present || member.outstanding == 0) {
     member.quiet_since = now;
   }

@@ -33,6 +33,13 @@ struct Member : Site {
   std::string aside_reason;
   std::uint64_t times_aside = 0;
 
+  /// All that it has. `capacity` is what this broker's replicas leave of that to jobs.
+  Capacity advertised;
+  /// For those replicas, which are not among the `outstanding`.
+  Needs reserved;
+
+  bool has_attempts() const { return outstanding > 0 || reserved.is_replica(); }
+  bool has_cores_for_jobs() const { return !reserved.is_replica() || reserved.reserved_cores() < advertised.cores; }
   bool usable() const { return reachable && !silent && !drained; }
 };
 
@@ -53,6 +60,7 @@ class Roster {
   std::uint64_t version() const { return version_; }
   void note_change() { ++version_; }
 
+  void set_capacity(Member& member, Capacity advertised);
   void count_attempt(Member& member, const JobView& job, bool present, Time now);
 
  private:

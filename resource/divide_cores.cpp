@@ -45,4 +45,19 @@ void divide_cores(double cores, Allocation allocation, std::span<Allotment> lane
   });
 }
 
+void add_replica_lane(double cores, Allocation allocation, std::uint32_t threads, double reserved,
+                      std::vector<Allotment>& lanes) {
+  // Jobs that were there before the replicas must still get to their end.
+  constexpr double largest_part = 0.95;
+  const double part = std::min(reserved / cores, largest_part);
+  double busy = 0;
+  for (Allotment& lane : lanes) {
+    busy += lane.threads > 0 ? lane.share : 0;
+    lane.share *= 1 - part;
+  }
+  const bool is_fraction = allocation == Allocation::reservation || busy == 0;
+  lanes.push_back({threads, is_fraction ? part : part * busy});
+  divide_cores(cores, allocation, lanes);
+}
+
 }  // namespace gridq

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "agents/config/settings.hpp"
 #include "resource/executor.hpp"
@@ -10,5 +11,9 @@ namespace gridq {
 
 /// Sets each lane's `cores` from its threads and its share. A thread uses at most one core.
 void divide_cores(double cores, Allocation allocation, std::span<Allotment> lanes);
+
+/// Adds a last lane for replicas, whose share comes to the reserved cores, and divides anew.
+void add_replica_lane(double cores, Allocation allocation, std::uint32_t threads, double reserved,
+                      std::vector<Allotment>& lanes);
 
 }  // namespace gridq

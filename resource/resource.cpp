@@ -5,6 +5,13 @@
 #include <set>
 
 namespace gridq {
+namespace {
+
+Ending crowded_out() {
+  return {Ending::Kind::launch_failed, 0, "it needs more than the resource's services leave"};
+}
+
+}  // namespace
 
 Resource::Resource(const Surroundings& surroundings, Capacity capacity, Executor& executor)
     : Node(surroundings, &executor),
@@ -41,6 +48,8 @@ void Resource::on_message(const Path& path, Message message) {
     transfers_.on_receipt(broker, *receipt);
   } else if (const auto* renew = std::get_if<Renew>(&message); renew != nullptr && is_current) {
     on_renew(broker, *renew);
+  } else if (const auto* tend = std::get_if<Tend>(&message)) {
+    on_tend(broker, *tend);
   }
 }
 
@@ -70,7 +79,7 @@ void Resource::on_dispatch(AgentId broker, const Dispatch& dispatch) {
                               .deadline = now() + dispatch.time_left,
                               .return_time = dispatch.return_time,
                               .service = dispatch.service};
-  Attempt& attempt = attempts_[ticket] = {broker, terms, dispatch.input_size};
+  Attempt& attempt = attempts_[ticket] = {broker, dispatch.attempt.task.job, terms, dispatch.input_size};
   executor_.prepare(ticket, dispatch);
   transfers_.open(ticket, {broker, dispatch.job_class, terms.deadline});
   if (dispatch.needs.cpus == 0 || !dispatch.needs.fit(capacity_)) {
@@ -91,11 +100,46 @@ void Resource::on_chunk(AgentId broker, const Chunk& chunk, const Payload& paylo
 }
 
 void Resource::queue_if_complete(Ticket ticket, Attempt& attempt) {
-  if (transfers_.received(ticket) >= attempt.input_size) {
-    attempt.stage = Stage::queued;
-    count_threads(attempt, true);
-    queue_.add(ticket, attempt.terms);
+  if (transfers_.received(ticket) < attempt.input_size) {
+    return;
   }
+  if (!queue_.fits_beside_replicas(attempt.terms.needs)) {
+    finish(attempt, {ticket, crowded_out()});
+    return;
+  }
+  attempt.stage = Stage::queued;
+  count_threads(attempt, true);
+  queue_.add(ticket, attempt.terms);
+  if (attempt.terms.needs.is_replica()) {
+    turn_away_crowded_out();
+  }
+}
+
+/// Replicas do not end, so a job that waits for what they hold must try elsewhere.
+void Resource::turn_away_crowded_out() {
+  for (auto& [ticket, attempt] : attempts_) {
+    const Needs& needs = attempt.terms.needs;
+    if (attempt.stage == Stage::queued && !needs.is_replica() && !queue_.fits_beside_replicas(needs)) {
+      queue_.remove_waiting(ticket);
+      count_threads(attempt, false);
+      finish(attempt, {ticket, crowded_out()});
+    }
+  }
+}
+
+void Resource::on_tend(AgentId broker, const Tend& tend) {
+  Readings readings;
+  for (const auto& [ticket, attempt] : attempts_) {
+    if (attempt.broker != broker || attempt.stage != Stage::running || !attempt.terms.needs.is_replica()) {
+      continue;
+    }
+    if (std::optional<Reading> reading = executor_.measure(ticket)) {
+      reading->job = attempt.job;
+      readings.replicas.push_back(*reading);
+    }
+    executor_.set_suspended(ticket, std::ranges::count(tend.suspended, ticket) > 0);
+  }
+  send(broker, std::move(readings));
 }
 
 void Resource::on_start(Ticket ticket) {
@@ -141,6 +185,7 @@ void Resource::on_release(AgentId broker, Ticket ticket) {
   transfers_.close(ticket);
   if (attempt.stage == Stage::running) {
     attempt.stage = Stage::stopping;
+    queue_.on_stopping(ticket);
     executor_.stop(ticket);
     return;
   }
@@ -199,6 +244,9 @@ void Resource::load_tables(Learned& learned) { queue_.sharing().load(learned.tab
 
 void Resource::count_threads(const Attempt& attempt, bool present) {
   const RunQueue::Terms& terms = attempt.terms;
+  if (terms.needs.is_replica()) {
+    return;
+  }
   for (std::uint32_t* count :
        {&threads_[index_of(terms.job_class)], &threads_of_[{attempt.broker, terms.job_class}]}) {
     *count = present ? *count + terms.needs.cpus : *count - terms.needs.cpus;

@@ -27,6 +27,7 @@ class Resource final : public Node {
 
   struct Attempt {
     AgentId broker{};
+    JobId job{};
     RunQueue::Terms terms;
     Bytes input_size;
     Stage stage{};
@@ -45,9 +46,11 @@ class Resource final : public Node {
   void on_dispatch(AgentId broker, const Dispatch& dispatch);
   void on_release(AgentId broker, Ticket ticket);
   void on_renew(AgentId broker, const Renew& renew);
+  void on_tend(AgentId broker, const Tend& tend);
   void on_start(Ticket ticket);
 
   void queue_if_complete(Ticket ticket, Attempt& attempt);
+  void turn_away_crowded_out();
   void finish(Attempt& attempt, Result result);
   void count_threads(const Attempt& attempt, bool present);
   std::vector<ClassReport> report_for(AgentId broker);

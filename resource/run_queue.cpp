@@ -29,6 +29,8 @@ RunQueue::RunQueue(const AgentSettings& settings, const Capacity& capacity,
       lanes_(settings.classes.size() + 1),
       demoted_(settings.classes.size()),
       allotments_(lanes_.size()),
+      memory_(capacity.memory),
+      gpus_(capacity.gpus),
       free_memory_(capacity.memory),
       free_gpus_(capacity.gpus),
       service_(settings.classes.size()),
@@ -38,6 +40,9 @@ RunQueue::RunQueue(const AgentSettings& settings, const Capacity& capacity,
 }
 
 RunQueue::Line& RunQueue::line_of(const Job& job) {
+  if (job.lane == replica_lane()) {
+    return replicas_.waiting;
+  }
   return job.lane == spare_lane() ? demoted_[index_of(job.terms.job_class)].waiting
                                   : lanes_[job.lane].waiting;
 }
@@ -49,7 +54,8 @@ void RunQueue::add(Ticket ticket, const Terms& terms) {
          .terms = terms,
          .rank = {order == Sharing::Order::deadline ? terms.deadline : never, ++arrivals_},
          .lane = order == Sharing::Order::equal ? 0 : index_of(terms.job_class)};
-  lanes_[job.lane].waiting.emplace(job.rank, &job);
+  job.lane = terms.needs.is_replica() ? replica_lane() : job.lane;
+  line_of(job).emplace(job.rank, &job);
   rebalance();
 }
 
@@ -60,18 +66,35 @@ void RunQueue::remove_waiting(Ticket ticket) {
   rebalance();
 }
 
+void RunQueue::on_stopping(Ticket ticket) {
+  if (jobs_.at(ticket).lane == replica_lane()) {
+    replicas_.stopping.insert(ticket);
+  }
+}
+
+void RunQueue::give_back(const Job& job) {
+  free_memory_ += job.terms.needs.memory;
+  free_gpus_.insert(free_gpus_.end(), job.gpus.begin(), job.gpus.end());
+  std::ranges::sort(free_gpus_);
+}
+
 Duration RunQueue::on_exit(Ticket ticket, bool succeeded) {
   advance();
   Job& job = jobs_.at(ticket);
+  give_back(job);
+  if (job.lane == replica_lane()) {
+    replicas_.running.erase(job.rank);
+    replicas_.stopping.erase(ticket);
+    jobs_.erase(ticket);
+    rebalance();
+    return {};
+  }
   const Duration attained = leave(job);
   // A job that ended early tells nothing of how long jobs take, so failing never looks fast.
   Average& service = service_[index_of(job.terms.job_class)];
   if (succeeded || (service.known() && attained.value() > service.mean())) {
     service.add(std::max(attained.value(), 1e-9));
   }
-  free_memory_ += job.terms.needs.memory;
-  free_gpus_.insert(free_gpus_.end(), job.gpus.begin(), job.gpus.end());
-  std::ranges::sort(free_gpus_);
   load_.departed = index_of(job.terms.job_class);
   sharing_->on_departure(ticket, job.terms.deadline, survey(), clock_.now());
   jobs_.erase(ticket);
@@ -108,7 +131,37 @@ void RunQueue::rebalance() {
     allotments_[i].share = shares_[i];
   }
   divide_cores(cores_, allocation_, allotments_);
-  executor_.apportion(allotments_);
+  apportion();
+}
+
+/// To the jobs' own accounts replicas are outside load, so only the executor hears of their lane.
+void RunQueue::apportion() {
+  if (replicas_.running.empty()) {
+    executor_.apportion(allotments_);
+    return;
+  }
+  std::uint32_t threads = 0;
+  double reserved = 0;
+  for (const auto& [rank, replica] : replicas_.running) {
+    threads += replica->terms.needs.cpus;
+    reserved += replica->terms.needs.reserved_cores();
+  }
+  std::vector<Allotment> lanes = allotments_;
+  add_replica_lane(cores_, allocation_, threads, reserved, lanes);
+  executor_.apportion(lanes);
+}
+
+bool RunQueue::fits_beside_replicas(const Needs& needs) const {
+  Needs all = needs;
+  for (const Line* line : {&replicas_.waiting, &replicas_.running}) {
+    for (const auto& [rank, replica] : *line) {
+      if (!replicas_.stopping.contains(replica->ticket)) {
+        all.memory += replica->terms.needs.memory;
+        all.gpus += replica->terms.needs.gpus;
+      }
+    }
+  }
+  return all.memory <= memory_ && all.gpus <= gpus_;
 }
 
 Duration RunQueue::expected_service(const Job& job) const {
@@ -172,9 +225,22 @@ RunQueue::Job* RunQueue::first_with_a_slot(const std::optional<Rank>& blocked) c
   return first;
 }
 
+/// Returns whether none is left waiting.
+bool RunQueue::start_replicas() {
+  for (auto next = replicas_.waiting.begin(); next != replicas_.waiting.end();) {
+    if (Job& replica = *(next++)->second; replicas_.stopping.empty() && has_memory_and_gpus(replica)) {
+      start(replica);
+    }
+  }
+  return replicas_.waiting.empty();
+}
+
 void RunQueue::start_what_fits() {
   // Once a job waits for memory or GPUs, none behind it may take any, or it could wait for ever.
   std::optional<Rank> blocked;
+  if (!start_replicas()) {
+    blocked = Rank{Time{} - forever, 0};
+  }
   while (Job* const next = first_with_a_slot(blocked)) {
     if (has_memory_and_gpus(*next)) {
       start(*next);
@@ -189,7 +255,11 @@ void RunQueue::start(Job& job) {
   free_memory_ -= job.terms.needs.memory;
   job.gpus.assign(free_gpus_.begin(), free_gpus_.begin() + job.terms.needs.gpus);
   free_gpus_.erase(free_gpus_.begin(), free_gpus_.begin() + job.terms.needs.gpus);
-  enter(job, job.lane, {});
+  if (job.lane == replica_lane()) {
+    replicas_.running.emplace(job.rank, &job);
+  } else {
+    enter(job, job.lane, {});
+  }
   executor_.start(job.ticket, job.lane, job.gpus);
   on_start_(job.ticket);
 }

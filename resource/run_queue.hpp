@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <unordered_map>
 
 #include "agents/alarm.hpp"
@@ -31,10 +32,14 @@ class RunQueue {
   void add(Ticket ticket, const Terms& terms);
   /// A running job keeps its cores until its exit.
   void remove_waiting(Ticket ticket);
+  /// No replica starts while another is on its way out, since it may need that one's place.
+  void on_stopping(Ticket ticket);
   /// Returns the service that the job has had.
   Duration on_exit(Ticket ticket, bool succeeded);
   void on_reward(Ticket ticket, bool met);
 
+  /// Whether the replicas leave enough memory and GPUs for it ever to start.
+  bool fits_beside_replicas(const Needs& needs) const;
   /// The mean time of a job of the class with a core for each thread; 0 while unknown.
   Duration service(std::size_t job_class) const { return Duration{service_[job_class].mean()}; }
   double share(std::size_t job_class) const { return shares_[job_class]; }
@@ -69,10 +74,21 @@ class RunQueue {
     std::uint32_t threads = 0;
   };
 
+  /// They start before any job, and run in a lane after the spare one.
+  struct Replicas {
+    Line waiting;
+    Line running;
+    std::set<Ticket> stopping;
+  };
+
   Line& line_of(const Job& job);
   Job* first_with_a_slot(const std::optional<Rank>& blocked) const;
   std::size_t spare_lane() const { return lanes_.size() - 1; }
+  std::size_t replica_lane() const { return lanes_.size(); }
   void advance();
+  void apportion();
+  bool start_replicas();
+  void give_back(const Job& job);
   void rebalance();
   void demote_hopeless(std::size_t lane);
   Duration expected_service(const Job& job) const;
@@ -96,7 +112,10 @@ class RunQueue {
   std::uint64_t arrivals_ = 0;
   std::vector<Lane> lanes_;
   std::vector<Demoted> demoted_;
+  Replicas replicas_;
   std::vector<Allotment> allotments_;
+  Bytes memory_;
+  std::uint32_t gpus_;
   Bytes free_memory_;
   std::vector<std::uint32_t> free_gpus_;
   std::vector<Average> service_;

@@ -22,3 +22,5 @@ gridq_layer(sim
     workload/trace_file.cpp
   USES gridq::broker gridq::router gridq::resource PkgConfig::SimGrid nlohmann_json::nlohmann_json
   PRIVATE ZLIB::ZLIB)
+
+add_subdirectory(services)

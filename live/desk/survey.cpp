@@ -30,7 +30,7 @@ std::vector<AgentStatus> survey_agents(const Broker& broker,
         .state = state_of(peer != peers.end() ? peer->second : Peer{},
                           member.reachable && !member.silent),
         .remark = broker.remark_on(member),
-        .capacity = member.incarnation > 0 ? member.capacity : Capacity{.cores = 0}};
+        .capacity = member.incarnation > 0 ? member.advertised : Capacity{.cores = 0}};
   }
   for (const auto& [task, attempt] : broker.attempts().all()) {
     agents[attempt.member->name].counts.add(

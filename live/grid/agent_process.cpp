@@ -75,7 +75,7 @@ class AgentProcess {
     const std::uint32_t cores = agent.cores.value_or(machine_cores);
     CpuSharer sharer{loop_,
                      {cores, cores < machine_cores, agent.allocation,
-                      Cgroups::create(hardware, plan_.settings.classes.size() + 1)}};
+                      Cgroups::create(hardware, plan_.settings.classes.size() + 2)}};
     ProcessExecutor executor{loop_, {agent.name, folder() / "work", agent.gpus}, sharer};
     const Capacity capacity{cores,
                             agent.memory.value_or(hardware.memory()),

@@ -1,0 +1,12 @@
+// Services and their replicas, for people to read.
+#pragma once
+
+#include "broker/services/services.hpp"
+
+namespace gridq::services {
+
+std::vector<ServiceStatus> status_of(const Services& services, Time now);
+/// Why no host can take another replica of the service.
+std::string why_no_room(const Manager& manager, const ServiceSpec& spec);
+
+}  // namespace gridq::services
