@@ -21,7 +21,8 @@ std::vector<const Site*> with_room(Candidates candidates, const JobView& job,
                                    const Attempts& attempts) {
   std::map<const Site*, Needs> claimed;
   for (const auto& [task, attempt] : attempts.all()) {
-    if (const JobView& other = attempt.job->view; other.job_class == job.job_class && !other.needs.is_replica()) {
+    if (const JobView& other = attempt.job->view;
+        other.job_class == job.job_class && !other.needs.is_replica()) {
       claimed[attempt.member].memory += other.needs.memory;
       claimed[attempt.member].gpus += other.needs.gpus;
     }
@@ -75,7 +76,8 @@ void Broker::on_message(const Path& path, Message message) {
     on_holdings(*member, *holdings);
   } else if (std::holds_alternative<Farewell>(message)) {
     on_farewell(*member);
-  } else if (const auto* readings = std::get_if<Readings>(&message); readings != nullptr && replica_watcher_ != nullptr) {
+  } else if (const auto* readings = std::get_if<Readings>(&message);
+             readings != nullptr && replica_watcher_ != nullptr) {
     replica_watcher_->on_readings(*readings);
   }
 }
@@ -159,7 +161,8 @@ void Broker::dispatch() {
     while (!queue->empty()) {
       Candidates candidates = queue->candidates(roster_);
       std::vector<const Site*> roomy;
-      if (const Needs& needs = queue->front().needs; !needs.is_replica() && (needs.memory > Bytes{} || needs.gpus > 0)) {
+      if (const Needs& needs = queue->front().needs;
+          !needs.is_replica() && (needs.memory > Bytes{} || needs.gpus > 0)) {
         candidates = roomy = with_room(candidates, queue->front(), attempts_);
       }
       if (candidates.empty()) {
@@ -366,7 +369,7 @@ void Broker::settle(Attempt& attempt, Ending ending) {
     backlog_.add({&job, TaskSet{{&record.tasks, 1}}, tries, attempt.avoid});
   } else {
     record.state = record.ending.succeeded() ? TaskState::completed : TaskState::failed;
-    if (history_ != nullptr && attempt.result) {
+    if (history_ != nullptr && attempt.result && !job.view.needs.is_replica()) {
       history_->add(history_of(attempt, record.state));
     }
     conclude(job, std::move(record));
@@ -391,7 +394,8 @@ void Broker::retire(Attempt& attempt) {
     notify(resource, {ticket, Notice::Kind::withdrawn});
   }
   roster_.count_attempt(*attempt.member, attempt.job->view, false, now());
-  placement_of(attempt.job->view).on_ended(attempt.placed, attempt.result ? &*attempt.result : nullptr, now());
+  placement_of(attempt.job->view)
+      .on_ended(attempt.placed, attempt.result ? &*attempt.result : nullptr, now());
   transfers_.close(ticket);
   cargo_.discard(ticket);
   attempts_.remove(attempt);

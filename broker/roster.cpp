@@ -58,7 +58,9 @@ std::vector<const Site*> Roster::candidates(const Requirements& requirements, Cl
                                             const std::vector<AgentId>& avoid) const {
   if (!requirements.resource.empty()) {
     const auto named = by_id_.find(agent_id(requirements.resource));
-    return named != by_id_.end() && named->second->usable() ? std::vector<const Site*>{named->second} : std::vector<const Site*>{};
+    return named != by_id_.end() && named->second->usable()
+               ? std::vector<const Site*>{named->second}
+               : std::vector<const Site*>{};
   }
   std::vector<const Site*> sites;
   int fewest_objections = 2;

@@ -39,7 +39,9 @@ struct Member : Site {
   Needs reserved;
 
   bool has_attempts() const { return outstanding > 0 || reserved.is_replica(); }
-  bool has_cores_for_jobs() const { return !reserved.is_replica() || reserved.reserved_cores() < advertised.cores; }
+  bool has_cores_for_jobs() const {
+    return !reserved.is_replica() || reserved.reserved_cores() < advertised.cores;
+  }
   bool usable() const { return reachable && !silent && !drained; }
 };
 

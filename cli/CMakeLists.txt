@@ -13,4 +13,5 @@ target_link_libraries(gridq PRIVATE gridq::cli)
 
 add_subdirectory(live)
 add_subdirectory(sim)
+add_subdirectory(service)
 add_subdirectory(plan)

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "cli/live/verbs.hpp"
+#include "cli/service/verbs.hpp"
 
 int main(int argc, char** argv) {
   using namespace gridq::cli;
@@ -38,6 +39,7 @@ int main(int argc, char** argv) {
            declare_join},
       Verb{"drain", "Give a resource no more jobs", "gridq drain gpu3", declare_drain},
       Verb{"revoke", "Shut a machine or user out", "gridq revoke gpu3", declare_revoke},
+      service::verb(),
       Verb{.name = "pack", .summary = "Fit services on the fewest nodes", .sibling = "gridq-plan"},
       Verb{.name = "sim", .summary = "Compare policies in SimGrid", .sibling = "gridq-sim"},
   };

@@ -12,12 +12,14 @@ gridq_layer(live
     desk/office.cpp
     desk/pruner.cpp
     desk/schema.cpp
+    desk/service_desk.cpp
     desk/sqlite_journal.cpp
     desk/store.cpp
     desk/survey.cpp
     exec/cgroups.cpp
     exec/cpu_sharer.cpp
     exec/job_output.cpp
+    exec/meter.cpp
     exec/process_executor.cpp
     exec/process_trees.cpp
     exec/spawn.cpp
@@ -43,7 +45,7 @@ gridq_layer(live
     system/loop.cpp
     system/machine.cpp
     system/processes.cpp
-  USES gridq::broker gridq::router gridq::resource
+  USES gridq::broker gridq::router gridq::resource gridq::services
   PRIVATE
     Boost::headers
     nlohmann_json::nlohmann_json

@@ -127,4 +127,6 @@ struct ReplicaStatus {
   demand @6 :Float64;
   memory @7 :UInt64;
   remark @8 :Data;      # Such as why it waits, or how it last ended.
+  revision @9 :UInt32;  # Of its run.
+  failing @10 :Bool;    # A run of the latest revision has failed, and none has been ready since.
 }

@@ -93,6 +93,8 @@ struct ReplicaStatus {
   double demand = 0;
   Bytes memory;
   std::string remark;
+  std::uint32_t revision = 0;
+  bool failing = false;
 };
 
 struct ServiceStatus {

@@ -79,7 +79,8 @@ void Resource::on_dispatch(AgentId broker, const Dispatch& dispatch) {
                               .deadline = now() + dispatch.time_left,
                               .return_time = dispatch.return_time,
                               .service = dispatch.service};
-  Attempt& attempt = attempts_[ticket] = {broker, dispatch.attempt.task.job, terms, dispatch.input_size};
+  Attempt& attempt =
+      attempts_[ticket] = {broker, dispatch.attempt.task.job, terms, dispatch.input_size};
   executor_.prepare(ticket, dispatch);
   transfers_.open(ticket, {broker, dispatch.job_class, terms.deadline});
   if (dispatch.needs.cpus == 0 || !dispatch.needs.fit(capacity_)) {
@@ -119,7 +120,8 @@ void Resource::queue_if_complete(Ticket ticket, Attempt& attempt) {
 void Resource::turn_away_crowded_out() {
   for (auto& [ticket, attempt] : attempts_) {
     const Needs& needs = attempt.terms.needs;
-    if (attempt.stage == Stage::queued && !needs.is_replica() && !queue_.fits_beside_replicas(needs)) {
+    if (attempt.stage == Stage::queued && !needs.is_replica() &&
+        !queue_.fits_beside_replicas(needs)) {
       queue_.remove_waiting(ticket);
       count_threads(attempt, false);
       finish(attempt, {ticket, crowded_out()});
@@ -130,7 +132,8 @@ void Resource::turn_away_crowded_out() {
 void Resource::on_tend(AgentId broker, const Tend& tend) {
   Readings readings;
   for (const auto& [ticket, attempt] : attempts_) {
-    if (attempt.broker != broker || attempt.stage != Stage::running || !attempt.terms.needs.is_replica()) {
+    if (attempt.broker != broker || attempt.stage != Stage::running ||
+        !attempt.terms.needs.is_replica()) {
       continue;
     }
     if (std::optional<Reading> reading = executor_.measure(ticket)) {

@@ -228,7 +228,8 @@ RunQueue::Job* RunQueue::first_with_a_slot(const std::optional<Rank>& blocked) c
 /// Returns whether none is left waiting.
 bool RunQueue::start_replicas() {
   for (auto next = replicas_.waiting.begin(); next != replicas_.waiting.end();) {
-    if (Job& replica = *(next++)->second; replicas_.stopping.empty() && has_memory_and_gpus(replica)) {
+    if (Job& replica = *(next++)->second;
+        replicas_.stopping.empty() && has_memory_and_gpus(replica)) {
       start(replica);
     }
   }

@@ -159,6 +159,14 @@ const std::string& Section::name() const { return place_->name; }
 
 Origin Section::origin() const { return {place_->file, place_->table->source().begin.line}; }
 
+std::vector<std::string> Section::keys() const {
+  std::vector<std::string> keys;
+  for (const auto& [key, value] : *place_->table) {
+    keys.emplace_back(key.str());
+  }
+  return keys;
+}
+
 bool Section::has(std::string_view key) const { return place_->find(key) != nullptr; }
 
 bool Section::is_table(std::string_view key) const {

@@ -27,6 +27,8 @@ class Section {
   /// The last part of its dotted name.
   const std::string& name() const;
   Origin origin() const;
+  /// In the order of the alphabet.
+  std::vector<std::string> keys() const;
   bool has(std::string_view key) const;
   bool is_table(std::string_view key) const;
   bool is_list(std::string_view key) const;

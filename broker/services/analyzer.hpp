@@ -21,7 +21,8 @@ double shortage(const Use& demand, const Use& capacity);
 /// The larger of the two shares of the capacity.
 double pressure(const Use& demand, const Use& capacity);
 
-/// A summary of a series. Every field adds up over replicas, so that one can be weighed on any host.
+/// A summary of a series. Every field adds up over replicas, so that one can be weighed on any
+/// host.
 struct Trend {
   Use latest;
   /// The means of ever longer spans, of which the last is the whole window.

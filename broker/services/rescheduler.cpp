@@ -111,11 +111,17 @@ LessonLearned Rescheduler::teach(const Lesson& lesson) {
   learner_->set_exploration(lesson.exploration);
   lesson_interval_ = lesson.interval;
   if (lesson.last) {
+    stop_learning();
+  }
+  return learned;
+}
+
+void Rescheduler::stop_learning() {
+  if (learner_) {
     learner_.reset();
     lesson_interval_.reset();
     moves_.clear();
   }
-  return learned;
 }
 
 }  // namespace gridq::services

@@ -1,4 +1,5 @@
-// The rescheduler: asks its policy for moves, and makes those that the budget and the cool-down allow.
+// The rescheduler: asks its policy for moves, and makes those that the budget and the cool-down
+// allow.
 #pragma once
 
 #include <set>
@@ -26,6 +27,7 @@ class Rescheduler {
   void recall_move(Time when) { moves_.insert(when); }
 
   LessonLearned teach(const Lesson& lesson);
+  void stop_learning();
 
  private:
   /// Lessons run faster than life, and so do their budget and cool-down.

@@ -18,14 +18,15 @@ Rescheduling default_rescheduling() {
 }
 
 void refuse_unknown_service(const std::string& name, const std::vector<std::string>& known) {
-  throw InputError(fmt::format(R"(there is no service "{}"; {})", printable(name),
+  throw InputError(fmt::format(
+      R"(there is no service "{}"; {})", printable(name),
       known.empty() ? "`gridq service apply FILE` declares some" : suggest(name, known)));
 }
 
 void check_service_name(const std::string& name) {
   if (!is_agent_name(name)) {
-    throw InputError(fmt::format(
-        R"("{}" cannot name a service; use letters, digits, - and _)", printable(name)));
+    throw InputError(fmt::format(R"("{}" cannot name a service; use letters, digits, - and _)",
+                                 printable(name)));
   }
 }
 
@@ -38,8 +39,10 @@ void check(const ServiceSpec& spec) {
   if (spec.command.arguments.empty() && spec.command.image.empty()) {
     refuse("needs a command or an image");
   }
-  if (!needs.is_replica() || needs.cpus < needs.reserved_cores() || needs.memory > largest_reservation) {
-    refuse(fmt::format("must reserve some CPU, and at most {} of memory", to_text(largest_reservation)));
+  if (!needs.is_replica() || needs.cpus < needs.reserved_cores() ||
+      needs.memory > largest_reservation) {
+    refuse(fmt::format("must reserve some CPU, and at most {} of memory",
+                       to_text(largest_reservation)));
   }
   if (spec.warmup < Duration{} || spec.warmup == forever) {
     refuse("has a warm-up that is negative or never ends");
@@ -61,7 +64,8 @@ void check_interval(Duration interval) {
 void check(const Rescheduling& settings) {
   check_interval(settings.interval);
   if (settings.low > settings.high) {
-    throw InputError(fmt::format("low ({}) must not be over high ({})", settings.low, settings.high));
+    throw InputError(
+        fmt::format("low ({}) must not be over high ({})", settings.low, settings.high));
   }
   if (settings.smoothing == 0 || settings.cooldown < Duration{}) {
     throw InputError("the smoothing must be at least 1, and the cool-down not negative");

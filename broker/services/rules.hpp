@@ -15,7 +15,8 @@ inline constexpr Bytes largest_reservation{1'000'000'000'000'000};
 Rescheduling default_rescheduling();
 
 /// These throw an InputError that says what would be right.
-[[noreturn]] void refuse_unknown_service(const std::string& name, const std::vector<std::string>& known);
+[[noreturn]] void refuse_unknown_service(const std::string& name,
+                                         const std::vector<std::string>& known);
 void check_service_name(const std::string& name);
 void check(const ServiceSpec& spec);
 void check_interval(Duration interval);

@@ -36,7 +36,9 @@ class Draft {
   }
 
   const std::vector<std::optional<std::size_t>>& chosen() const { return chosen_; }
-  std::ptrdiff_t refused() const { return std::ranges::count(chosen_, std::optional<std::size_t>{}); }
+  std::ptrdiff_t refused() const {
+    return std::ranges::count(chosen_, std::optional<std::size_t>{});
+  }
 
  private:
   /// Wishes that are alike, by index. Each group is an application to the planner.

@@ -1,4 +1,5 @@
-// Long-running services: the analyzer, the scheduler, the manager and the rescheduler, put together.
+// Long-running services: the analyzer, the scheduler, the manager and the rescheduler, put
+// together.
 #pragma once
 
 #include "broker/ports.hpp"
@@ -24,6 +25,7 @@ class Services final : public ReplicaWatcher {
   void adjust(const AdjustService& request);
   Rebalanced rebalance(const Rebalance& request);
   LessonLearned teach(const Lesson& lesson);
+  void stop_learning() { rescheduler_.stop_learning(); }
 
   const Manager& manager() const { return manager_; }
   const Analyzer& analyzer() const { return analyzer_; }

@@ -55,6 +55,8 @@ class Report {
     no_room_.reset();
     for (const Replica& replica : service.replicas) {
       status.runs.push_back(replica.run ? of_run(replica) : of_absent(replica));
+      status.runs.back().failing = replica.failures_in_a_row > 0 &&
+                                   (!replica.run || !replica.run->ready || replica.is_stale());
       if (replica.successor) {
         ReplicaStatus& next = status.runs.emplace_back(basics(replica, *replica.successor));
         next.remark = "takes over from " + manager_.hosts()[replica.run->host].name;
@@ -66,8 +68,12 @@ class Report {
  private:
   ReplicaStatus basics(const Replica& replica, const Run& run) const {
     const char* const going = run.ready ? "running" : "starting";
-    return {replica.number, replica.spec->suspended ? "suspended" : going, run.job,
-            manager_.hosts()[run.host].name, replica.restarts};
+    return {.number = replica.number,
+            .state = replica.spec->suspended ? "suspended" : going,
+            .job = run.job,
+            .resource = manager_.hosts()[run.host].name,
+            .restarts = replica.restarts,
+            .revision = run.revision};
   }
 
   ReplicaStatus of_run(const Replica& replica) const {

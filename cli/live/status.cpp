@@ -7,6 +7,7 @@
 #include "cli/common/table.hpp"
 #include "cli/live/outcomes.hpp"
 #include "cli/live/verbs.hpp"
+#include "cli/service/list.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -87,7 +88,9 @@ Json as_json(const View& view) {
   return {{"placement", view.status.placement},
           {"sharing", view.status.sharing},
           {"agents", agents},
-          {"classes", classes}};
+          {"classes", classes},
+          {"rescheduler", view.status.rescheduler},
+          {"services", service::services_json(view.status.services)}};
 }
 
 std::string agents_table(const View& view) {
@@ -129,6 +132,13 @@ std::string classes_table(const Status& status) {
                      printable(status.placement), printable(status.sharing));
 }
 
+std::string services_table(const Status& status) {
+  return status.services.empty()
+             ? ""
+             : fmt::format("\n{}\nRescheduler: {}.\n", service::summary_table(status.services),
+                           printable(status.rescheduler));
+}
+
 ExitCode status(const StatusOptions& options) {
   const live::StateFolder state = options.grid.state();
   const std::unique_ptr<live::Client> client = options.grid.try_connect();
@@ -140,7 +150,7 @@ ExitCode status(const StatusOptions& options) {
     } else {
       const bool redraw = options.watch && ::isatty(STDOUT_FILENO) != 0;
       fmt::print("{}{}{}", redraw ? "\x1b[H\x1b[2J" : "", agents_table(view),
-                 client ? classes_table(view.status) : "");
+                 client ? classes_table(view.status) + services_table(view.status) : "");
     }
     if (!client && view.pids.empty()) {
       fmt::print(stderr, "Nothing runs in {}. `gridq up --detach` starts it.\n",

@@ -2,6 +2,7 @@
 
 #include "live/desk/explain.hpp"
 #include "live/desk/intake.hpp"
+#include "live/desk/service_desk.hpp"
 #include "live/desk/survey.hpp"
 #include "live/system/log.hpp"
 #include "messages/codec.hpp"
@@ -104,7 +105,8 @@ void FrontDesk::send_when_stored(std::uint64_t session, Reply answered) {
           "the job is refused, because the broker cannot store it ({}); free some space, and "
           "submit again",
           *store.trouble())};
-    } else if ((done != nullptr && done->count > 0) || std::holds_alternative<Admitted>(answer)) {
+    } else if ((done != nullptr && done->count > 0) || std::holds_alternative<Admitted>(answer) ||
+               std::holds_alternative<ServicesApplied>(answer)) {
       reply->answer = Problem{
           fmt::format("the broker cannot store that ({}); it takes effect once there is space",
                       *store.trouble())};
@@ -238,6 +240,23 @@ FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Drain& drain) {
   require_owner(visitor.identity);
   admissions_.drain(drain.name, drain.drained);
   return Done{1};
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const ApplyServices& request) const {
+  return office_.services.answer(request);
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const AdjustService& request) const {
+  return office_.services.answer(request);
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Rebalance& request) const {
+  return office_.services.answer(request);
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Lesson& request) const {
+  require_owner(visitor.identity);
+  return office_.services.answer(request);
 }
 
 }  // namespace gridq::live

@@ -41,6 +41,10 @@ class FrontDesk {
   Outcome answer(Visitor& visitor, const Admit& admit);
   Outcome answer(Visitor& visitor, const Revoke& revoke);
   Outcome answer(Visitor& visitor, const Drain& drain);
+  Outcome answer(Visitor& visitor, const ApplyServices& request) const;
+  Outcome answer(Visitor& visitor, const AdjustService& request) const;
+  Outcome answer(Visitor& visitor, const Rebalance& request) const;
+  Outcome answer(Visitor& visitor, const Lesson& request) const;
   static Outcome answer(Visitor& /*visitor*/, const auto& /*unknown*/) {
     return Problem{"this broker is too old for that request; upgrade it"};
   }

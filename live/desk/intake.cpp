@@ -34,6 +34,9 @@ void check(const Office& office, const Order& order) {
       terms.requirements.needs.cpus == 0) {
     throw InputError("a job needs a command, a task and a cpu");
   }
+  if (terms.requirements.needs.is_replica() || !terms.requirements.resource.empty()) {
+    throw InputError("only the broker makes replicas of services; see `gridq service --help`");
+  }
   std::size_t length = 0;
   for (const auto* words : {&order.command.arguments, &order.command.environment}) {
     for (const std::string& word : *words) {
@@ -114,6 +117,9 @@ Accepted accept(const Office& office, const Identity& client, const Retry& retry
     return {*earlier};
   }
   Order order = office.journal.order(office.job(retry.target.job).id);
+  if (order.terms.requirements.needs.is_replica()) {
+    throw InputError("that job is a replica of a service, which restarts it by itself");
+  }
   order.terms.tasks = unsuccessful_tasks(office, retry.target);
   if (order.terms.tasks.empty()) {
     return {};

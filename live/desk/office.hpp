@@ -4,11 +4,14 @@
 
 namespace gridq::live {
 
+class ServiceDesk;
+
 /// The parts of a live broker that clients' requests are answered from.
 struct Office {
   Broker& broker;
   SqliteJournal& journal;
   JobFiles& files;
+  ServiceDesk& services;
 
   /// With its running tasks counted. Throws an InputError if there is no such job.
   JobInfo job(JobId id) const;

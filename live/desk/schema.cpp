@@ -54,6 +54,18 @@ constexpr std::array migrations{R"(
     revoked INTEGER NOT NULL,
     drained INTEGER NOT NULL
   );
+)",
+                                R"(
+  CREATE TABLE services (
+    name TEXT PRIMARY KEY,
+    spec BLOB NOT NULL  -- ServiceSpec
+  );
+
+  -- It has one row, or none while the defaults hold.
+  CREATE TABLE rescheduling (
+    id       INTEGER PRIMARY KEY,
+    settings BLOB NOT NULL  -- Rescheduling
+  );
 )"};
 
 std::uint64_t pragma(const Database& database, const char* question) {

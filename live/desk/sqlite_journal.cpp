@@ -38,6 +38,9 @@ void SqliteJournal::replay(const std::function<void(ResumedJob)>& resume) {
     ResumedJob resumed{
         .id = id, .terms = job.terms, .age = age_of(job), .fresh = TaskSet{job.terms.tasks}};
     OpenJob& open = open_[id] = {job.terms.job_class, job.counts};
+    if (job.terms.requirements.needs.is_replica()) {
+      open.job_class.reset();
+    }
     each_record({id}, [&](TaskRecord record) {
       resumed.fresh.take(record.tasks);
       if (is_final(record.state)) {
@@ -77,15 +80,30 @@ JobId SqliteJournal::add(const std::string& token, JobInfo info, const Order& or
   return id;
 }
 
+JobId SqliteJournal::add_own(JobInfo info, const Order& order) {
+  info.submitted = wall_clock();
+  info.counts = {.waiting = TaskSet{info.terms.tasks}.size()};
+  const JobId id{static_cast<std::uint64_t>(last_job()) + 1};
+  store_.write(
+      "INSERT INTO jobs (id, token, user, boot, uptime, held, info) VALUES (?, ?, ?, ?, ?, '', ?)",
+      id, order.token, info.user, boot_id(), uptime(), Blob{encode(info)});
+  store_.write("INSERT INTO orders VALUES (?, ?)", id, Blob{encode(order)});
+  open_[id] = {std::nullopt, info.counts};
+  return id;
+}
+
 void SqliteJournal::record(const TaskRecord& record) {
   store_.begin();
   unwritten_[{record.job, record.tasks.first}] = record;
   OpenJob& job = open_.at(record.job);
-  ClassTotals& totals = totals_[job.job_class];
-  totals.cpu += record.usage.cpu;
   if (is_final(record.state)) {
     count_outcome(job.counts, record);
-    totals.outcomes.add(record.state, record.tasks.size(), record.late);
+  }
+  if (job.job_class) {
+    ClassTotals& totals = totals_[*job.job_class];
+    totals.cpu += record.usage.cpu;
+    totals.outcomes.add(record.state, is_final(record.state) ? record.tasks.size() : 0,
+                        record.late);
   }
 }
 

@@ -43,6 +43,8 @@ class SqliteJournal final : public Journal {
   /// follows, and only then may anything be recorded of it.
   JobId add(const std::string& token, JobInfo info, const Order& order,
             std::function<void(JobId)> accepted);
+  /// For a job of the broker's own, which is never refused and counts in no class.
+  JobId add_own(JobInfo info, const Order& order);
   std::size_t open_jobs() const { return open_.size(); }
   std::optional<JobId> job_with(const std::string& token) const;
   /// The highest id ever given.
@@ -61,7 +63,7 @@ class SqliteJournal final : public Journal {
 
  private:
   struct OpenJob {
-    ClassId job_class{};
+    std::optional<ClassId> job_class;
     Counts counts;
   };
 

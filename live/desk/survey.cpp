@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "live/desk/service_desk.hpp"
+
 namespace gridq::live {
 namespace {
 
@@ -55,7 +57,8 @@ std::vector<ClassStatus> survey_classes(const Office& office) {
   }
   for (const auto& [task, attempt] : office.broker.attempts().all()) {
     classes[index_of(attempt.job->view.job_class)].counts.add(
-        attempt.started ? TaskState::running : TaskState::waiting, 1);
+        attempt.started ? TaskState::running : TaskState::waiting,
+        attempt.job->view.needs.is_replica() ? 0 : 1);
   }
   // Beside declared classes, the two built-in ones are of interest only once they are used.
   const auto declared = static_cast<std::ptrdiff_t>(office.broker.settings().classes.declared());
@@ -71,8 +74,10 @@ std::vector<ClassStatus> survey_classes(const Office& office) {
 
 Status survey(const Office& office, const std::map<std::string, Peer>& peers) {
   const PolicySettings& policy = office.broker.settings().policy;
-  return {policy.placement, policy.sharing, survey_agents(office.broker, peers),
-          survey_classes(office)};
+  Status status{policy.placement, policy.sharing, survey_agents(office.broker, peers),
+                survey_classes(office)};
+  office.services.describe(status);
+  return status;
 }
 
 }  // namespace gridq::live

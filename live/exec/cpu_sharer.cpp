@@ -41,6 +41,11 @@ void CpuSharer::remove(pid_t leader) {
   }
 }
 
+Duration CpuSharer::held_back(pid_t leader) const {
+  const auto job = jobs_.find(leader);
+  return job == jobs_.end() ? Duration{} : turn * static_cast<double>(job->second.turns_missed);
+}
+
 void CpuSharer::apportion(std::span<const Allotment> lanes) {
   lanes_.assign(lanes.begin(), lanes.end());
   if (setup_.cgroups) {
@@ -128,6 +133,7 @@ void CpuSharer::take_turns() {
       free_cores -= job.threads;
       job.credit = std::max(job.credit - 1, -most_credit);
     }
+    job.turns_missed += runs ? 0 : 1;
     set_stopped(entry->first, job, !runs);
   }
 }

@@ -39,6 +39,8 @@ class CpuSharer {
   void move(pid_t leader, std::size_t lane);
   /// Lets the job run freely, so that it can end.
   void remove(pid_t leader);
+  /// How long it has been stopped while it wanted a core. The kernel counts that as no wait.
+  Duration held_back(pid_t leader) const;
   void apportion(std::span<const Allotment> lanes);
 
  private:
@@ -49,6 +51,7 @@ class CpuSharer {
     bool stopped = false;
     /// In turns: what it is owed.
     double credit = 0;
+    std::uint64_t turns_missed = 0;
 
     bool awake() const;
   };

@@ -10,6 +10,7 @@
 #include "agents/text/strings.hpp"
 #include "agents/units.hpp"
 #include "live/exec/job_output.hpp"
+#include "live/exec/meter.hpp"
 #include "live/exec/spawn.hpp"
 #include "live/files/stream_sink.hpp"
 #include "live/system/log.hpp"
@@ -69,6 +70,9 @@ struct ProcessExecutor::Job {
   pid_t leader = 0;
   Time started;
   bool timed_out = false;
+  std::optional<Meter> meter;
+  std::size_t first_lane = 0;
+  bool suspended = false;
 
   bool is_staged() const { return command.folder.empty(); }
 };
@@ -170,6 +174,7 @@ void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::ui
                       .err = output.err(),
                       .cgroup = sharer_.entrance(lane)});
   job.started = loop_.now();
+  job.first_lane = lane;
   output.start(loop_, [this, &job] { resource_->on_output(job.ticket, job.stream.size()); });
   sharer_.add(job.leader, lane, job.cpus);
   trees_.follow(job.leader, marker_of(job), [this, &job](const auto& exit) { on_gone(job, exit); });
@@ -215,6 +220,29 @@ void ProcessExecutor::stop(Ticket ticket) {
 
 void ProcessExecutor::move(Ticket ticket, std::size_t lane) {
   sharer_.move(jobs_.at(ticket)->leader, lane);
+}
+
+std::optional<Reading> ProcessExecutor::measure(Ticket ticket) {
+  Job& job = *jobs_.at(ticket);
+  if (job.leader == 0) {
+    return std::nullopt;
+  }
+  Meter& meter = job.meter ? *job.meter : job.meter.emplace(job.started);
+  return meter.read(trees_.members(job.leader), sharer_.held_back(job.leader), loop_.now());
+}
+
+void ProcessExecutor::set_suspended(Ticket ticket, bool suspended) {
+  Job& job = *jobs_.at(ticket);
+  if (job.leader == 0 || std::exchange(job.suspended, suspended) == suspended) {
+    return;
+  }
+  // The sharer would continue it at its next turn.
+  suspended ? sharer_.remove(job.leader) : sharer_.add(job.leader, job.first_lane, job.cpus);
+  const int signal = suspended ? SIGSTOP : SIGCONT;
+  ::kill(-job.leader, signal);
+  for (const pid_t process : trees_.members(job.leader)) {
+    ::kill(process, signal);
+  }
 }
 
 void ProcessExecutor::on_gone(Job& job, const ProcessTrees::Exit& exit) {

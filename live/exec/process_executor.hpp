@@ -29,6 +29,8 @@ class ProcessExecutor final : public Executor {
   void stop(Ticket ticket) override;
   void move(Ticket ticket, std::size_t lane) override;
   void apportion(std::span<const Allotment> lanes) override { sharer_.apportion(lanes); }
+  std::optional<Reading> measure(Ticket ticket) override;
+  void set_suspended(Ticket ticket, bool suspended) override;
 
   Payload read(Ticket ticket, Bytes offset, Bytes size) override;
   void append(Ticket ticket, const Payload& payload) override;

@@ -68,15 +68,20 @@ std::vector<pid_t> ProcessTrees::members(pid_t leader, const Tree& tree,
   return members;
 }
 
+std::vector<pid_t> ProcessTrees::orphans() const {
+  std::vector<pid_t> children = direct_children(::getpid());
+  std::erase_if(children, [&](pid_t child) { return trees_.contains(child); });
+  return children;
+}
+
 void ProcessTrees::sweep() {
   if (ending_.empty()) {
     return;
   }
-  std::vector<pid_t> orphans = direct_children(::getpid());
-  std::erase_if(orphans, [&](pid_t child) { return trees_.contains(child); });
+  const std::vector<pid_t> adopted = orphans();
   for (const pid_t leader : std::exchange(ending_, {})) {
     Tree& tree = trees_.at(leader);
-    if (const std::vector<pid_t> left = members(leader, tree, orphans); !left.empty()) {
+    if (const std::vector<pid_t> left = members(leader, tree, adopted); !left.empty()) {
       press(tree, left);
       ending_.insert(leader);
       sweep_.ring_by(loop_.now() + between_sweeps);

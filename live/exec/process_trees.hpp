@@ -27,6 +27,9 @@ class ProcessTrees {
   void follow(pid_t leader, std::string marker, std::function<void(const Exit&)> on_gone);
   /// SIGTERM, and SIGKILL for what is left after a few seconds.
   void end(pid_t leader);
+  std::vector<pid_t> members(pid_t leader) const {
+    return members(leader, trees_.at(leader), orphans());
+  }
   /// Stops reporting, for an agent that is about to end all its descendants itself.
   void abandon_all();
 
@@ -42,6 +45,7 @@ class ProcessTrees {
 
   void reap();
   void sweep();
+  std::vector<pid_t> orphans() const;
   std::vector<pid_t> members(pid_t leader, const Tree& tree,
                              const std::vector<pid_t>& orphans) const;
   void press(Tree& tree, const std::vector<pid_t>& members);

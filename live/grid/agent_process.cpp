@@ -7,6 +7,7 @@
 
 #include "live/desk/front_desk.hpp"
 #include "live/desk/pruner.hpp"
+#include "live/desk/service_desk.hpp"
 #include "live/exec/process_executor.hpp"
 #include "live/exec/warden.hpp"
 #include "live/grid/learned_file.hpp"
@@ -47,11 +48,12 @@ class AgentProcess {
                     },
                     [this] { desk_->on_news(); }}};
     broker.emplace(surroundings(), Broker::Parts{policies_.placements, journal, files});
-    journal.replay([&](ResumedJob job) { broker->resume(std::move(job)); });
+    ServiceDesk services{loop_, *broker, journal};
+    journal.replay([&](ResumedJob job) { services.resume(std::move(job)); });
     Pruner pruner{loop_, store, files, plan_.agent.retention};
     journal.on_close([&] { pruner.on_job_closed(); });
 
-    const Office office{*broker, journal, files};
+    const Office office{*broker, journal, files, services};
     Admissions admissions{office, mesh_, plan_.others, plan_.neighbours};
     FrontDesk desk{loop_, office, mesh_, admissions, {public_address(), plan_.config_text}};
     desk_ = &desk;

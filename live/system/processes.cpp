@@ -25,10 +25,6 @@ std::vector<pid_t> numbered_entries(const std::string& folder) {
   return numbers;
 }
 
-std::vector<pid_t> threads_of(pid_t process) {
-  return numbered_entries(fmt::format("/proc/{}/task", process));
-}
-
 void add_children(pid_t process, pid_t thread, std::vector<pid_t>& children) {
   const auto text =
       read_if_there(fmt::format("/proc/{}/task/{}/children", process, thread)).value_or("");
@@ -57,6 +53,10 @@ void signal_descendants(int signal) {
 }
 
 }  // namespace
+
+std::vector<pid_t> threads_of(pid_t process) {
+  return numbered_entries(fmt::format("/proc/{}/task", process));
+}
 
 std::vector<pid_t> direct_children(pid_t process) {
   std::vector<pid_t> children;

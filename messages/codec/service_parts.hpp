@@ -88,6 +88,8 @@ void map(auto io, Is<ReplicaStatus> auto& run) {
   GRIDQ_FIELD(Demand, run.demand);
   GRIDQ_FIELD(Memory, run.memory);
   GRIDQ_FIELD(Remark, run.remark);
+  GRIDQ_FIELD(Revision, run.revision);
+  GRIDQ_FIELD(Failing, run.failing);
 }
 
 void map(auto io, Is<ServiceStatus> auto& service) {

@@ -139,16 +139,18 @@ Rescheduling tune_threshold(std::uint32_t nodes, Duration length) {
   return ThresholdTuner{nodes, length}.tune();
 }
 
-std::vector<StudyRow> study(const StudyPlan& plan, const std::function<void()>& on_row) {
+std::vector<StudyRow> study(
+    const StudyPlan& plan,
+    const std::function<void(std::uint32_t nodes, const std::string& policy)>& before_row) {
   std::vector<StudyRow> rows;
   for (const std::uint32_t nodes : plan.sizes) {
     for (const std::string& policy : services::policy_names()) {
+      before_row(nodes, policy);
       Rescheduling settings = policy == "threshold" ? tune_threshold(nodes, plan.length / 2)
                                                     : services::default_rescheduling();
       settings.policy = policy;
       settings.model = plan.model;
       rows.push_back(run_policy(settings, nodes, plan.length, plan.seed, "study"));
-      on_row();
     }
   }
   return rows;

@@ -21,6 +21,7 @@ struct StudyRow {
   /// Of all the clusters together.
   Cluster::Totals totals;
 
+  double unavoidable() const { return totals.unavoidable / totals.demand; }
   double unmet() const { return totals.unmet / totals.demand; }
 };
 
@@ -31,6 +32,8 @@ StudyRow run_policy(const Rescheduling& settings, std::uint32_t nodes, Duration 
 /// The limits and the smoothing that leave the least demand unmet on training load.
 Rescheduling tune_threshold(std::uint32_t nodes, Duration length);
 
-std::vector<StudyRow> study(const StudyPlan& plan, const std::function<void()>& on_row);
+std::vector<StudyRow> study(
+    const StudyPlan& plan,
+    const std::function<void(std::uint32_t nodes, const std::string& policy)>& before_row);
 
 }  // namespace gridq::sim

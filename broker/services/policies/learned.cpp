@@ -83,7 +83,8 @@ std::optional<Move> best_move(const Model& model, const Layout& layout) {
     const std::vector<double> harms = model.harms(features);
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       const std::size_t to = nodes[i].second;
-      if (const double gain = -loss - harms[i] * layout.nodes()[to].capacity.cpu; gain > best.gain) {
+      if (const double gain = -loss - harms[i] * layout.nodes()[to].capacity.cpu;
+          gain > best.gain) {
         best = {tenant, to, gain};
       }
     }

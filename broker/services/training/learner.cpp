@@ -31,7 +31,8 @@ Learner::Stay Learner::stay_of(const Layout& layout, std::size_t tenant, std::si
 }
 
 void Learner::note(const Layout& layout, const Move& move, std::optional<double> price) {
-  open_.push_back({analyzer_.round(), stay_of(layout, move.tenant, layout.tenants()[move.tenant].node),
+  open_.push_back({analyzer_.round(),
+                   stay_of(layout, move.tenant, layout.tenants()[move.tenant].node),
                    stay_of(layout, move.tenant, move.to), price});
 }
 
@@ -81,7 +82,8 @@ std::optional<double> Learner::harm_of(const Stay& stay, std::size_t readings) c
     for (const Series* other : others) {
       rest = rest + other->at(age);
     }
-    const double added = shortage(rest + own->at(age), stay.capacity) - shortage(rest, stay.capacity);
+    const double added =
+        shortage(rest + own->at(age), stay.capacity) - shortage(rest, stay.capacity);
     harm = harm * Model::discount + added;
     weights = weights * Model::discount + 1;
   }

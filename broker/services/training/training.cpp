@@ -10,7 +10,8 @@ std::string train(TrainingGround& ground, const Course& course,
                   const std::function<void(const Episode&)>& on_episode) {
   constexpr double last_exploration = 0.01;
   const auto exploration_in = [&](std::uint32_t episode) {
-    return std::pow(last_exploration, std::min((episode - 1.0) / std::max(course.episodes - 1, 1U), 1.0));
+    return std::pow(last_exploration,
+                    std::min((episode - 1.0) / std::max(course.episodes - 1, 1U), 1.0));
   };
   Episode episode{.learned = ground.teach({.exploration = exploration_in(1)})};
   while (++episode.number <= course.episodes) {

@@ -1,0 +1,117 @@
+#include "live/desk/service_desk.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "broker/services/status.hpp"
+#include "live/system/machine.hpp"
+#include "messages/codec.hpp"
+
+namespace gridq::live {
+namespace {
+
+template <class Value>
+void restore_each(const Store& store, const char* sql, services::Services& services) {
+  for (Database::Rows rows = store.query(sql); rows.next();) {
+    const std::optional<Value> value = decode<Value>(rows.bytes(0));
+    if (!value) {
+      store.report_damage("a record of its services cannot be read");
+    }
+    services.restore(*value);
+  }
+}
+
+}  // namespace
+
+ServiceDesk::ServiceDesk(Clock& clock, Broker& broker, SqliteJournal& journal)
+    : broker_(broker),
+      journal_(journal),
+      runner_(broker, [this](const JobTerms& terms,
+                             const Command& command) { return enter(terms, command); }),
+      services_(clock, runner_, *this, Random{broker.settings().seed, "services"}) {
+  broker.watch_replicas(services_);
+  restore_each<Rescheduling>(journal.store(), "SELECT settings FROM rescheduling", services_);
+  restore_each<ServiceSpec>(journal.store(), "SELECT spec FROM services", services_);
+}
+
+void ServiceDesk::save(const ServiceSpec& spec) {
+  journal_.store().write("REPLACE INTO services VALUES (?, ?)", spec.name, Blob{encode(spec)});
+}
+
+void ServiceDesk::erase(const std::string& service) {
+  journal_.store().write("DELETE FROM services WHERE name = ?", service);
+}
+
+void ServiceDesk::save(const Rescheduling& settings) {
+  journal_.store().write("REPLACE INTO rescheduling VALUES (1, ?)", Blob{encode(settings)});
+}
+
+JobId ServiceDesk::enter(const JobTerms& terms, const Command& command) {
+  // No person has such a name, so `gridq wait all` and `gridq cancel all` leave services alone.
+  return journal_.add_own({.user = "service:" + terms.replica.service, .terms = terms},
+                          {.token = random_token(), .terms = terms, .command = command});
+}
+
+std::vector<std::string> ServiceDesk::warnings_of(const ServiceSpec& spec) const {
+  const services::Manager& manager = services_.manager();
+  std::vector<std::string> warnings;
+  const auto waiting = std::ranges::count_if(manager.services().at(spec.name).replicas,
+                                             [](const services::Replica& one) { return !one.run; });
+  if (const std::string why = waiting > 0 ? why_no_room(manager, spec) : ""; !why.empty()) {
+    warnings.push_back(fmt::format("{}: {} of {} replicas wait for room: {}", spec.name, waiting,
+                                   spec.replicas, why));
+  }
+  const Requirements folder{.folder = spec.requirements.folder,
+                            .machine = spec.requirements.machine};
+  const auto ruled_out = std::ranges::count_if(manager.hosts(), [&](const services::Host& host) {
+    return host.usable && !satisfies(host, folder);
+  });
+  if (ruled_out > 0) {
+    warnings.push_back(fmt::format(
+        "{}: the folder {} rules out {} of the resources; with scratch = true it runs anywhere",
+        spec.name, folder.folder, ruled_out));
+  }
+  for (const ServiceLimit& limit : spec.limits) {
+    if (!manager.services().contains(limit.service)) {
+      warnings.push_back(fmt::format(R"({}: its limit names "{}", which is no service yet)",
+                                     spec.name, limit.service));
+    }
+  }
+  return warnings;
+}
+
+ServicesApplied ServiceDesk::answer(const ApplyServices& request) {
+  ServicesApplied applied{services_.apply(request)};
+  for (const ServiceSpec& spec : request.services) {
+    std::ranges::move(warnings_of(spec), std::back_inserter(applied.warnings));
+    if (spec.name != training_service) {
+      services_.stop_learning();  // Its teacher may have been killed.
+    }
+  }
+  return applied;
+}
+
+Done ServiceDesk::answer(const AdjustService& request) {
+  services_.adjust(request);
+  return {1};
+}
+
+LessonLearned ServiceDesk::answer(const Lesson& lesson) {
+  for (const auto& [name, service] : services_.manager().services()) {
+    if (name != training_service) {
+      throw InputError(fmt::format(
+          "live training overloads the resources and moves replicas at random, and the service {} "
+          "runs here; train on a grid without services, or in simulation",
+          name));
+    }
+  }
+  return services_.teach(lesson);
+}
+
+void ServiceDesk::describe(Status& status) const {
+  status.services = status_of(services_, broker_.now());
+  status.rescheduler = services_.rescheduler().policy_name();
+}
+
+}  // namespace gridq::live

@@ -1,0 +1,39 @@
+// A live broker's services: keeps them in its store, and answers clients about them.
+#pragma once
+
+#include "broker/services/broker_runner.hpp"
+#include "live/desk/sqlite_journal.hpp"
+
+namespace gridq::live {
+
+/// The service of load generators that `gridq service train --live` runs.
+inline constexpr std::string_view training_service = "gridq-training";
+
+class ServiceDesk final : services::Registry {
+ public:
+  ServiceDesk(Clock& clock, Broker& broker, SqliteJournal& journal);
+
+  /// In place of `Broker::resume`, for every job.
+  void resume(ResumedJob job) { runner_.resume(std::move(job), services_); }
+
+  ServicesApplied answer(const ApplyServices& request);
+  Done answer(const AdjustService& request);
+  Rebalanced answer(const Rebalance& request) { return services_.rebalance(request); }
+  LessonLearned answer(const Lesson& lesson);
+  void describe(Status& status) const;
+
+ private:
+  void save(const ServiceSpec& spec) override;
+  void erase(const std::string& service) override;
+  void save(const Rescheduling& settings) override;
+
+  JobId enter(const JobTerms& terms, const Command& command);
+  std::vector<std::string> warnings_of(const ServiceSpec& spec) const;
+
+  Broker& broker_;
+  SqliteJournal& journal_;
+  services::BrokerRunner runner_;
+  services::Services services_;
+};
+
+}  // namespace gridq::live
