@@ -40,6 +40,9 @@ int main(int argc, char** argv) {
       Verb{"drain", "Give a resource no more jobs", "gridq drain gpu3", declare_drain},
       Verb{"revoke", "Shut a machine or user out", "gridq revoke gpu3", declare_revoke},
       service::verb(),
+      Verb{.name = "batch",
+           .summary = "Plan and run a set of tasks so that the last ends soonest",
+           .sibling = "gridq-plan"},
       Verb{.name = "pack", .summary = "Fit services on the fewest nodes", .sibling = "gridq-plan"},
       Verb{.name = "sim", .summary = "Compare policies in SimGrid", .sibling = "gridq-sim"},
   };

@@ -1,5 +1,14 @@
 gridq_layer(planner
   SOURCES
+    batch/balance.cpp
+    batch/batch.cpp
+    batch/formulation.cpp
+    batch/methods.cpp
+    batch/net.cpp
+    batch/progress.cpp
+    batch/reorder.cpp
+    batch/search.cpp
+    batch/study.cpp
     learning/mlp.cpp
     learning/words.cpp
     packing/affinity.cpp
@@ -20,3 +29,5 @@ gridq_layer(planner
     prediction/run_times.cpp
   USES gridq::agents
   PRIVATE Eigen3::Eigen)
+
+add_subdirectory(solver)

@@ -9,3 +9,6 @@ add_executable(gridq-plan
   pack/verb.cpp
   plan_main.cpp)
 target_link_libraries(gridq-plan PRIVATE gridq::cli gridq::planner tomlplusplus::tomlplusplus)
+
+add_subdirectory(batch)
+target_link_libraries(gridq-plan PRIVATE gridq_batch_verbs)

@@ -118,10 +118,4 @@ std::string_view unit_name(Unit unit) {
   return unit == Unit::bytes_per_second ? "bytes/s" : "number";
 }
 
-std::string quote(std::string_view text) {
-  constexpr std::size_t most_shown = 60;
-  return fmt::format(R"("{}{}")", printable(text.substr(0, most_shown)),
-                     text.size() > most_shown ? "..." : "");
-}
-
 }  // namespace gridq::cli::pack

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/plan/quote.hpp"
 #include "planner/packing/problem.hpp"
 
 namespace gridq::cli::pack {
@@ -34,8 +35,5 @@ std::string resource_key(std::string_view name);
 
 std::string amount_text(double value, Unit unit);
 std::string_view unit_name(Unit unit);
-
-/// The start of a user's text, in quotes, for a message.
-std::string quote(std::string_view text);
 
 }  // namespace gridq::cli::pack

@@ -1,0 +1,100 @@
+#include "cli/plan/batch/grid_view.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cli/plan/quote.hpp"
+#include "live/client/history.hpp"
+
+namespace gridq::cli::batches {
+
+GridView::GridView(live::Client& client, const Request& request)
+    : client_(client), request_(request) {
+  for (const AgentStatus& agent : client.ask<Status>(Survey{}).agents) {
+    if (agent.role == Role::resource) {
+      sites_[agent.name] = {.name = agent.name, .capacity = agent.capacity};
+    }
+    if (agent.role == Role::resource && agent.state == "up") {
+      up_.push_back(agent.name);
+    }
+  }
+}
+
+std::vector<Node> GridView::nodes() const {
+  std::vector<Node> nodes;
+  for (const std::string& name : up_) {
+    if (const std::size_t slots = sites_.at(name).capacity.cores / request_.cpus; slots > 0) {
+      nodes.push_back({name, 1, request_.slots > 0 ? std::min(request_.slots, slots) : slots});
+    }
+  }
+  if (nodes.empty()) {
+    throw std::runtime_error(
+        fmt::format("no resource with {} or more cores is up; see `gridq status`", request_.cpus));
+  }
+  return nodes;
+}
+
+void GridView::require(const std::string& node) const {
+  if (sites_.contains(node)) {
+    return;
+  }
+  std::vector<std::string> names;
+  for (const auto& [name, site] : sites_) {
+    names.push_back(name);
+  }
+  throw InputError(
+      fmt::format("the node {} is no resource of the grid; {}", quote(node), suggest(node, names)));
+}
+
+GridView::Prospect GridView::prospect_of(const Entry& entry) const {
+  JobOptions options = request_.job_for(entry);
+  Command& command = options.order.command;
+  if (entry.after) {
+    // The tasks before it may still have to make them.
+    options.scratch = options.scratch || !command.inputs.empty();
+    std::erase_if(command.inputs, [&](const std::string& input) {
+      return !std::filesystem::exists(std::filesystem::path{options.cwd} / input);
+    });
+  }
+  try {
+    const JobTerms terms = prepare(options).order.terms;
+    Prospect task{terms.requirements, entry.input_size.value_or(terms.data_size), {terms.name}};
+    if (const std::string& program = command.arguments.front(); program != "sh") {
+      task.names.push_back(std::filesystem::path{program}.filename());
+    }
+    return task;
+  } catch (const InputError& error) {
+    throw InputError(entry.origin, fmt::format("task {}: {}", quote(entry.id), error.what()));
+  }
+}
+
+bool GridView::can_run(const Prospect& task, const std::string& node) const {
+  const auto site = sites_.find(node);
+  return site == sites_.end() || site->second.capacity.cores == 0 ||
+         satisfies(site->second, task.requirements);
+}
+
+void GridView::recall(const std::vector<Prospect>& tasks) {
+  std::set<std::string> names;
+  for (const Prospect& task : tasks) {
+    names.insert(task.names.begin(), task.names.end());
+  }
+  constexpr std::uint64_t most_records = 50'000;
+  for (const HistoryRecord& record : live::fetch_history(
+           client_, {.names = {names.begin(), names.end()}, .latest = most_records})) {
+    run_times_.add(record);
+  }
+}
+
+std::optional<Duration> GridView::predict(const Prospect& task, const std::string& node) const {
+  for (const std::string& name : task.names) {
+    if (const std::optional<Duration> time = run_times_.predict(name, node, task.size)) {
+      return time;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace gridq::cli::batches

@@ -1,0 +1,42 @@
+// What a live grid tells a plan: its resources, which of them can run a task, and for how long.
+#pragma once
+
+#include "broker/roster.hpp"
+#include "cli/plan/batch/request.hpp"
+#include "planner/prediction/run_times.hpp"
+
+namespace gridq::cli::batches {
+
+class GridView {
+ public:
+  /// What is known of one task before it is submitted.
+  struct Prospect {
+    Requirements requirements;
+    Bytes size;
+    /// Under which the history may have it, the best first.
+    std::vector<std::string> names;
+  };
+
+  GridView(live::Client& client, const Request& request);
+
+  /// The resources that are up, with a slot for each task that fits at once.
+  std::vector<Node> nodes() const;
+  /// Throws an InputError unless the grid has this resource.
+  void require(const std::string& node) const;
+  Prospect prospect_of(const Entry& entry) const;
+  /// True also for a node that the grid knows nothing of.
+  bool can_run(const Prospect& task, const std::string& node) const;
+
+  /// Asks for the history that `predict` needs for these tasks.
+  void recall(const std::vector<Prospect>& tasks);
+  std::optional<Duration> predict(const Prospect& task, const std::string& node) const;
+
+ private:
+  live::Client& client_;
+  const Request& request_;
+  std::map<std::string, Site> sites_;
+  std::vector<std::string> up_;
+  prediction::RunTimes run_times_;
+};
+
+}  // namespace gridq::cli::batches

@@ -1,0 +1,38 @@
+// The flags that `batch plan` and `batch run` share.
+#pragma once
+
+#include "cli/live/job_options.hpp"
+#include "cli/plan/batch/agenda.hpp"
+
+namespace gridq::cli::batches {
+
+struct Request {
+  std::string file;
+  std::string tasks;
+  std::string nodes;
+  std::vector<double> speeds;
+  /// For each node, or 0.
+  std::size_t slots = 0;
+  std::string image;
+  std::uint32_t cpus = 1;
+
+  std::optional<batch::Method> method;
+  std::optional<Duration> time_limit;
+  double gap = 1e-4;
+  std::uint64_t seed = 1;
+
+  std::string out;
+  bool json = false;
+  /// What the jobs of all tasks have in common.
+  JobOptions job;
+
+  void declare(Flags& flags);
+
+  JobOptions job_for(const Entry& entry) const;
+  /// Makes the folder of --out, if there is one, so that a bad one is refused before the work.
+  void make_out_folder() const;
+  /// Into that folder.
+  void write(const std::string& name, std::string_view bytes) const;
+};
+
+}  // namespace gridq::cli::batches
