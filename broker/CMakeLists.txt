@@ -5,13 +5,17 @@ gridq_layer(broker
     broker.cpp
     broker_attempts.cpp
     broker_history.cpp
+    history_csv.cpp
     leases.cpp
+    placement/classified.cpp
     placement/estimate.cpp
     placement/estimator.cpp
     placement/exp_average.cpp
     placement/features.cpp
     placement/kinds.cpp
+    placement/least_load.cpp
     placement/peak_ewma.cpp
+    placement/predictions.cpp
     placement/table.cpp
     quarantine.cpp
     roster.cpp

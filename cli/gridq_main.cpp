@@ -25,6 +25,7 @@ int main(int argc, char** argv) {
       Verb{"fetch", "Collect the outputs held for a remote client", "gridq fetch 7", declare_fetch},
       Verb{"status", "Show the agents, the queues and the deadlines met", "gridq status --watch",
            declare_status},
+      history_verb(),
       Verb{"learned", "Print what an agent has learned", "gridq learned main", declare_learned},
       Verb{"up", "Start this machine's agents", "gridq up grid.toml --detach", declare_up},
       Verb{"down", "Stop this machine's agents; `up` resumes their jobs", "gridq down",

@@ -7,6 +7,7 @@ gridq_layer(live
     desk/database.cpp
     desk/explain.cpp
     desk/front_desk.cpp
+    desk/history_book.cpp
     desk/intake.cpp
     desk/job_files.cpp
     desk/office.cpp
@@ -19,6 +20,7 @@ gridq_layer(live
     exec/cgroups.cpp
     exec/cpu_sharer.cpp
     exec/job_output.cpp
+    exec/memory_meter.cpp
     exec/meter.cpp
     exec/process_executor.cpp
     exec/process_trees.cpp
@@ -41,6 +43,7 @@ gridq_layer(live
     net/mesh.cpp
     net/socket.cpp
     system/file.cpp
+    system/load_gauge.cpp
     system/log.cpp
     system/loop.cpp
     system/machine.cpp

@@ -9,7 +9,11 @@ gridq_layer(planner
     batch/reorder.cpp
     batch/search.cpp
     batch/study.cpp
+    classify/assessment.cpp
+    classify/classifiers.cpp
+    classify/encoding.cpp
     learning/mlp.cpp
+    learning/svm.cpp
     learning/words.cpp
     packing/affinity.cpp
     packing/bound.cpp
@@ -28,6 +32,6 @@ gridq_layer(planner
     prediction/curve.cpp
     prediction/run_times.cpp
   USES gridq::agents
-  PRIVATE Eigen3::Eigen)
+  PRIVATE Eigen3::Eigen ${LIBSVM_LIBRARY})
 
 add_subdirectory(solver)

@@ -36,7 +36,7 @@ EstimatePlacement::EstimatePlacement(const PlacementContext& context, Learner le
     : late_binding_(context.settings.policy.late_binding),
       learning_(learning),
       random_(Random{context.random}.next()),
-      estimator_(context.settings.classes.size()),
+      estimator_(context.settings),
       features_(context.settings.classes),
       learner_(std::move(learner)),
       vacancies_(context.settings.classes.size()) {}
@@ -205,7 +205,8 @@ Choice EstimatePlacement::choose(const Prospect& prospect, Time now) {
                     .wait = estimate.wait,
                     .learned = learner_.values().of(actions[taken]) - actions[taken].prior()},
       .return_time = estimate.output,
-      .stay = estimate.cpu + estimate.output};
+      .stay = estimate.cpu + estimate.output,
+      .predicted = estimate.predicted};
   options_.erase(options_.begin() + static_cast<std::ptrdiff_t>(taken));
   if (!options_.empty()) {
     const Option runner_up = std::ranges::min(options_, {}, response_of);

@@ -21,6 +21,7 @@ class EstimatePlacement final : public Placement {
   void on_placed(const Placed& attempt) override;
   void on_reward(const Placed& attempt, bool met) override;
   void on_ended(const Placed& attempt, const Result* result, Time now) override;
+  void recall(const HistoryRecord& record) override { estimator_.recall(record); }
   bool quarantines() const override { return true; }
   void save(LearnedTable& table) const override;
   void load(const LearnedTable& table) override;

@@ -32,6 +32,12 @@ Duration transfer_time(const Average& size, const Site& site) {
 
 }  // namespace
 
+Estimator::Estimator(const AgentSettings& settings) : classes_(settings.classes.size()) {
+  if (settings.policy.prediction) {
+    predictions_.emplace(settings.classes.size());
+  }
+}
+
 Estimator::SiteView& Estimator::view_of(const Site& site) {
   if (site.index >= sites_.size()) {
     sites_.resize(site.index + 1, SiteView{std::vector<ClassAtSite>(classes_.size())});
@@ -49,6 +55,11 @@ Duration Estimator::cpu_time(const SiteView& view, std::size_t job_class) const 
                                : std::max(Duration{classes_[job_class].cpu.mean()}, first_guess);
 }
 
+Duration Estimator::mean_time(const JobView& job, const Kind* kind, const Site& site) {
+  return job.is_array && kind != nullptr ? kind->run_time_at(site)
+                                         : cpu_time(view_of(site), index_of(job.job_class));
+}
+
 Duration Estimator::bottleneck(const Site& site, std::size_t job_class, Duration cpu) const {
   const ClassProfile& profile = classes_[job_class];
   return std::max({transfer_time(profile.input, site), cpu / site.capacity.cores,
@@ -59,7 +70,10 @@ Prospect Estimator::prospect_of(const JobView& job) const {
   const Average& service = classes_[index_of(job.job_class)].service;
   const Duration horizon =
       std::min(job.deadline - job.submitted, Duration{longest_horizon * service.mean()});
-  return {.job = &job, .kind = kinds_.find(job), .horizon = std::max(horizon, turnaround)};
+  return {.job = &job,
+          .kind = kinds_.find(job),
+          .times = predictions_ ? predictions_->trusted(job) : nullptr,
+          .horizon = std::max(horizon, turnaround)};
 }
 
 Duration Estimator::wait_at(const Prospect& prospect, const Site& site, const SiteView& view,
@@ -79,7 +93,12 @@ Duration Estimator::wait_at(const Prospect& prospect, const Site& site, const Si
       continue;
     }
     threads += count;
-    if (i == own) {
+    if (i == own && prospect.times != nullptr) {
+      const Duration known_work = there.predicted_work / cores;
+      const Duration rest =
+          bottleneck(site, i, cpu_time(view, i)) * (count - there.predicted_threads);
+      ahead += (known_work + rest) * behind_own_class;
+    } else if (i == own) {
       ahead += own_bottleneck * (behind_own_class * count);
     } else if (const Duration each = bottleneck(site, i, cpu_time(view, i));
                each < own_bottleneck) {
@@ -101,8 +120,9 @@ Estimate Estimator::estimate(const Prospect& prospect, const Site& site, Time no
   const std::size_t own = index_of(job.job_class);
   const ClassAtSite& there = view.classes[own];
   const double age = (now - view.reported) / prospect.horizon;
-  const Duration cpu = job.is_array && prospect.kind != nullptr ? prospect.kind->run_time_at(site)
-                                                                : cpu_time(view, own);
+  const Duration predicted =
+      prospect.times != nullptr ? prospect.times->predict(site.name, job.data_size) : Duration{};
+  const Duration cpu = predicted > Duration{} ? predicted : mean_time(job, prospect.kind, site);
   double fade = 1;
   if (site.outstanding == 0) {
     fade = there.tried ? std::exp(-age / idle_fade) : optimism;
@@ -112,7 +132,8 @@ Estimate Estimator::estimate(const Prospect& prospect, const Site& site, Time no
                     .cpu = cpu * fade,
                     .output = transfer_time(classes_[own].output, site),
                     .wait = wait_at(prospect, site, view, cpu, std::exp(-age)) * fade,
-                    .rivals = site.threads[own] - (prospect.doomed ? 0 : there.doomed_threads)};
+                    .rivals = site.threads[own] - (prospect.doomed ? 0 : there.doomed_threads),
+                    .predicted = predicted};
   if (estimate.rivals >= site.capacity.cores) {
     estimate.silence = now - there.progressed;
     estimate.wait += std::max(estimate.silence - estimate.service(), Duration{}) * overrun_share;
@@ -128,11 +149,36 @@ void Estimator::on_placed(const Placed& attempt) {
   if (before - (attempt.late ? 0 : there.doomed_threads) < attempt.site->capacity.cores) {
     there.progressed = attempt.sent;
   }
+  if (const auto* times = predictions_ ? predictions_->trusted(*attempt.job) : nullptr) {
+    predicted_[attempt.ticket] = {times->predict(attempt.site->name, attempt.data_size)};
+    weigh_predicted(attempt, 1);
+  }
+}
+
+/// Makes the attempt count for this share of itself in the work that is predicted at its resource.
+void Estimator::weigh_predicted(const Placed& attempt, double share) {
+  const auto found = predicted_.find(attempt.ticket);
+  if (found == predicted_.end()) {
+    return;
+  }
+  auto& [time, threads] = found->second;
+  const double change = share * attempt.job->needs.cpus - threads;
+  threads += change;
+  ClassAtSite& there = class_at_site(attempt);
+  there.predicted_threads += change;
+  there.predicted_work += time * change;
+}
+
+void Estimator::recall(const HistoryRecord& record) {
+  if (predictions_) {
+    predictions_->recall(record);
+  }
 }
 
 void Estimator::on_doomed(const Placed& attempt) {
   if (doomed_.insert(attempt.ticket).second) {
     class_at_site(attempt).doomed_threads += attempt.job->needs.cpus;
+    weigh_predicted(attempt, doomed_weight);
   }
 }
 
@@ -143,8 +189,14 @@ void Estimator::on_ended(const Placed& attempt, const Result* result, Time now) 
   if (doomed_.erase(attempt.ticket) > 0) {
     own_there.doomed_threads -= attempt.job->needs.cpus;
   }
+  weigh_predicted(attempt, 0);
+  predicted_.erase(attempt.ticket);
   if (result == nullptr) {
     return;
+  }
+  if (predictions_ && result->ending.succeeded()) {
+    predictions_->on_success(attempt, prediction::service_in(result->usage),
+                             mean_time(*attempt.job, kinds_.find(*attempt.job), *attempt.site));
   }
   SiteView& view = view_of(*attempt.site);
   view.reported = now;

@@ -11,7 +11,7 @@ namespace gridq {
 class WithForecast final : public Placement {
  public:
   WithForecast(const PlacementContext& context, std::unique_ptr<Placement> heuristic)
-      : heuristic_(std::move(heuristic)), estimator_(context.settings.classes.size()) {}
+      : heuristic_(std::move(heuristic)), estimator_(context.settings) {}
 
   Decision place(const WaitingJobs& waiting, Candidates candidates, Time now) override {
     Decision decision = heuristic_->place(waiting, candidates, now);
@@ -20,6 +20,7 @@ class WithForecast final : public Placement {
           estimator_.estimate(estimator_.prospect_of(*choice->job), *choice->site, now);
       choice->return_time = estimate.output;
       choice->stay = estimate.cpu + estimate.output;
+      choice->predicted = estimate.predicted;
     }
     return decision;
   }
@@ -38,6 +39,17 @@ class WithForecast final : public Placement {
     estimator_.on_ended(attempt, result, now);
     heuristic_->on_ended(attempt, result, now);
   }
+
+  void on_load(const Site& site, const MachineLoad& load, Time now) override {
+    heuristic_->on_load(site, load, now);
+  }
+
+  void recall(const HistoryRecord& record) override {
+    estimator_.recall(record);
+    heuristic_->recall(record);
+  }
+  void adopt(std::string_view classifiers) override { heuristic_->adopt(classifiers); }
+  std::string remark() const override { return heuristic_->remark(); }
 
  private:
   std::unique_ptr<Placement> heuristic_;

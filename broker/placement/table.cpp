@@ -2,6 +2,7 @@
 
 #include "agents/learning/q_lambda.hpp"
 #include "agents/learning/smart.hpp"
+#include "broker/placement/classified.hpp"
 #include "broker/placement/estimate.hpp"
 #include "broker/placement/exp_average.hpp"
 #include "broker/placement/forecast.hpp"
@@ -17,6 +18,11 @@ namespace {
 template <class Policy>
 std::unique_ptr<Placement> heuristic(const PlacementContext& context) {
   return std::make_unique<WithForecast>(context, std::make_unique<Policy>(context));
+}
+
+template <classify::Model Kind>
+std::unique_ptr<Placement> classified(const PlacementContext& context) {
+  return std::make_unique<WithForecast>(context, std::make_unique<Classified>(context, Kind));
 }
 
 template <class Rule>
@@ -50,6 +56,9 @@ PlacementTable built_in_placements() {
       {"least-outstanding", heuristic<LeastOutstanding>},
       {"two-choices", heuristic<TwoChoices>},
       {"peak-ewma", heuristic<PeakEwma>},
+      {"least-load", heuristic<LeastLoad>},
+      {"mlp", classified<classify::Model::mlp>},
+      {"svm", classified<classify::Model::svm>},
   }};
 }
 

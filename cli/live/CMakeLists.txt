@@ -1,6 +1,7 @@
 # What a program needs in order to be a client of a grid.
 add_library(gridq_grid_client STATIC
   arrays.cpp
+  data_sizes.cpp
   grid_choice.cpp
   job_options.cpp
   outcomes.cpp
@@ -16,6 +17,8 @@ target_sources(gridq PRIVATE
   down.cpp
   drain.cpp
   fetch.cpp
+  history.cpp
+  history_train.cpp
   init.cpp
   invite.cpp
   jobs.cpp

@@ -5,6 +5,7 @@
 
 #include "agents/text/strings.hpp"
 #include "cli/live/arrays.hpp"
+#include "cli/live/data_sizes.hpp"
 #include "cli/live/selection.hpp"
 #include "live/client/transfer.hpp"
 #include "live/files/placeholders.hpp"
@@ -171,6 +172,7 @@ PreparedJob prepare(const JobOptions& options) {
   if (remote || options.after.empty()) {
     job.order.terms.input_size = mean_size(job.inputs, job.order);
   }
+  measure_data(job.order);
   return job;
 }
 

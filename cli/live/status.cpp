@@ -72,6 +72,8 @@ Json as_json(const View& view) {
                    {"running", agent.counts.running},
                    {"waiting", agent.counts.waiting},
                    {"remark", agent.remark}});
+    } else if (!agent.remark.empty()) {
+      json["remark"] = agent.remark;
     }
   }
   Json classes = Json::array();
@@ -109,6 +111,9 @@ std::string agents_table(const View& view) {
                                                           agent.remark))}});
     }
     row.resize(10);
+    if (!offers_cores(agent)) {
+      row.back() = agent.remark;
+    }
     table.add(std::move(row));
   }
   return table.text();

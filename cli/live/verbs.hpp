@@ -26,4 +26,7 @@ Action declare_up(Flags& flags);
 Action declare_wait(Flags& flags);
 Action declare_why(Flags& flags);
 
+Action declare_history_train(Flags& flags);
+Verb history_verb();
+
 }  // namespace gridq::cli

@@ -259,4 +259,20 @@ FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Lesson& request) co
   return office_.services.answer(request);
 }
 
+FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Recall& recall) const {
+  return office_.history.page(recall);
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Import& import) const {
+  require_owner(visitor.identity);
+  office_.history.import_records(import, office_.broker.placement());
+  return Done{import.records.size()};
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Teach& teach) const {
+  require_owner(visitor.identity);
+  office_.history.teach(teach, office_.broker.placement());
+  return Done{1};
+}
+
 }  // namespace gridq::live

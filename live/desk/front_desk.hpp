@@ -45,6 +45,9 @@ class FrontDesk {
   Outcome answer(Visitor& visitor, const AdjustService& request) const;
   Outcome answer(Visitor& visitor, const Rebalance& request) const;
   Outcome answer(Visitor& visitor, const Lesson& request) const;
+  Outcome answer(Visitor& visitor, const Recall& recall) const;
+  Outcome answer(Visitor& visitor, const Import& import) const;
+  Outcome answer(Visitor& visitor, const Teach& teach) const;
   static Outcome answer(Visitor& /*visitor*/, const auto& /*unknown*/) {
     return Problem{"this broker is too old for that request; upgrade it"};
   }

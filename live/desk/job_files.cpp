@@ -62,6 +62,10 @@ std::shared_ptr<const TaskCommands> JobFiles::commands_of(JobId job) {
   return recent_.back().second;
 }
 
+std::optional<Bytes> JobFiles::data_size(TaskId task) {
+  return commands_of(task.job)->data_size(task.task);
+}
+
 void JobFiles::open(Ticket ticket, TaskId task) {
   Shipment& shipment = *(shipments_[ticket] = std::make_unique<Shipment>());
   shipment.task = task;

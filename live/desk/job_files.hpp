@@ -23,6 +23,7 @@ class JobFiles final : public Cargo {
   /// Where a remote client's files are held, in `in` and `out`.
   fs::path held_folder(const std::string& token) const { return folder_ / "held" / token; }
 
+  std::optional<Bytes> data_size(TaskId task) override;
   void open(Ticket ticket, TaskId task) override;
   Packed pack(Ticket ticket) override;
   std::optional<std::string> deliver(Ticket ticket, bool succeeded) override;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "live/desk/history_book.hpp"
 #include "live/desk/job_files.hpp"
 
 namespace gridq::live {
@@ -12,6 +13,7 @@ struct Office {
   SqliteJournal& journal;
   JobFiles& files;
   ServiceDesk& services;
+  HistoryBook& history;
 
   /// With its running tasks counted. Throws an InputError if there is no such job.
   JobInfo job(JobId id) const;

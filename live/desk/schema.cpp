@@ -66,6 +66,20 @@ constexpr std::array migrations{R"(
     id       INTEGER PRIMARY KEY,
     settings BLOB NOT NULL  -- Rescheduling
   );
+)",
+                                R"(
+  CREATE TABLE history (
+    id     INTEGER PRIMARY KEY,
+    name   TEXT NOT NULL,
+    record BLOB NOT NULL  -- HistoryRecord
+  );
+  CREATE INDEX history_by_name ON history (name);
+
+  -- The trained classifiers, and the token of the last import.
+  CREATE TABLE history_notes (
+    subject TEXT PRIMARY KEY,
+    text    BLOB NOT NULL
+  );
 )"};
 
 std::uint64_t pragma(const Database& database, const char* question) {

@@ -38,7 +38,8 @@ std::vector<AgentStatus> survey_agents(const Broker& broker,
     agents[attempt.member->name].counts.add(
         attempt.started ? TaskState::running : TaskState::waiting, 1);
   }
-  std::vector<AgentStatus> listed{{broker.settings().name, Role::broker, "up"}};
+  std::vector<AgentStatus> listed{
+      {broker.settings().name, Role::broker, "up", broker.placement().remark()}};
   for (auto& [name, agent] : agents) {
     listed.push_back(std::move(agent));
   }

@@ -252,7 +252,8 @@ void ProcessExecutor::on_gone(Job& job, const ProcessTrees::Exit& exit) {
   job.output.reset();
   return_temporary_folder(job);
   resource_->on_exit(job.ticket, std::move(ending),
-                     {loop_.now() - job.started, exit.cpu, exit.peak_memory}, job.stream.size());
+                     {loop_.now() - job.started, exit.cpu, exit.peak_memory, exit.mean_memory},
+                     job.stream.size());
 }
 
 /// Completes the job's stream.

@@ -3,6 +3,7 @@
 
 #include "live/exec/cpu_sharer.hpp"
 #include "live/exec/process_trees.hpp"
+#include "live/system/load_gauge.hpp"
 #include "resource/resource.hpp"
 
 namespace gridq::live {
@@ -31,6 +32,7 @@ class ProcessExecutor final : public Executor {
   void apportion(std::span<const Allotment> lanes) override { sharer_.apportion(lanes); }
   std::optional<Reading> measure(Ticket ticket) override;
   void set_suspended(Ticket ticket, bool suspended) override;
+  MachineLoad machine_load() override { return gauge_.read(loop_.now()); }
 
   Payload read(Ticket ticket, Bytes offset, Bytes size) override;
   void append(Ticket ticket, const Payload& payload) override;
@@ -57,6 +59,7 @@ class ProcessExecutor final : public Executor {
   std::vector<std::string> own_environment_;
   std::vector<std::string> gpu_names_;
   ProcessTrees trees_;
+  LoadGauge gauge_;
   std::unordered_map<Ticket, std::unique_ptr<Job>> jobs_;
   /// Emptied and used again, since making one for each short job would be a tenth of its cost.
   std::vector<fs::path> spare_folders_;

@@ -30,6 +30,7 @@ ProcessTrees::ProcessTrees(Loop& loop)
 void ProcessTrees::follow(pid_t leader, std::string marker,
                           std::function<void(const Exit&)> on_gone) {
   trees_[leader] = {std::move(marker), std::move(on_gone)};
+  memory_.start(leader);
 }
 
 void ProcessTrees::end(pid_t leader) {
@@ -47,8 +48,11 @@ void ProcessTrees::reap() {
   rusage usage{};
   for (pid_t child = 0; (child = ::wait4(-1, &status, WNOHANG, &usage)) > 0;) {
     if (const auto tree = trees_.find(child); tree != trees_.end()) {
-      tree->second.exit = {status, as_duration(usage.ru_utime) + as_duration(usage.ru_stime),
-                           Bytes{static_cast<std::uint64_t>(usage.ru_maxrss) * 1024}};
+      const auto [mean, highest] = memory_.stop(child);
+      const Bytes peak =
+          std::max(highest, Bytes{static_cast<std::uint64_t>(usage.ru_maxrss) * 1024});
+      tree->second.exit = {status, as_duration(usage.ru_utime) + as_duration(usage.ru_stime), peak,
+                           mean > Bytes{} ? mean : peak};
       ending_.insert(child);
     }
   }

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "agents/alarm.hpp"
+#include "live/exec/memory_meter.hpp"
 #include "live/system/loop.hpp"
 
 namespace gridq::live {
@@ -18,6 +19,8 @@ class ProcessTrees {
     int status = 0;
     Duration cpu;
     Bytes peak_memory;
+    /// The peak, for a job too short to be looked at.
+    Bytes mean_memory;
   };
 
   explicit ProcessTrees(Loop& loop);
@@ -53,6 +56,7 @@ class ProcessTrees {
   Loop& loop_;
   Loop::Watch on_child_;
   std::map<pid_t, Tree> trees_;
+  MemoryMeter memory_{loop_};
   /// Those that are being ended, or whose first process has.
   std::set<pid_t> ending_;
   Alarm sweep_{loop_, [this] { sweep(); }};

@@ -61,17 +61,31 @@ std::string TaskCommands::line_of(std::uint32_t task) const {
   return task >= 1 && task <= lines_.size() ? std::string{lines_[task - 1]} : std::to_string(task);
 }
 
-std::vector<std::string> TaskCommands::expanded(std::vector<std::string> patterns,
-                                                std::uint32_t task) const {
+std::optional<std::uint64_t> TaskCommands::position_of(std::uint32_t task) const {
   const auto range = std::ranges::lower_bound(order_.numbering, task, {}, &TaskRange::last);
   if (range == order_.numbering.end()) {
+    return std::nullopt;
+  }
+  return tasks_before_[static_cast<std::size_t>(range - order_.numbering.begin())] +
+         (task - range->first);
+}
+
+std::optional<Bytes> TaskCommands::data_size(std::uint32_t task) const {
+  const std::optional<std::uint64_t> position = position_of(task);
+  return position && *position < order_.data_sizes.size()
+             ? std::optional{order_.data_sizes[*position]}
+             : std::nullopt;
+}
+
+std::vector<std::string> TaskCommands::expanded(std::vector<std::string> patterns,
+                                                std::uint32_t task) const {
+  const std::optional<std::uint64_t> position = position_of(task);
+  if (!position) {
     return patterns;
   }
-  const std::uint64_t before =
-      tasks_before_[static_cast<std::size_t>(range - order_.numbering.begin())];
   const std::string line = line_of(task);
   for (std::string& pattern : patterns) {
-    pattern = expand(pattern, line, before + (task - range->first) + 1);
+    pattern = expand(pattern, line, *position + 1);
   }
   return patterns;
 }

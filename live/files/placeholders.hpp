@@ -1,6 +1,8 @@
 // Turns a submitted order into the command of one of its tasks.
 #pragma once
 
+#include <optional>
+
 #include "messages/client.hpp"
 
 namespace gridq::live {
@@ -19,8 +21,12 @@ class TaskCommands {
   Command of(TaskId task) const;
   /// Some of the order's words, such as its inputs, as that task has them.
   std::vector<std::string> expanded(std::vector<std::string> patterns, std::uint32_t task) const;
+  /// Nothing if the order has no size for each task.
+  std::optional<Bytes> data_size(std::uint32_t task) const;
 
  private:
+  /// Counts from 0; nothing for a job that is no array.
+  std::optional<std::uint64_t> position_of(std::uint32_t task) const;
   std::string line_of(std::uint32_t task) const;
 
   Order order_;

@@ -47,13 +47,16 @@ class AgentProcess {
                       broker->on_cargo_failure(ticket, std::move(problem));
                     },
                     [this] { desk_->on_news(); }}};
-    broker.emplace(surroundings(), Broker::Parts{policies_.placements, journal, files});
+    HistoryBook history{store};
+    broker.emplace(surroundings(),
+                   Broker::Parts{policies_.placements, journal, files, true, &history});
+    history.brief(broker->placement());
     ServiceDesk services{loop_, *broker, journal};
     journal.replay([&](ResumedJob job) { services.resume(std::move(job)); });
     Pruner pruner{loop_, store, files, plan_.agent.retention};
     journal.on_close([&] { pruner.on_job_closed(); });
 
-    const Office office{*broker, journal, files, services};
+    const Office office{*broker, journal, files, services, history};
     Admissions admissions{office, mesh_, plan_.others, plan_.neighbours};
     FrontDesk desk{loop_, office, mesh_, admissions, {public_address(), plan_.config_text}};
     desk_ = &desk;
@@ -85,7 +88,8 @@ class AgentProcess {
                             agent.tags,
                             machine_id(),
                             agent.shared,
-                            std::string{sharer.method()}};
+                            std::string{sharer.method()},
+                            static_cast<std::uint32_t>(Hardware::allowed_cpus().size())};
     Resource resource{surroundings(), capacity, executor};
     executor.attach(resource);
     log::info("offering {} cores, shared by {}", cores, sharer.method());

@@ -81,6 +81,16 @@ bool tree_wants_cpu(pid_t process) {
          });
 }
 
+Bytes resident_in_tree(pid_t process) {
+  std::uint64_t pages = 0;
+  for (const pid_t member : tree_of(process)) {
+    const std::string sizes = read_if_there(fmt::format("/proc/{}/statm", member)).value_or("");
+    const std::vector<std::string_view> words = split(sizes, ' ');
+    pages += words.size() > 1 ? parse_number<std::uint64_t>(words[1]).value_or(0) : 0;
+  }
+  return Bytes{pages * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE))};
+}
+
 bool has_variable(pid_t process, std::string_view start) {
   const std::string variables =
       read_if_there(fmt::format("/proc/{}/environ", process)).value_or("");

@@ -17,6 +17,8 @@ std::vector<pid_t> direct_children(pid_t process);
 std::vector<pid_t> tree_of(pid_t process);
 /// Whether some thread in the tree is on a CPU or waiting for one.
 bool tree_wants_cpu(pid_t process);
+/// A page that processes share counts for each of them.
+Bytes resident_in_tree(pid_t process);
 
 /// Whether the process started with a variable whose NAME=VALUE begins like this.
 bool has_variable(pid_t process, std::string_view start);

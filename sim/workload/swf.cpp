@@ -12,7 +12,7 @@ namespace gridq::sim {
 namespace {
 
 // The format counts its fields from 1.
-enum Field : std::size_t {
+enum SwfField : std::size_t {
   job_number = 1,
   submit_time = 2,
   run_time = 4,

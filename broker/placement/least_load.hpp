@@ -1,0 +1,54 @@
+// `least-load`: Algorithm 1 of Velayutham and Chandrasekaran, "Load Balancing for Effective
+// Resource Provisioning in a Heterogeneous Cluster using Machine Learning". A node's load is the
+// mean of its CPU and memory loads, weighted by what jobs of this name demand of each.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "broker/placement/placement.hpp"
+
+namespace gridq {
+
+class LeastLoad final : public Placement {
+ public:
+  explicit LeastLoad(const PlacementContext& context) : random_(context.random) {}
+
+  Decision place(const WaitingJobs& waiting, Candidates candidates, Time now) override;
+  void on_placed(const Placed& attempt) override;
+  void on_ended(const Placed& attempt, const Result* result, Time now) override;
+  void on_load(const Site& site, const MachineLoad& load, Time now) override;
+  void recall(const HistoryRecord& record) override;
+
+  /// One for each candidate, or none if there are more than a classifier could choose among.
+  std::vector<NodeLoad> loads(const JobView& job, Candidates candidates, Time now);
+
+ private:
+  struct Demand {
+    /// In cores.
+    double cpu = 0;
+    Bytes memory;
+  };
+
+  struct NodeView {
+    /// What this broker's unfinished jobs there are taken to use.
+    Bytes own_memory;
+    /// What the last reports had beyond this broker's jobs.
+    MachineLoad outside;
+    double others_threads = 0;
+    Time reported;
+  };
+
+  Demand demand_of(const JobView& job) const;
+  void note_demand(const std::string& name, const Usage& usage);
+  NodeView& view_of(const Site& site);
+  MachineLoad own_load(const Site& site);
+  double load_for(const Demand& demand, const Site& site, Time now);
+
+  Random random_;
+  std::map<std::string, Demand> demands_;
+  std::vector<NodeView> nodes_;
+  std::unordered_map<Ticket, Bytes> memory_of_;
+};
+
+}  // namespace gridq

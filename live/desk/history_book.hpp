@@ -1,0 +1,45 @@
+// A live broker's history of finished tasks, and the classifiers trained on it. Neither is pruned
+// with the jobs.
+#pragma once
+
+#include "broker/placement/placement.hpp"
+#include "broker/ports.hpp"
+#include "live/desk/store.hpp"
+
+namespace gridq::live {
+
+class HistoryBook final : public HistoryLog {
+ public:
+  static constexpr std::uint64_t usual_bound = 200'000;
+
+  /// Past `bound` records, the oldest of the commonest name go first, so that one huge array does
+  /// not wipe out what is known of all other jobs.
+  explicit HistoryBook(Store& store, std::uint64_t bound = usual_bound);
+
+  /// Gives a policy that has just been made the classifiers, and the latest records of each name.
+  void brief(Placement& placement) const;
+
+  void add(HistoryRecord record) override;
+  HistoryPage page(const Recall& recall) const;
+  /// Both throw an InputError for what no gridq would have sent.
+  void import_records(const Import& import, Placement& placement);
+  void teach(const Teach& teach, Placement& placement);
+
+ private:
+  void insert(const HistoryRecord& record);
+  void trim();
+  std::optional<std::string> note(const std::string& subject) const;
+  void set_note(const std::string& subject, const std::string& text);
+  /// The ids of the latest, or of the first after `after`, among those with one of the names.
+  std::vector<std::uint64_t> latest_ids(const std::vector<std::string>& names,
+                                        std::uint64_t count) const;
+  std::vector<std::uint64_t> ids_after(const std::vector<std::string>& names, std::uint64_t after,
+                                       std::uint64_t count) const;
+  HistoryRecord record_at(std::uint64_t id) const;
+
+  Store& store_;
+  std::uint64_t bound_;
+  std::uint64_t records_ = 0;
+};
+
+}  // namespace gridq::live
