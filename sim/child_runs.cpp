@@ -86,9 +86,9 @@ bool collect(const Running& child, std::string& result) {
   int status = 0;
   check(::waitpid(child.pid, &status, 0) == child.pid, "cannot wait for a run");
   if (status != 0) {
-    throw std::runtime_error(WIFSIGNALED(status)
-                                 ? fmt::format("a run was ended by signal {}", WTERMSIG(status))
-                                 : "a run failed");
+    throw RunFailed(WIFSIGNALED(status)
+                        ? fmt::format("a run was ended by signal {}", WTERMSIG(status))
+                        : "a run failed");
   }
   return true;
 }

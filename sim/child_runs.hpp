@@ -3,10 +3,17 @@
 #pragma once
 
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace gridq::sim {
+
+/// A child ended without a result.
+class RunFailed : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 /// A child's way back to its parent.
 class Child {

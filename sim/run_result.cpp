@@ -27,21 +27,19 @@ Json to_json(const RunResult& result) {
                           {"utilization", one.utilization},
                           {"work", one.work.value()},
                           {"set_aside", one.set_aside}}});
+    if (!one.host.empty()) {
+      resources.back().second["host"] = one.host;
+    }
     if (one.set_aside > 0) {
       resources.back().second["set_aside_reason"] = one.set_aside_reason;
     }
   }
-  return {{"policy", result.policy},
-          {"seed", result.seed},
-          {"jobs", result.jobs()},
-          {"completed", result.completed},
-          {"failed", result.failed},
-          {"expired", result.expired},
-          {"rejected", result.rejected},
-          {"missed", result.missed},
-          {"miss_rate", result.miss_rate()},
-          {"classes", std::move(classes)},
-          {"resources", std::move(resources)}};
+  return {{"policy", result.policy},         {"seed", result.seed},
+          {"jobs", result.jobs()},           {"completed", result.completed},
+          {"failed", result.failed},         {"expired", result.expired},
+          {"rejected", result.rejected},     {"missed", result.missed},
+          {"miss_rate", result.miss_rate()}, {"mean_response", result.mean_response.value()},
+          {"classes", std::move(classes)},   {"resources", std::move(resources)}};
 }
 
 RunResult run_result_from(const Json& json) {
@@ -51,7 +49,8 @@ RunResult run_result_from(const Json& json) {
                    .failed = json.at("failed"),
                    .expired = json.at("expired"),
                    .rejected = json.at("rejected"),
-                   .missed = json.at("missed")};
+                   .missed = json.at("missed"),
+                   .mean_response = Duration{json.at("mean_response").get<double>()}};
   for (const auto& [name, one] : json.at("classes").items()) {
     result.classes.push_back({name, one.at("jobs"), one.at("missed"),
                               Duration{one.at("mean_response").get<double>()},
@@ -60,7 +59,7 @@ RunResult run_result_from(const Json& json) {
   for (const auto& [name, one] : json.at("resources").items()) {
     result.resources.push_back({name, one.at("jobs"), one.at("utilization"),
                                 Work{one.at("work").get<double>()}, one.at("set_aside"),
-                                one.value("set_aside_reason", "")});
+                                one.value("set_aside_reason", ""), one.value("host", "")});
   }
   return result;
 }

@@ -29,6 +29,10 @@ struct ResourceResult {
   /// How often a broker put it in quarantine, and one of their reasons.
   std::uint64_t set_aside = 0;
   std::string set_aside_reason;
+  /// In the platform file, if there is one.
+  std::string host;
+
+  const std::string& label() const { return host.empty() ? name : host; }
 };
 
 /// The text of what agents have learned, by their names.
@@ -42,6 +46,8 @@ struct RunResult {
   std::uint64_t expired = 0;
   std::uint64_t rejected = 0;
   std::uint64_t missed = 0;
+  /// Over the completed jobs of all classes.
+  Duration mean_response;
   std::vector<ClassResult> classes;
   std::vector<ResourceResult> resources;
 

@@ -142,8 +142,27 @@ Section Section::parse(std::string text, const std::string& file,
 }
 
 std::string Section::to_toml() const {
+  // The order of named tables matters, and the library would sort them.
+  toml::table rest = *place_->table;
+  std::vector<toml::table> parts;
+  const auto is_named = [](const auto& member) { return member.second.is_table(); };
+  for (const auto& [key, node] : *place_->table) {
+    const toml::table* const group = node.as_table();
+    if (group == nullptr || !std::all_of(group->begin(), group->end(), is_named)) {
+      continue;
+    }
+    rest.erase(key);
+    for (const Section& member : named_tables(key)) {
+      toml::table keys = *member.place_->table;
+      keys.is_inline(false);
+      parts.push_back(toml::table{{key.str(), toml::table{{member.name(), std::move(keys)}}}});
+    }
+  }
+  parts.insert(parts.begin(), std::move(rest));
   std::ostringstream text;
-  text << toml::toml_formatter{*place_->table, toml::format_flags::allow_unicode_strings} << '\n';
+  for (const toml::table& part : parts) {
+    text << toml::toml_formatter{part, toml::format_flags::allow_unicode_strings} << "\n\n";
+  }
   return text.str();
 }
 

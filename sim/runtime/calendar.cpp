@@ -30,7 +30,7 @@ void Calendar::touch_engine() {
 
 void Calendar::run(const std::function<bool()>& engine_has_work) {
   Time horizon;
-  while (true) {
+  while (!stopped_) {
     if (std::exchange(touched_, false)) {
       horizon = next_engine_event();
     }

@@ -36,6 +36,8 @@ class Calendar {
 
   /// Until no event is left and `engine_has_work` is false.
   void run(const std::function<bool()>& engine_has_work);
+  /// Ends `run` after the present event.
+  void stop() { stopped_ = true; }
 
  private:
   struct Action {
@@ -61,6 +63,7 @@ class Calendar {
   simgrid::s4u::Engine& engine_;
   Time now_;
   bool touched_ = true;
+  bool stopped_ = false;
   std::vector<Entry> heap_;
   std::vector<Action> slots_;
   std::vector<std::size_t> free_slots_;

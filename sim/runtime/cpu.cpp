@@ -20,7 +20,7 @@ constexpr double lowest_priority = 1e-6;
 struct Cpu::Job {
   Ticket ticket{};
   Program program;
-  std::uint32_t attempt = 0;
+  AttemptId attempt;
   std::uint32_t threads = 1;
   std::size_t lane = 0;
   Time started;
@@ -53,16 +53,22 @@ struct Cpu::Idler {
   }
 };
 
-Cpu::Cpu(s4u::Host& host, Calendar& calendar, Workers& workers)
-    : host_(host), calendar_(calendar), workers_(workers), idler_(std::make_unique<Idler>()) {}
+Cpu::Cpu(s4u::Host& host, Calendar& calendar, Workers& workers, OnStart on_start)
+    : host_(host),
+      calendar_(calendar),
+      workers_(workers),
+      on_start_(std::move(on_start)),
+      idler_(std::make_unique<Idler>()) {}
 
 Cpu::~Cpu() = default;
+
+Speed Cpu::speed() const { return Speed{host_.get_speed() * host_.get_available_speed()}; }
 
 void Cpu::account() {
   const Duration busy = (calendar_.now() - accounted_) * busy_cores_;
   accounted_ = calendar_.now();
   busy_core_time_ += busy;
-  work_done_ += Speed{host_.get_speed()} * busy;
+  work_done_ += speed() * busy;
 }
 
 void Cpu::crash() {
@@ -83,7 +89,7 @@ void Cpu::crash() {
 
 void Cpu::prepare(Ticket ticket, const Dispatch& dispatch) {
   jobs_[ticket] = std::make_shared<Job>(
-      Job{ticket, Program::from(dispatch.program), dispatch.attempt.attempt, dispatch.needs.cpus});
+      Job{ticket, Program::from(dispatch.program), dispatch.attempt, dispatch.needs.cpus});
 }
 
 void Cpu::start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> /*gpus*/) {
@@ -92,6 +98,7 @@ void Cpu::start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> 
   job->lane = lane;
   job->started = calendar_.now();
   running_[ticket] = job.get();
+  on_start_(job->attempt.broker, ticket);
   workers_.run([this, job] { execute(job); });
 }
 
@@ -117,11 +124,11 @@ void Cpu::report_exit(Job& job) {
     return;
   }
   running_.erase(job.ticket);
-  const bool fails = Random{job.program.luck + job.attempt}.chance(failure_rate_);
+  const bool fails = Random{job.program.luck + job.attempt.attempt}.chance(failure_rate_);
   const Ending ending = job.stopped ? Ending{Ending::Kind::signalled, SIGKILL}
                                     : Ending{Ending::Kind::exited, fails ? 1 : 0};
   const Usage usage{.wall = calendar_.now() - job.started,
-                    .cpu = job.program.work * job.threads / Speed{host_.get_speed()}};
+                    .cpu = job.program.work * job.threads / speed()};
   resource_->on_exit(job.ticket, ending, usage, job.program.output);
 }
 

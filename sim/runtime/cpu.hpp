@@ -14,7 +14,10 @@ namespace gridq::sim {
 
 class Cpu final : public Executor {
  public:
-  Cpu(simgrid::s4u::Host& host, Calendar& calendar, Workers& workers);
+  /// Hears of each attempt that gets cores, and whose it is.
+  using OnStart = std::function<void(AgentId broker, Ticket)>;
+
+  Cpu(simgrid::s4u::Host& host, Calendar& calendar, Workers& workers, OnStart on_start);
   ~Cpu() override;
 
   void attach(Resource& resource) { resource_ = &resource; }
@@ -26,6 +29,7 @@ class Cpu final : public Executor {
   void account();
   Duration busy_core_time() const { return busy_core_time_; }
   Work work_done() const { return work_done_; }
+  bool busy() const { return !running_.empty(); }
 
   void prepare(Ticket ticket, const Dispatch& dispatch) override;
   void start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) override;
@@ -41,6 +45,7 @@ class Cpu final : public Executor {
   struct Job;
   struct Idler;
 
+  Speed speed() const;
   void execute(const std::shared_ptr<Job>& job);
   void report_exit(Job& job);
   void update_priority(Job& job) const;
@@ -48,6 +53,7 @@ class Cpu final : public Executor {
   simgrid::s4u::Host& host_;
   Calendar& calendar_;
   Workers& workers_;
+  OnStart on_start_;
   Resource* resource_ = nullptr;
   double failure_rate_ = 0;
   std::map<Ticket, std::shared_ptr<Job>> jobs_;

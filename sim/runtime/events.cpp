@@ -24,7 +24,7 @@ std::optional<double> amount_in_force(const GridConfig& config, Kind kind, Targe
 void update_agent(const AgentConfig& config, std::size_t agent, Kind kind,
                   std::optional<double> amount, Grid& grid) {
   if (kind == Kind::down) {
-    grid.set_host_on(agent, !amount);
+    grid.set_down(agent, Grid::Cause::event, amount.has_value());
   } else if (kind == Kind::speed) {
     grid.cpu(agent).account();
     grid.platform().set_speed(agent, amount ? Speed{*amount} : *config.speed);

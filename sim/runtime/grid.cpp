@@ -1,8 +1,9 @@
 #include "sim/runtime/grid.hpp"
 
-#include <simgrid/s4u/Host.hpp>
+#include <algorithm>
 
 #include "router/router.hpp"
+#include "sim/runtime/share_watch.hpp"
 
 namespace gridq::sim {
 namespace {
@@ -29,25 +30,34 @@ std::set<Needs> sizes_in_reach(std::size_t broker, const GridConfig& config) {
 
 }  // namespace
 
-Grid::Grid(const GridConfig& config, const Policies& policies, std::uint64_t seed,
-           const LearnedStates& learned)
-    : config_(config),
+Grid::Grid(const Scenario& scenario, const Policies& policies, std::uint64_t seed,
+           Observer& observer)
+    : config_(scenario.config),
       policies_(policies),
       seed_(seed),
-      platform_(config),
+      observer_(observer),
+      platform_(config_, scenario.platform),
       calendar_(platform_.engine()),
-      network_(calendar_, config, platform_),
       workers_(platform_.backstage()),
-      tally_(config.classes),
-      hosts_(config.agents.size()) {
+      network_(calendar_, workers_, config_, platform_),
+      sharings_(watched(policies.sharings, calendar_, observer)),
+      tally_(config_),
+      hosts_(config_.agents.size()) {
+  const auto on_start = [this](AgentId broker, Ticket ticket) {
+    hosts_[positions_.at(broker)].ledger->note_start(ticket);
+  };
   for (std::size_t i = 0; i < hosts_.size(); ++i) {
-    if (config.agents[i].role == Role::broker) {
-      hosts_[i].ledger = std::make_unique<Ledger>(network_.station(i), tally_);
-      hosts_[i].sizes = sizes_in_reach(i, config);
-    } else if (config.agents[i].role == Role::resource) {
-      hosts_[i].cpu = std::make_unique<Cpu>(platform_.host(i), calendar_, workers_);
+    const AgentConfig& agent = config_.agents[i];
+    positions_[agent_id(agent.name)] = i;
+    if (agent.role == Role::broker) {
+      hosts_[i].ledger = std::make_unique<Ledger>(
+          network_.station(i),
+          [this, i](const JobOutcome& job, const std::string& at) { conclude(job, i, at); });
+      hosts_[i].sizes = sizes_in_reach(i, config_);
+    } else if (agent.role == Role::resource) {
+      hosts_[i].cpu = std::make_unique<Cpu>(platform_.host(i), calendar_, workers_, on_start);
     }
-    if (const auto state = learned.find(config.agents[i].name); state != learned.end()) {
+    if (const auto state = scenario.learned.find(agent.name); state != scenario.learned.end()) {
       hosts_[i].learned = state->second;
     }
     start_agent(i);
@@ -57,8 +67,9 @@ Grid::Grid(const GridConfig& config, const Policies& policies, std::uint64_t see
 void Grid::start_agent(std::size_t index) {
   Host& host = hosts_[index];
   const AgentConfig& config = config_.agents[index];
+  platform_.set_running(index, true);
   Station& station = network_.station(index);
-  Surroundings surroundings{config_.settings_of(config), policies_.sharings, station, station};
+  Surroundings surroundings{config_.settings_of(config), sharings_, station, station};
   surroundings.settings.seed = seed_;
   surroundings.settings.incarnation = ++host.incarnation;
 
@@ -81,17 +92,21 @@ void Grid::start_agent(std::size_t index) {
   network_.attach(index, *host.agent);
 }
 
-void Grid::set_host_on(std::size_t agent, bool on) {
+void Grid::set_down(std::size_t agent, Cause cause, bool down) {
   Host& host = hosts_[agent];
-  if (on == (host.agent != nullptr)) {
-    return;
+  if (down) {
+    host.outages.insert(cause);
+  } else {
+    host.outages.erase(cause);
   }
-  if (on) {
-    platform_.host(agent).turn_on();
-    start_agent(agent);
-    return;
+  if (host.outages.empty() != (host.agent != nullptr)) {
+    host.agent ? stop_agent(agent) : start_agent(agent);
   }
-  network_.detach(agent);
+}
+
+void Grid::stop_agent(std::size_t index) {
+  Host& host = hosts_[index];
+  network_.detach(index);
   if (host.cpu) {
     host.cpu->crash();
   }
@@ -101,7 +116,7 @@ void Grid::set_host_on(std::size_t agent, bool on) {
   }
   host.learned = host.agent->save_learned();
   host.agent.reset();
-  platform_.host(agent).turn_off();
+  platform_.set_running(index, false);
 }
 
 void Grid::submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival) {
@@ -109,10 +124,34 @@ void Grid::submit(std::size_t broker, const WorkloadConfig& workload, const Arri
     return arrival.needs.fit({size.cpus, size.memory, size.gpus});
   };
   if (std::ranges::none_of(hosts_[broker].sizes, holds_it)) {
-    tally_.count_rejected(arrival.job_class);
+    conclude({.workload = workload, .arrival = arrival, .ended = arrival.time}, broker, {});
   } else {
     hosts_[broker].ledger->submit(workload, arrival);
   }
+}
+
+void Grid::conclude(JobOutcome job, std::size_t broker, const std::string& resource) {
+  job.broker = broker;
+  if (!resource.empty()) {
+    job.resource = positions_.at(agent_id(resource));
+  }
+  tally_.count(job);
+  observer_.on_job(job);
+}
+
+bool Grid::has_open_jobs() const {
+  // Brokers stand first.
+  for (std::size_t i = 0; i < hosts_.size() && hosts_[i].ledger; ++i) {
+    if (hosts_[i].ledger->has_open_jobs()) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool Grid::worked_since(Time time) const {
+  const auto is_busy = [](const Host& host) { return host.cpu && host.cpu->busy(); };
+  return tally_.last_outcome() > time || std::ranges::any_of(hosts_, is_busy);
 }
 
 void Grid::count_quarantines(const Host& host) {
@@ -156,11 +195,12 @@ RunResult Grid::run() {
       cpu->account();
       result.resources.push_back(
           {.name = resource.name,
-           .jobs = tally_.jobs_at(resource.name),
+           .jobs = tally_.jobs_at(i),
            .utilization = span > Duration{} ? cpu->busy_core_time() / offered : 0,
            .work = cpu->work_done(),
            .set_aside = quarantines_[resource.name].first,
-           .set_aside_reason = quarantines_[resource.name].second});
+           .set_aside_reason = quarantines_[resource.name].second,
+           .host = resource.host});
     }
   }
   return result;

@@ -40,10 +40,25 @@ void Ledger::hand_over(JobId id, const Entry& entry) {
 void Ledger::record(const TaskRecord& record) {
   Entry& entry = open_.at(record.job);
   if (is_final(record.state)) {
-    tally_.count(entry.arrival.job_class, record, entry.arrival.time, clock_.now());
+    on_outcome_({.workload = *entry.workload,
+                 .arrival = entry.arrival,
+                 .state = record.state,
+                 .missed = record.state != TaskState::completed || record.late,
+                 .attempts = record.tries.dispatches,
+                 .started = entry.started,
+                 .computing = record.usage.wall,
+                 .ended = clock_.now()},
+                record.resource);
     open_.erase(record.job);
   } else {
     entry.record = record;
+    entry.started = record.under_way ? entry.started : std::nullopt;
+  }
+}
+
+void Ledger::note_start(Ticket ticket) {
+  if (const auto job = jobs_by_ticket_.find(ticket); job != jobs_by_ticket_.end()) {
+    open_.at(job->second).started = clock_.now();
   }
 }
 

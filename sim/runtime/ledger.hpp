@@ -6,14 +6,16 @@
 #include <unordered_map>
 
 #include "broker/broker.hpp"
-#include "sim/tally.hpp"
-#include "sim/workload/source.hpp"
+#include "sim/observer.hpp"
 
 namespace gridq::sim {
 
 class Ledger final : public Journal, public Cargo {
  public:
-  Ledger(Clock& clock, Tally& tally) : clock_(clock), tally_(tally) {}
+  /// The outcome has all but the positions of its agents.
+  using OnOutcome = std::function<void(JobOutcome, const std::string& resource)>;
+
+  Ledger(Clock& clock, OnOutcome on_outcome) : clock_(clock), on_outcome_(std::move(on_outcome)) {}
 
   /// While the broker is down, the job waits for it, and its time runs.
   void submit(const WorkloadConfig& workload, const Arrival& arrival);
@@ -21,6 +23,9 @@ class Ledger final : public Journal, public Cargo {
   void attach(Broker* broker);
   /// Counts the open jobs as failed, when nothing more can happen to them.
   void fail_open_jobs();
+  bool has_open_jobs() const { return !open_.empty(); }
+  /// The true time, which the broker hears of only later.
+  void note_start(Ticket ticket);
 
   std::uint64_t id() const override { return 1; }
   void record(const TaskRecord& record) override;
@@ -43,12 +48,13 @@ class Ledger final : public Journal, public Cargo {
     const WorkloadConfig* workload = nullptr;
     Arrival arrival;
     std::optional<TaskRecord> record;
+    std::optional<Time> started;
   };
 
   void hand_over(JobId id, const Entry& entry);
 
   Clock& clock_;
-  Tally& tally_;
+  OnOutcome on_outcome_;
   Broker* broker_ = nullptr;
   std::uint64_t last_id_ = 0;
   std::map<JobId, Entry> open_;

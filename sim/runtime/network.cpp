@@ -2,9 +2,15 @@
 
 #include <simgrid/s4u/Link.hpp>
 
+#include <algorithm>
+
+#include "sim/runtime/comm_window.hpp"
+#include "sim/runtime/wire.hpp"
+
 namespace gridq::sim {
 
-Network::Network(Calendar& calendar, const GridConfig& config, const Platform& platform)
+Network::Network(Calendar& calendar, Workers& workers, const GridConfig& config,
+                 const Platform& platform)
     : platform_(platform) {
   for (const AgentConfig& agent : config.agents) {
     stations_.emplace_back(calendar, agent);
@@ -14,13 +20,17 @@ Network::Network(Calendar& calendar, const GridConfig& config, const Platform& p
     for (const std::size_t end : {0U, 1U}) {
       Station& from = stations_[config.links[link].ends[end]];
       Station& to = stations_[config.links[link].ends[1 - end]];
-      Wire& wire = wires_.emplace_back(
-          calendar, platform.link(link, end),
-          Wire::Ends{[&] { from.agent_->on_link_ready(to.id_); },
-                     [&](Frame frame) { to.agent_->on_frame(from.id_, std::move(frame)); }});
-      from.ports_[to.id_] = {&wire, to.role_, link};
+      const Route& route = platform.route(link, end);
+      Channel::Ends ends{[&] { from.agent_->on_link_ready(to.id_); },
+                         [&](Frame frame) { to.agent_->on_frame(from.id_, std::move(frame)); }};
+      std::unique_ptr<Channel>& channel = connection.channels[end];
+      if (platform.from_file()) {
+        channel = std::make_unique<CommWindow>(calendar, workers, route, std::move(ends));
+      } else {
+        channel = std::make_unique<Wire>(calendar, *route.links.front(), std::move(ends));
+      }
+      from.ports_[to.id_] = {channel.get(), to.role_, link};
       connection.ends[end] = &from;
-      connection.wires[end] = &wire;
     }
   }
 }
@@ -41,27 +51,28 @@ void Network::detach(std::size_t index) {
 }
 
 void Network::set_link_on(std::size_t link, bool on) {
-  for (const std::size_t end : {0U, 1U}) {
-    on ? platform_.link(link, end).turn_on() : platform_.link(link, end).turn_off();
-  }
+  connections_[link].on = on;
   refresh(link);
 }
 
 void Network::set_delay(std::size_t agent, Duration delay) {
   for (const auto& [neighbour, port] : stations_[agent].ports_) {
-    port.wire->set_delay(delay);
+    port.channel->set_delay(delay);
   }
 }
 
 void Network::refresh(std::size_t link) {
-  auto& [ends, wires, was_up] = connections_[link];
-  const bool up =
-      ends[0]->agent_ != nullptr && ends[1]->agent_ != nullptr && platform_.link(link, 0).is_on();
+  auto& [ends, channels, on, was_up] = connections_[link];
+  bool up = on;
+  for (const std::size_t end : {0U, 1U}) {
+    up = up && ends[end]->agent_ != nullptr &&
+         std::ranges::all_of(platform_.route(link, end).links, &simgrid::s4u::Link::is_on);
+  }
   if (std::exchange(was_up, up) == up) {
     return;
   }
   for (const std::size_t end : {0U, 1U}) {
-    wires[end]->cut();
+    channels[end]->cut();
     if (Agent* const agent = ends[end]->agent_) {
       up ? agent->on_link_up(ends[1 - end]->id_) : agent->on_link_down(ends[1 - end]->id_);
     }

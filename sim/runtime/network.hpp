@@ -3,10 +3,13 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 
 #include "agents/ports.hpp"
+#include "sim/runtime/calendar.hpp"
+#include "sim/runtime/channel.hpp"
 #include "sim/runtime/platform.hpp"
-#include "sim/runtime/wire.hpp"
+#include "sim/runtime/workers.hpp"
 
 namespace gridq::sim {
 
@@ -21,18 +24,18 @@ class Station final : public Clock, public Links {
     calendar_.at(when, std::move(action), &lifetime_);
   }
 
-  bool ready(AgentId neighbour) override { return ports_.at(neighbour).wire->ready(); }
+  bool ready(AgentId neighbour) override { return ports_.at(neighbour).channel->ready(); }
   void send(AgentId neighbour, Frame frame) override {
-    ports_.at(neighbour).wire->send(std::move(frame));
+    ports_.at(neighbour).channel->send(std::move(frame));
   }
-  Bandwidth rate(AgentId neighbour) const override { return ports_.at(neighbour).wire->rate(); }
+  Bandwidth rate(AgentId neighbour) const override { return ports_.at(neighbour).channel->rate(); }
   Role role_of(AgentId neighbour) const override { return ports_.at(neighbour).role; }
 
  private:
   friend class Network;
 
   struct Port {
-    Wire* wire = nullptr;
+    Channel* channel = nullptr;
     Role role{};
     std::size_t link = 0;
   };
@@ -47,7 +50,7 @@ class Station final : public Clock, public Links {
 
 class Network {
  public:
-  Network(Calendar& calendar, const GridConfig& config, const Platform& platform);
+  Network(Calendar& calendar, Workers& workers, const GridConfig& config, const Platform& platform);
 
   Station& station(std::size_t agent) { return stations_[agent]; }
 
@@ -55,21 +58,21 @@ class Network {
   /// The agent is gone, and its timers with it.
   void detach(std::size_t index);
   void set_link_on(std::size_t link, bool on);
+  /// Call it when a link on its routes has been turned on or off.
+  void refresh(std::size_t link);
   /// Holds up all that the agent sends.
   void set_delay(std::size_t agent, Duration delay);
 
  private:
   struct Connection {
     std::array<Station*, 2> ends{};
-    std::array<Wire*, 2> wires{};
+    std::array<std::unique_ptr<Channel>, 2> channels;
+    bool on = true;
     bool up = false;
   };
 
-  void refresh(std::size_t link);
-
   const Platform& platform_;
   std::deque<Station> stations_;
-  std::deque<Wire> wires_;
   std::vector<Connection> connections_;
 };
 

@@ -1,12 +1,16 @@
 #include "sim/runtime/platform.hpp"
 
 #include <fmt/core.h>
+#include <simgrid/kernel/ProfileBuilder.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/Link.hpp>
 #include <simgrid/s4u/NetZone.hpp>
 
 #include <csignal>
+#include <fstream>
+
+#include "sim/memory_file.hpp"
 
 namespace gridq::sim {
 namespace {
@@ -37,6 +41,7 @@ std::vector<std::vector<double>> speeds_of_hosts(const GridConfig& config) {
 s4u::Engine& start_engine() {
   std::vector<std::string> words{"gridq-sim",
                                  "--log=root.thres:critical",
+                                 "--log=root.fmt:%m%n",
                                  "--cfg=network/model:CM02",
                                  "--cfg=network/crosstraffic:0",
                                  "--cfg=network/TCP-gamma:0",
@@ -59,7 +64,55 @@ s4u::Engine& start_engine() {
   return *engine;
 }
 
-Platform::Platform(const GridConfig& config) : engine_(start_engine()) {
+s4u::Engine& load_platform(const PlatformFile& file) {
+  s4u::Engine& engine = start_engine();
+  const MemoryFile copy;
+  std::ofstream{copy.path()} << file.xml;
+  engine.load_platform(copy.path());
+  engine.seal_platform();
+  return engine;
+}
+
+std::vector<s4u::Link*> links_named(const std::string& name) {
+  std::vector<s4u::Link*> links;
+  for (const char* const way : {"", "_UP", "_DOWN"}) {
+    if (s4u::Link* const link = s4u::Link::by_name_or_null(name + way)) {
+      links.push_back(link);
+    }
+  }
+  return links;
+}
+
+Platform::Platform(const GridConfig& config, const PlatformFile* file)
+    : engine_(file != nullptr ? load_platform(*file) : start_engine()),
+      from_file_(file != nullptr) {
+  from_file_ ? find_routes(config) : build(config);
+}
+
+void Platform::find_routes(const GridConfig& config) {
+  for (const AgentConfig& agent : config.agents) {
+    hosts_.push_back(s4u::Host::by_name(agent.host));
+  }
+  backstage_ = s4u::Host::by_name(std::string{backstage_host});
+  const auto one_way = [&](std::size_t from, std::size_t to) {
+    Route route{hosts_[from], hosts_[to]};
+    double latency = 0;
+    route.from->route_to(route.to, route.links, &latency);
+    if (route.links.empty() && latency <= 0) {
+      throw InputError(fmt::format(
+          R"(there is no route from "{}" to "{}", the hosts of {} and {}; add one, or put a )"
+          "router between them",
+          route.from->get_name(), route.to->get_name(), config.agents[from].name,
+          config.agents[to].name));
+    }
+    return route;
+  };
+  for (const LinkConfig& link : config.links) {
+    routes_.push_back({one_way(link.ends[0], link.ends[1]), one_way(link.ends[1], link.ends[0])});
+  }
+}
+
+void Platform::build(const GridConfig& config) {
   s4u::NetZone* const zone = s4u::create_star_zone("grid");
   const std::vector<std::vector<double>> speeds = speeds_of_hosts(config);
   for (std::size_t i = 0; i < config.agents.size(); ++i) {
@@ -68,22 +121,34 @@ Platform::Platform(const GridConfig& config) : engine_(start_engine()) {
                          ->set_core_count(static_cast<int>(agent.cores.value_or(1)))
                          ->seal());
   }
-  backstage_ = zone->create_host("(backstage)", 1)->seal();
+  backstage_ = zone->create_host(std::string{backstage_host}, 1)->seal();
   for (const LinkConfig& link : config.links) {
     const auto one_way = [&](std::size_t from, std::size_t to) {
       const std::string name =
           fmt::format("{}>{}", config.agents[from].name, config.agents[to].name);
-      return zone->create_link(name, finite(link.bandwidth))
-          ->set_latency(link.latency.value())
-          ->seal();
+      s4u::Link* const own = zone->create_link(name, finite(link.bandwidth));
+      return Route{hosts_[from], hosts_[to], {own->set_latency(link.latency.value())->seal()}};
     };
-    links_.push_back({one_way(link.ends[0], link.ends[1]), one_way(link.ends[1], link.ends[0])});
+    routes_.push_back({one_way(link.ends[0], link.ends[1]), one_way(link.ends[1], link.ends[0])});
   }
   zone->seal();
 }
 
-void Platform::set_speed(std::size_t agent, Speed speed) const {
+void Platform::set_running(std::size_t agent, bool running) {
+  std::size_t& agents = agents_running_[hosts_[agent]];
+  agents = running ? agents + 1 : agents - 1;
+  if (host(agent).is_on() != (agents > 0)) {
+    running ? host(agent).turn_on() : host(agent).turn_off();
+  }
+}
+
+void Platform::set_speed(std::size_t agent, Speed speed) {
   s4u::Host& changed = host(agent);
+  if (from_file_) {
+    scales_[agent].by_event = speed.value() / changed.get_speed();
+    apply_scale(agent);
+    return;
+  }
   for (unsigned long state = 0; state < changed.get_pstate_count(); ++state) {
     if (changed.get_pstate_speed(state) == speed.value()) {
       changed.set_pstate(state);
@@ -92,9 +157,22 @@ void Platform::set_speed(std::size_t agent, Speed speed) const {
   }
 }
 
+void Platform::set_availability(std::size_t agent, double share) {
+  scales_[agent].by_profile = share;
+  apply_scale(agent);
+}
+
+/// A loaded host takes no new states, but it takes a profile of one step. At 0 SimGrid would abort.
+void Platform::apply_scale(std::size_t agent) {
+  const auto [by_event, by_profile] = scales_[agent];
+  const double scale = std::max(by_event * by_profile, 1e-12);
+  host(agent).set_speed_profile(simgrid::kernel::profile::ProfileBuilder::from_string(
+      std::to_string(++scalings_), fmt::format("{} {}", s4u::Engine::get_clock(), scale), -1));
+}
+
 void Platform::set_bandwidth(std::size_t link, Bandwidth bandwidth) const {
-  for (s4u::Link* const one_way : links_[link]) {
-    one_way->set_bandwidth(finite(bandwidth));
+  for (const Route& one_way : routes_[link]) {
+    one_way.links.front()->set_bandwidth(finite(bandwidth));
   }
 }
 

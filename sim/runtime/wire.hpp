@@ -6,29 +6,21 @@
 
 #include <list>
 
-#include "messages/packet.hpp"
 #include "sim/runtime/calendar.hpp"
+#include "sim/runtime/channel.hpp"
 
 namespace gridq::sim {
 
-class Wire {
+class Wire final : public Channel {
  public:
-  struct Ends {
-    std::function<void()> on_ready;
-    std::function<void(Frame)> on_frame;
-  };
-
   Wire(Calendar& calendar, const simgrid::s4u::Link& link, Ends ends)
       : calendar_(calendar), link_(link), ends_(std::move(ends)) {}
 
-  bool ready();
-  void send(Frame frame);
-  Bandwidth rate() const;
-
-  /// Loses what is on its way.
-  void cut();
-  /// On top of the link's latency.
-  void set_delay(Duration delay) { delay_ = delay; }
+  bool ready() override;
+  void send(Frame frame) override;
+  Bandwidth rate() const override;
+  void cut() override;
+  void set_delay(Duration delay) override { delay_ = delay; }
 
  private:
   Calendar& calendar_;

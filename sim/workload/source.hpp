@@ -11,6 +11,8 @@ namespace gridq::sim {
 
 struct Arrival {
   Time time;
+  /// Counts the arrivals of a run from 1.
+  std::uint64_t number = 0;
   /// What a trace calls it, if anything.
   std::string_view id;
   std::string_view name;

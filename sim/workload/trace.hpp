@@ -28,6 +28,8 @@ struct Trace {
   std::vector<Record> records;
   /// Counts by reason.
   std::map<std::string, std::uint64_t> skipped;
+  /// Of its file.
+  std::string digest;
 
   /// A reader's last step: puts the records in order, and counts their times from `start`.
   /// Throws an InputError if the file had none.

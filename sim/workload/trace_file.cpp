@@ -1,13 +1,8 @@
 #include "sim/workload/trace_file.hpp"
 
-#include <fmt/core.h>
-#include <zlib.h>
-
-#include <cstring>
-#include <memory>
-
-#include "agents/text/strings.hpp"
 #include "agents/text/table_reader.hpp"
+#include "sim/digest.hpp"
+#include "sim/read_text.hpp"
 #include "sim/workload/batsim.hpp"
 #include "sim/workload/job_list.hpp"
 #include "sim/workload/swf.hpp"
@@ -15,34 +10,9 @@
 namespace gridq::sim {
 namespace {
 
-constexpr std::size_t largest_text = std::size_t{4} << 30U;
+constexpr Bytes largest_trace{4'000'000'000};
 
 enum class Format : std::uint8_t { swf, batsim, job_list };
-
-/// zlib passes a plain file through as it is.
-std::string read_text(const std::filesystem::path& path) {
-  const Origin origin{path.string()};
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file{::gzopen(path.c_str(), "rb"), ::gzclose};
-  if (!file) {
-    throw InputError(origin, fmt::format("cannot read it: {}", std::strerror(errno)));
-  }
-  std::string text;
-  std::vector<char> block(1U << 16U);
-  for (int size = 0; (size = ::gzread(file.get(), block.data(), 1U << 16U)) > 0;) {
-    text.append(block.data(), static_cast<std::size_t>(size));
-    if (text.size() > largest_text) {
-      throw InputError(origin, "it holds more than 4 GiB; split the trace");
-    }
-  }
-  int status = Z_OK;
-  ::gzerror(file.get(), &status);
-  if (status != Z_OK) {
-    throw InputError(origin, status == Z_ERRNO
-                                 ? fmt::format("cannot read it: {}", std::strerror(errno))
-                                 : "the gzip data is damaged or cut short; fetch the file again");
-  }
-  return as_utf8(std::move(text));
-}
 
 Format format_of(const std::filesystem::path& file, std::string_view text) {
   const std::filesystem::path unpacked = file.extension() == ".gz" ? file.stem() : file;
@@ -60,12 +30,14 @@ Format format_of(const std::filesystem::path& file, std::string_view text) {
 }  // namespace
 
 Trace read_trace(const std::filesystem::path& file, const Classes& classes) {
-  std::string text = read_text(file);
+  std::string text = read_text(file, largest_trace);
+  const std::string digest = digest_of(text);
   const Format format = format_of(file, text);
-  if (format == Format::job_list) {
-    return parse_job_list(std::move(text), file.string(), classes);
-  }
-  return (format == Format::swf ? parse_swf : parse_batsim)(text, file.string());
+  Trace trace = format == Format::job_list
+                    ? parse_job_list(std::move(text), file.string(), classes)
+                    : (format == Format::swf ? parse_swf : parse_batsim)(text, file.string());
+  trace.digest = digest;
+  return trace;
 }
 
 void require_trace_speed(const WorkloadConfig& workload, const Trace& trace) {
