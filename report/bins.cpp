@@ -32,12 +32,12 @@ void Bins::add(std::size_t series, Time time, double amount) {
   cell(series, bin_of(time)) += amount;
 }
 
-void Bins::add_span(std::size_t series, Time from, Time to) {
+void Bins::add_span(std::size_t series, Time from, Time to, double weight) {
   reach(from);
   reach(to);
   for (std::size_t bin = bin_of(from); bin <= bin_of(to); ++bin) {
     const Time opens = Time{} + width_ * static_cast<double>(bin);
-    cell(series, bin) += (std::min(to, opens + width_) - std::max(from, opens)).value();
+    cell(series, bin) += weight * (std::min(to, opens + width_) - std::max(from, opens)).value();
   }
 }
 

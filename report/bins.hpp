@@ -16,10 +16,16 @@ class Bins {
   Bins(std::size_t series, std::size_t most_bins) : most_bins_(most_bins), sums_(series) {}
 
   void add(std::size_t series, Time time, double amount);
-  /// Adds to each bin the seconds of the span that lie in it.
-  void add_span(std::size_t series, Time from, Time to);
+  /// Adds to each bin the seconds of the span that lie in it, times `weight`.
+  void add_span(std::size_t series, Time from, Time to, double weight = 1);
   /// Makes the bins reach this far, so that they equal those of another set.
   void reach(Time time);
+
+  /// Merges bins until there are no more than this many.
+  void limit(std::size_t most_bins) {
+    most_bins_ = most_bins;
+    reach(latest_);
+  }
 
   Duration width() const { return width_; }
   /// Up to the one that holds the latest time.

@@ -105,18 +105,18 @@ void Body::chart(const Chart& chart) {
                       {"y", numbers(one.y, 5)},
                       {"error", numbers(one.error, 3)}});
   }
-  blocks_.push_back(Json{
-      {"type", "chart"},
-      {"kind", kinds[static_cast<std::size_t>(chart.kind)]},
-      {"title", valid_utf8(chart.title)},
-      {"x_label", valid_utf8(chart.x_label)},
-      {"y_label", valid_utf8(chart.y_label)},
-      {"categories", texts(chart.categories)},
-      {"series", series},
-      {"marks", marks_of(chart.marks)},
-      {"y_most", chart.y_most ? Json(*chart.y_most) : Json()},
-      {"wide",
-       chart.wide}}.dump());
+  blocks_.push_back(Json{{"type", "chart"},
+                         {"kind", kinds[static_cast<std::size_t>(chart.kind)]},
+                         {"title", valid_utf8(chart.title)},
+                         {"x_label", valid_utf8(chart.x_label)},
+                         {"y_label", valid_utf8(chart.y_label)},
+                         {"categories", texts(chart.categories)},
+                         {"series", series},
+                         {"marks", marks_of(chart.marks)},
+                         {"y_most", chart.y_most ? Json(*chart.y_most) : Json()},
+                         {"wide", chart.wide},
+                         {"logarithmic", chart.logarithmic}}
+                        .dump());
 }
 
 void Body::gantt(const std::string& title, const Gantt& gantt, const std::vector<Mark>& marks) {

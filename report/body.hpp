@@ -58,6 +58,8 @@ struct Chart {
   std::optional<double> y_most;
   /// Otherwise two charts share a line.
   bool wide = false;
+  /// Of the y axis.
+  bool logarithmic = false;
 };
 
 class Body {

@@ -64,4 +64,10 @@ void write_file(const fs::path& path, std::string_view bytes) {
   }
 }
 
+void make_folder(const fs::path& path) {
+  if (std::error_code error; !fs::create_directories(path, error) && error) {
+    throw InputError(Origin{path.string()}, "cannot make the folder: " + error.message());
+  }
+}
+
 }  // namespace gridq::cli

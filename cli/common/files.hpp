@@ -16,4 +16,7 @@ std::string read_file(const std::filesystem::path& path, Bytes limit);
 /// Replaces a file in one step, so that a failure leaves the old one whole.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// With its parents, unless it is there.
+void make_folder(const std::filesystem::path& path);
+
 }  // namespace gridq::cli

@@ -1,10 +1,10 @@
 #include "cli/sim/comparison.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 
+#include "agents/text/strings.hpp"
 #include "cli/common/table.hpp"
 
 namespace gridq::cli {
@@ -14,73 +14,122 @@ using sim::RunResult;
 
 struct Column {
   std::string heading;
-  std::function<double(const RunResult&)> value;
-  int decimals = 0;
+  Measure value;
+  /// Otherwise it is a rate or a time, with decimals and an interval.
+  bool is_count = true;
 };
 
-Column count_column(std::string heading, std::uint64_t RunResult::*count) {
-  return {std::move(heading),
-          [count](const RunResult& run) { return static_cast<double>(run.*count); }};
+std::string with_interval(const sim::Estimate& estimate, std::string_view sign = "") {
+  return fmt::format("{}{:.2f}{}", estimate.mean > 0 ? sign : "", estimate.mean,
+                     estimate.ci95 ? fmt::format(" ±{:.2f}", *estimate.ci95) : "");
 }
 
-Column response_column(const std::string& job_class) {
-  const auto response = [job_class](const RunResult& run) {
-    const auto found = std::ranges::find(run.classes, job_class, &sim::ClassResult::name);
-    return found == run.classes.end() ? 0 : found->mean_response.value();
-  };
-  return {job_class + " (s)", response, 2};
+void add_resource_columns(const std::vector<RunResult>& runs, std::vector<Column>& columns) {
+  constexpr std::size_t most_shown = 6;
+  std::vector<std::string> names;
+  for (const RunResult& run : runs) {
+    for (const sim::ResourceResult& resource : run.resources) {
+      if (names.size() <= most_shown && std::ranges::count(names, resource.label()) == 0) {
+        names.push_back(resource.label());
+      }
+    }
+  }
+  for (const std::string& name : names.size() <= most_shown ? names : decltype(names){}) {
+    columns.push_back({"on " + name, [name](const RunResult& run) {
+                         const auto found =
+                             std::ranges::find(run.resources, name, &sim::ResourceResult::label);
+                         return found == run.resources.end() ? 0 : static_cast<double>(found->jobs);
+                       }});
+  }
 }
 
-std::vector<Column> columns_for(const std::vector<RunResult>& runs) {
-  constexpr std::size_t most_resources_shown = 6;
-  std::vector<Column> columns{
-      {"jobs", [](const RunResult& run) { return static_cast<double>(run.jobs()); }},
-      {"missed %", [](const RunResult& run) { return 100 * run.miss_rate(); }, 2}};
+std::vector<Column> columns_for(const Findings& findings) {
+  std::vector<Column> columns{{"jobs", &RunResult::jobs}, {"missed %", percent_missed, false}};
   for (const auto& [heading, count] : {std::pair{"failed", &RunResult::failed},
                                        {"expired", &RunResult::expired},
                                        {"rejected", &RunResult::rejected}}) {
-    if (std::ranges::any_of(runs, std::identity{}, count)) {
-      columns.push_back(count_column(heading, count));
+    if (std::ranges::any_of(findings.runs, std::identity{}, count)) {
+      columns.push_back({heading, count});
     }
   }
-  const RunResult& first = runs.front();
-  for (const sim::ClassResult& job_class : first.classes) {
-    columns.push_back(response_column(job_class.name));
+  for (const std::string& name : findings.class_names()) {
+    const auto response = [name](const RunResult& run) {
+      return class_of(run, name).mean_response.value();
+    };
+    columns.push_back({name + " (s)", response, false});
   }
-  if (first.resources.size() <= most_resources_shown) {
-    for (std::size_t i = 0; i < first.resources.size(); ++i) {
-      columns.push_back({"on " + first.resources[i].name, [i](const RunResult& run) {
-                           return static_cast<double>(run.resources[i].jobs);
-                         }});
-    }
-  }
+  add_resource_columns(findings.runs, columns);
   return columns;
+}
+
+/// The first cells of a row, or with `&Setting::key` of the headings.
+std::vector<std::string> naming(const Point& point, std::string Setting::*part,
+                                std::string policy) {
+  std::vector<std::string> cells(point.size());
+  std::ranges::transform(point, cells.begin(), part);
+  cells.push_back(std::move(policy));
+  return cells;
 }
 
 }  // namespace
 
-std::string comparison(const sim::Findings& findings, std::size_t seeds) {
-  const std::vector<Column> columns = columns_for(findings.runs);
-  std::vector<std::string> headings{"policy"};
+report::Table comparison(const Findings& findings) {
+  const std::vector<Variant>& variants = findings.experiment.variants();
+  const std::vector<Column> columns = columns_for(findings);
+  report::Table table{naming(variants.front().point, &Setting::key, "policy")};
   for (const Column& column : columns) {
-    headings.push_back('>' + column.heading);
+    table.headings.push_back('>' + column.heading);
   }
-  Table table{headings};
-  for (std::span runs{findings.runs}; !runs.empty(); runs = runs.subspan(seeds)) {
-    std::vector<std::string> cells{runs.front().policy};
+  for (std::size_t i = 0; i < variants.size(); ++i) {
+    auto& cells =
+        table.rows.emplace_back(naming(variants[i].point, &Setting::value, variants[i].policy()));
     for (const Column& column : columns) {
-      double sum = 0;
-      for (const RunResult& run : runs.first(seeds)) {
-        sum += column.value(run);
-      }
-      cells.push_back(fmt::format("{:.{}f}", sum / static_cast<double>(seeds), column.decimals));
+      const sim::Estimate estimate = findings.estimate(i, column.value);
+      cells.push_back(column.is_count ? fmt::format("{:.0f}", estimate.mean)
+                                      : with_interval(estimate));
     }
-    table.add(std::move(cells));
   }
-  std::string text = table.text() + "\nA class's column is its mean response time.";
-  text += seeds > 1 ? fmt::format(" All are means over {} seeds.\n", seeds) : "\n";
-  for (const auto& [reason, count] : findings.skipped) {
-    text += fmt::format("Skipped {} trace records with {}.\n", count, reason);
+  return table;
+}
+
+std::vector<std::string> comparison_notes(const Findings& findings) {
+  std::vector<std::string> notes{"A class's column is its mean response time."};
+  if (const std::uint64_t seeds = findings.experiment.seeds(); seeds > 1) {
+    notes.push_back(fmt::format("All are means over {} seeds, and ± is the 95% interval.", seeds));
+  }
+  for (const auto& [reason, count] : findings.experiment.skipped()) {
+    notes.push_back(fmt::format("Skipped {} trace records with {}.", count, reason));
+  }
+  return notes;
+}
+
+report::Table differences(const Findings& findings) {
+  const std::vector<Variant>& variants = findings.experiment.variants();
+  report::Table table{naming(variants.front().point, &Setting::key, "policy")};
+  table.headings.insert(table.headings.end(), {">missed (points)", ">mean response (s)"});
+  for (std::size_t i = 0; i < variants.size(); ++i) {
+    if (findings.experiment.baseline_of(i) != i) {
+      auto& cells =
+          table.rows.emplace_back(naming(variants[i].point, &Setting::value, variants[i].policy()));
+      cells.push_back(with_interval(findings.difference(i, percent_missed), "+"));
+      cells.push_back(with_interval(findings.difference(i, mean_response), "+"));
+    }
+  }
+  return table;
+}
+
+std::string differences_title(const Experiment& experiment) {
+  const Variant& first = experiment.variants().front();
+  return fmt::format("Differences from {}, paired by seed",
+                     experiment.policies() > 1 ? first.policy() : first.point_text());
+}
+
+std::string as_text(const Findings& findings) {
+  std::string text = fmt::format("{}\n{}\n", as_text(comparison(findings)),
+                                 fmt::join(comparison_notes(findings), "\n"));
+  if (findings.experiment.seeds() > 1 && findings.experiment.variants().size() > 1) {
+    text += fmt::format("\n{}:\n{}", printable(differences_title(findings.experiment)),
+                        as_text(differences(findings)));
   }
   return text;
 }

@@ -1,10 +1,21 @@
-// The table that `gridq sim` prints: a row for each policy, with means over its seeds.
+// The tables that compare an experiment's variants, in the terminal and on the page.
 #pragma once
 
-#include "sim/experiment.hpp"
+#include "cli/sim/findings.hpp"
+#include "report/body.hpp"
 
 namespace gridq::cli {
 
-std::string comparison(const sim::Findings& findings, std::size_t seeds);
+/// A row for each variant, with means over its seeds.
+report::Table comparison(const Findings& findings);
+/// What a reader must know of that table, a sentence each.
+std::vector<std::string> comparison_notes(const Findings& findings);
+
+/// A row for each variant that has a baseline.
+report::Table differences(const Findings& findings);
+std::string differences_title(const Experiment& experiment);
+
+/// What `gridq sim` prints.
+std::string as_text(const Findings& findings);
 
 }  // namespace gridq::cli

@@ -8,7 +8,7 @@ int main(int argc, char** argv) {
       gridq::cli::Verb{
           .name = "sim",
           .summary = "Compare policies in SimGrid",
-          .example = "gridq sim configs/paper.toml --policy round-robin/none,smart --seeds 3",
+          .example = "gridq sim configs/paper.toml --policy round-robin/none,smart --out results",
           .declare = gridq::cli::declare_sim},
       gridq::cli::service::verb(gridq::cli::service::declare_study,
                                 gridq::cli::service::declare_train)};

@@ -102,7 +102,10 @@ gridq.blocks.chart = (block) => {
   const x = bars
     ? { stacked, grid: { display: false } }
     : { type: "linear", bounds: "data", ticks: { includeBounds: false, maxRotation: 0 } };
-  const y = { stacked, beginAtZero: true, max: block.y_most ?? undefined, suggestedMax: highest };
+  const round = (value) => (/^[125]e/.test(value.toExponential()) ? value.toLocaleString() : null);
+  const y = block.logarithmic
+    ? { type: "logarithmic", ticks: { callback: round } }
+    : { stacked, beginAtZero: true, max: block.y_most ?? undefined, suggestedMax: highest };
   return gridq.plot(block.title, block.wide ? "" : "half", {
     type: bars ? "bar" : "line",
     data: { labels: bars ? block.categories : undefined, datasets },

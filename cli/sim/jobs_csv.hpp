@@ -1,0 +1,27 @@
+// A row for each job of a run: Batsim's columns, so that its tools read the file, and then ours.
+#pragma once
+
+#include <fstream>
+
+#include "sim/observer.hpp"
+
+namespace gridq::cli {
+
+class JobsCsv {
+ public:
+  JobsCsv(std::filesystem::path path, const GridConfig& config);
+
+  void add(const sim::JobOutcome& job);
+  /// Throws an InputError unless all of it has been written.
+  void close();
+
+ private:
+  void check() const;
+
+  std::filesystem::path path_;
+  const GridConfig& config_;
+  std::size_t first_resource_;
+  std::ofstream file_;
+};
+
+}  // namespace gridq::cli

@@ -1,0 +1,85 @@
+#include "cli/sim/runner.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "cli/common/progress_bar.hpp"
+#include "cli/sim/learned_files.hpp"
+#include "cli/sim/on_grid.hpp"
+#include "cli/sim/recorder.hpp"
+#include "sim/child_runs.hpp"
+#include "sim/run.hpp"
+
+namespace gridq::cli {
+
+std::vector<sim::RunResult> Runner::results(std::size_t first, std::size_t count) const {
+  std::vector<sim::RunResult> results(count);
+  std::vector<std::size_t> lacking;
+  const bool resumes = out_ != nullptr && options_.save_learned.empty();
+  for (std::size_t run = first; run < first + count; ++run) {
+    if (std::optional<sim::RunResult> result = resumes ? out_->finished(run) : std::nullopt) {
+      results[run - first] = std::move(*result);
+    } else {
+      lacking.push_back(run);
+    }
+  }
+  if (lacking.size() < count) {
+    fmt::print(stderr, "{} of {} runs are already done\n", count - lacking.size(), count);
+  }
+  std::vector<sim::RunResult> made =
+      options_.on_grid && !lacking.empty() ? make_on_grid(lacking) : make_here(lacking);
+  for (std::size_t i = 0; i < made.size(); ++i) {
+    results[lacking[i] - first] = std::move(made[i]);
+  }
+  return results;
+}
+
+std::vector<sim::RunResult> Runner::make_here(const std::vector<std::size_t>& runs) const {
+  const auto make = [&](std::size_t index, const sim::Child& child) {
+    const std::size_t number = runs[index];
+    const sim::Scenario& scenario = experiment_.variant_of(number).scenario;
+    std::optional<Recorder> recorder;
+    if (out_ != nullptr) {
+      recorder.emplace(scenario.config, out_->begin(number));
+    }
+    sim::Observer nobody;
+    sim::Run& run = sim::Run::in_this_process(scenario, policies_, experiment_.seed_of(number),
+                                              recorder ? *recorder : nobody);
+    const sim::RunResult result = run.play([&](double share) { child.report_progress(share); });
+    if (!options_.save_learned.empty()) {
+      write_learned(run.learned(), options_.save_learned);
+    }
+    if (recorder) {
+      out_->finish(number, result, recorder->finish());
+    }
+    child.finish(to_json(result).dump());
+  };
+  ProgressBar bar;
+  const std::string caption = fmt::format("of {} runs", runs.size());
+  std::vector<sim::RunResult> results;
+  for (const std::string& result : sim::run_in_children(
+           runs.size(), options_.parallel, make, [&](double share) { bar.show(share, caption); })) {
+    results.push_back(sim::run_result_from(nlohmann::ordered_json::parse(result)));
+  }
+  return results;
+}
+
+std::vector<sim::RunResult> Runner::make_on_grid(const std::vector<std::size_t>& runs) const {
+  const int exit_code = run_on_grid(options_, runs);
+  std::vector<sim::RunResult> results;
+  for (const std::size_t run : runs) {
+    if (std::optional<sim::RunResult> result = out_->finished(run)) {
+      results.push_back(std::move(*result));
+    }
+  }
+  if (results.size() < runs.size()) {
+    throw sim::RunFailed(fmt::format(
+        "{} of {} runs did not come back from the grid; {}, and give the command again",
+        runs.size() - results.size(), runs.size(),
+        exit_code != 0 ? "see `gridq logs last`"
+                       : "let its resources share this folder and have the same gridq-sim"));
+  }
+  return results;
+}
+
+}  // namespace gridq::cli

@@ -1,0 +1,29 @@
+// Makes the runs of an experiment: here, a process each, or on a live grid.
+#pragma once
+
+#include "broker/policies.hpp"
+#include "cli/sim/out_folder.hpp"
+
+namespace gridq::cli {
+
+class Runner {
+ public:
+  /// `out` is null without `--out`.
+  Runner(const SimOptions& options, const Experiment& experiment, const Policies& policies,
+         const OutFolder* out)
+      : options_(options), experiment_(experiment), policies_(policies), out_(out) {}
+
+  /// The results of `count` runs from `first`. Those that `out` has are not made again.
+  std::vector<sim::RunResult> results(std::size_t first, std::size_t count) const;
+
+ private:
+  std::vector<sim::RunResult> make_here(const std::vector<std::size_t>& runs) const;
+  std::vector<sim::RunResult> make_on_grid(const std::vector<std::size_t>& runs) const;
+
+  const SimOptions& options_;
+  const Experiment& experiment_;
+  const Policies& policies_;
+  const OutFolder* out_;
+};
+
+}  // namespace gridq::cli

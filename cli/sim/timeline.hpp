@@ -1,0 +1,40 @@
+// What the report keeps of one run. Its size does not grow with the jobs.
+#pragma once
+
+#include <functional>
+
+#include "report/body.hpp"
+
+namespace gridq::cli {
+
+struct Timeline {
+  /// Of the jobs that were submitted around one time.
+  struct Slice {
+    Time time;
+    double jobs = 0;
+    double missed = 0;
+    double completed = 0;
+    /// The sum over those that were completed, in seconds.
+    double responses = 0;
+  };
+
+  std::vector<Slice> slices;
+  /// In seconds.
+  std::vector<report::Mark> marks;
+  /// The charts of this run alone.
+  report::Body details;
+
+  std::string json() const;
+  /// Throws an InputError if it is damaged.
+  static Timeline from_json(const std::string& text);
+};
+
+/// As many as leave each of them enough jobs for a steady mean.
+std::size_t points_for(double jobs);
+
+/// A chart over the bins' time, in a unit that suits it, with a series for each name.
+report::Chart chart_over(const report::Bins& bins, const std::vector<std::string>& names,
+                         const std::vector<report::Mark>& marks,
+                         const std::function<double(std::size_t series, std::size_t bin)>& value);
+
+}  // namespace gridq::cli
