@@ -9,3 +9,14 @@ gridq_test(pack_test system
   SOURCES
     pack_test.cpp)
 add_dependencies(pack_test gridq gridq-plan)
+
+gridq_test(batch_files_test unit
+  SOURCES
+    batch_files_test.cpp
+  USES gridq_batch_files)
+
+gridq_test(batch_verb_test system
+  SOURCES
+    batch_plan_test.cpp
+    batch_run_test.cpp)
+add_dependencies(batch_verb_test gridq gridq-plan)

@@ -9,3 +9,9 @@ gridq_test(models_test unit
     mlp_test.cpp
     prediction_test.cpp
   USES gridq::planner)
+
+gridq_test(batch_plans_test unit
+  SOURCES
+    batch_methods_test.cpp
+    batch_nets_test.cpp
+  USES gridq::solver)
