@@ -18,6 +18,8 @@ gridq_layer(live
     desk/store.cpp
     desk/survey.cpp
     exec/cgroups.cpp
+    exec/container_runtime.cpp
+    exec/containers.cpp
     exec/cpu_sharer.cpp
     exec/job_output.cpp
     exec/memory_meter.cpp

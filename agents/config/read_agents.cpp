@@ -30,7 +30,8 @@ std::vector<std::string> keys_of(Role role) {
     keys.emplace_back("scheduler");
   }
   if (role == Role::resource) {
-    keys.insert(keys.end(), {"cores", "memory", "gpus", "tags", "shared", "speed", "executor"});
+    keys.insert(keys.end(), {"cores", "memory", "gpus", "tags", "shared", "speed", "executor",
+                             "image", "container_runtime", "container_options"});
   }
   std::ranges::copy(policy_keys(), std::back_inserter(keys));
   return keys;
@@ -44,13 +45,35 @@ std::optional<Address> read_address(const Section& table, std::string_view key) 
   return table.blaming(key, [&] { return Address::parse(*text); });
 }
 
+void read_executor(const Section& table, const GridConfig& config, AgentConfig& agent) {
+  const std::optional<std::string> executor = table.one_of("executor", {"process", "container"});
+  ContainerConfig& container = agent.container;
+  container = {table.texts("container_runtime"), table.texts("container_options"),
+               table.text("image").value_or("")};
+  if (executor == "container" || !container.image.empty()) {
+    agent.executor = ExecutorKind::container;
+  }
+  if (executor == "process") {
+    agent.executor = ExecutorKind::process;
+    for (const char* const key : {"image", "container_runtime", "container_options"}) {
+      if (table.has(key)) {
+        table.refuse(key, R"(this resource runs no containers; write executor = "container")");
+      }
+    }
+  }
+  if (!container.runtime.empty() && container.runtime.front().find('/') != std::string::npos) {
+    container.runtime.front() =
+        std::filesystem::absolute(config.file.parent_path() / container.runtime.front());
+  }
+}
+
 void read_hardware(const Section& table, const GridConfig& config, AgentConfig& agent) {
   agent.cores = table.count("cores", 1, 1'000'000);
   agent.memory = table.positive<Bytes>("memory");
   agent.gpus = table.count("gpus", 0, 1024).value_or(0);
   agent.tags = table.texts("tags");
   agent.speed = table.positive<Speed>("speed");
-  table.one_of("executor", {"process"});
+  read_executor(table, config, agent);
   for (const std::string& folder : table.texts("shared")) {
     agent.shared.push_back(
         std::filesystem::absolute(config.file.parent_path() / folder).lexically_normal());

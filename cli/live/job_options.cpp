@@ -52,7 +52,8 @@ void set_folder(const JobOptions& options, Order& order) {
 
 Order make_order(const JobOptions& options) {
   Order order = options.order;
-  if (order.command.arguments.empty()) {
+  const std::string& image = order.command.image;
+  if (order.command.arguments.empty() && image.empty()) {
     throw InputError("name a command after --, as in `gridq submit -- sleep 10`");
   }
   if (!options.each_line.empty()) {
@@ -64,8 +65,13 @@ Order make_order(const JobOptions& options) {
   order.token = live::random_token();
   JobTerms& terms = order.terms;
   terms.tasks = order.numbering.empty() ? terms.tasks : order.numbering;
-  terms.name = terms.name.empty() ? fs::path{order.command.arguments.front()}.filename().string()
-                                  : terms.name;
+  if (terms.name.empty()) {
+    terms.name = fs::path{order.command.arguments.empty() ? image : order.command.arguments.front()}
+                     .filename();
+  }
+  if (!image.empty()) {
+    terms.requirements.tags.emplace_back(container_tag);
+  }
   terms.deadline = options.deadline.value_or(forever);
   terms.expire = options.expire.value_or(forever);
   terms.requirements.needs.memory = options.memory.value_or(Bytes{});
@@ -73,7 +79,8 @@ Order make_order(const JobOptions& options) {
   Command& command = order.command;
   command.time_limit = options.time_limit.value_or(forever);
   command.log_limit = options.log_limit.value_or(command.log_limit);
-  command.inherit_environment = !options.grid.state().is_private();
+  // An image brings its own environment, whose PATH the submitter's would spoil.
+  command.inherit_environment = !options.grid.state().is_private() || !image.empty();
   command.environment = environment_for(options, !command.inherit_environment);
   set_folder(options, order);
   return order;
@@ -143,6 +150,8 @@ void JobOptions::declare(Flags& flags) {
   flags.quantity("--log-limit", "SIZE", log_limit,
                  "Keep this much of a task's stdout and stderr (16GB)");
   flags.integer("--retries", terms.retries, 0U, 1000U, "Run a failed task again up to N times (0)");
+  flags.option("--image", "IMAGE", order.command.image,
+               "Run in a container of this image, with Podman or Docker");
   flags.option("--cwd", "DIR", cwd, "In place of the present folder");
   flags.option("--env", "NAME[=VALUE]", variables, "Pass on or set a variable");
   flags.option("--input", "PATH", order.command.inputs,

@@ -28,9 +28,21 @@ void check_tasks(const std::vector<TaskRange>& ranges) {
   }
 }
 
+/// Unlike cores or a tag, a runtime that no resource has is seldom worth waiting for.
+void require_containers(const Roster& roster) {
+  const auto lacks_them = [](const Member& member) {
+    return member.incarnation > 0 && !has_tag(member, container_tag);
+  };
+  if (!roster.members().empty() && std::ranges::all_of(roster.members(), lacks_them)) {
+    throw InputError(
+        "no resource of this grid runs containers; install Podman or Docker on one, and start it "
+        "again with `gridq down` and `gridq up`");
+  }
+}
+
 void check(const Office& office, const Order& order) {
   const JobTerms& terms = order.terms;
-  if (order.command.arguments.empty() || terms.tasks.empty() ||
+  if ((order.command.arguments.empty() && order.command.image.empty()) || terms.tasks.empty() ||
       terms.requirements.needs.cpus == 0) {
     throw InputError("a job needs a command, a task and a cpu");
   }
@@ -46,6 +58,9 @@ void check(const Office& office, const Order& order) {
   if (length > longest_command) {
     throw InputError(
         fmt::format("the command and its environment are over {} bytes", longest_command));
+  }
+  if (!order.command.image.empty()) {
+    require_containers(office.broker.roster());
   }
   check_tasks(terms.tasks);
   check_tasks(order.numbering);

@@ -6,6 +6,8 @@
 
 #include "agents/units.hpp"
 
+#include "agents/text/strings.hpp"
+
 namespace gridq::live {
 
 JobOutput::JobOutput(StreamSource& stream, Bytes limit)
@@ -50,6 +52,11 @@ bool JobOutput::read_some(Channel& channel) {
 }
 
 void JobOutput::keep(RecordHeader::Kind kind, std::string_view bytes) {
+  if (kind == RecordHeader::Kind::err) {
+    constexpr std::size_t remembered = 400;
+    last_errors_ += bytes.substr(bytes.size() - std::min(bytes.size(), remembered));
+    last_errors_.erase(0, last_errors_.size() - std::min(last_errors_.size(), remembered));
+  }
   if (seen_ > limit_) {
     return;
   }
@@ -65,6 +72,11 @@ void JobOutput::keep(RecordHeader::Kind kind, std::string_view bytes) {
   } catch (const std::system_error& error) {
     problem_ = error.what();
   }
+}
+
+std::string JobOutput::last_words() const {
+  const std::string_view said = trim(last_errors_);
+  return std::string{said.substr(said.rfind('\n') + 1)};
 }
 
 }  // namespace gridq::live

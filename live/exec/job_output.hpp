@@ -20,6 +20,8 @@ class JobOutput {
   void start(Loop& loop, const std::function<void()>& on_growth);
   /// Once the job is gone. Returns why some output was lost, if any was.
   std::string finish();
+  /// The last line of its stderr, or the end of a long one.
+  std::string last_words() const;
 
  private:
   struct Channel {
@@ -35,6 +37,7 @@ class JobOutput {
   Bytes limit_;
   Bytes seen_;
   std::string problem_;
+  std::string last_errors_;
   std::array<Channel, 2> channels_;
 };
 

@@ -59,6 +59,7 @@ struct ProcessExecutor::Job {
   Ticket ticket;
   Command command;
   std::uint32_t cpus = 1;
+  Bytes memory;
   fs::path private_folder;
   fs::path temporary_folder;
   StreamSink input;
@@ -73,8 +74,13 @@ struct ProcessExecutor::Job {
   std::optional<Meter> meter;
   std::size_t first_lane = 0;
   bool suspended = false;
+  /// Its name, once the runtime has been asked for it.
+  std::string container;
+  bool never_made = false;
+  ContainerProcesses contained;
 
   bool is_staged() const { return command.folder.empty(); }
+  fs::path folder() const { return is_staged() ? private_folder : fs::path{command.folder}; }
 };
 
 ProcessExecutor::ProcessExecutor(Loop& loop, Setup setup, CpuSharer& sharer)
@@ -85,14 +91,14 @@ ProcessExecutor::ProcessExecutor(Loop& loop, Setup setup, CpuSharer& sharer)
                           static_cast<std::uint64_t>(agent_id(setup_.work_folder.native())))),
       gpu_names_(gpu_names(setup_.gpus)),
       trees_(loop) {
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    own_environment_.emplace_back(*variable);
-  }
   for (const pid_t leftover : processes_with_variable(marker_)) {
     if (leftover != ::getpid() && leftover != ::getppid()) {
       log::warn("killing process {}, which a job left when this resource last stopped", leftover);
       ::kill(leftover, SIGKILL);
     }
+  }
+  if (setup_.containers != nullptr) {
+    setup_.containers->remove_left();
   }
   remove_tree(setup_.work_folder);
   make_private_folder(setup_.work_folder);
@@ -100,7 +106,9 @@ ProcessExecutor::ProcessExecutor(Loop& loop, Setup setup, CpuSharer& sharer)
 }
 
 ProcessExecutor::~ProcessExecutor() {
-  shut_down();
+  if (!shut_down_) {
+    shut_down();
+  }
   remove_tree(setup_.work_folder);
 }
 
@@ -112,6 +120,9 @@ void ProcessExecutor::shut_down() {
     job->timers.cancel_all();
   }
   end_descendants(Duration{2});
+  if (setup_.containers != nullptr) {
+    setup_.containers->remove_left();
+  }
 }
 
 void ProcessExecutor::prepare(Ticket ticket, const Dispatch& dispatch) {
@@ -120,8 +131,18 @@ void ProcessExecutor::prepare(Ticket ticket, const Dispatch& dispatch) {
   Job& job = *(jobs_[ticket] = std::make_unique<Job>(loop_, ticket, folder));
   job.command = decode<Command>(dispatch.program).value_or(Command{});
   job.cpus = dispatch.needs.cpus;
-  if (job.command.arguments.empty()) {
+  job.memory = dispatch.needs.memory;
+  if (job.command.arguments.empty() && job.command.image.empty()) {
     job.problem = "the command is malformed";
+  } else if (!job.command.image.empty() && setup_.containers == nullptr) {
+    job.problem = "an image needs Podman or Docker, and this resource has neither";
+  } else if (job.command.image.empty() && !setup_.usual_image.empty()) {
+    job.command.image = setup_.usual_image;
+    if (!job.command.inherit_environment) {
+      // It has the submitter's whole environment, whose PATH is not the image's.
+      std::erase_if(job.command.environment,
+                    [](const std::string& variable) { return variable.starts_with("PATH="); });
+    }
   }
 }
 
@@ -151,6 +172,9 @@ void ProcessExecutor::start(Ticket ticket, std::size_t lane, std::span<const std
                         fmt::format("on {} ({}): {}", setup_.name, host_name(), error.what())};
     job.output.reset();
     return_temporary_folder(job);
+    if (!job.container.empty()) {
+      setup_.containers->forget(job.container);
+    }
     loop_.soon([this, ticket, ending] { resource_->on_exit(ticket, ending, {}, {}); });
   }
 }
@@ -167,17 +191,17 @@ void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::ui
   }
   job.temporary_folder = take_temporary_folder();
   JobOutput& output = job.output.emplace(job.stream, job.command.log_limit);
-  job.leader = spawn({.arguments = job.command.arguments,
-                      .environment = environment_of(job, gpus),
-                      .folder = job.is_staged() ? job.private_folder : fs::path{job.command.folder},
-                      .out = output.out(),
-                      .err = output.err(),
-                      .cgroup = sharer_.entrance(lane)});
+  job.leader =
+      job.command.image.empty() ? start_process(job, lane, gpus) : start_container(job, gpus);
   job.started = loop_.now();
   job.first_lane = lane;
   output.start(loop_, [this, &job] { resource_->on_output(job.ticket, job.stream.size()); });
-  sharer_.add(job.leader, lane, job.cpus);
-  trees_.follow(job.leader, marker_of(job), [this, &job](const auto& exit) { on_gone(job, exit); });
+  if (job.container.empty()) {
+    sharer_.add(job.leader, lane, job.cpus);
+  }
+  // What a runtime's client leaves behind is the runtime's own, and ends with the container.
+  trees_.follow(job.leader, job.container.empty() ? marker_of(job) : "",
+                [this, &job](const auto& exit) { on_gone(job, exit); });
   if (job.command.time_limit < forever) {
     job.timers.after(job.command.time_limit, [this, &job] {
       job.timed_out = true;
@@ -190,29 +214,71 @@ std::string ProcessExecutor::marker_of(const Job& job) const {
   return marker_ + job.private_folder.filename().string();
 }
 
-std::vector<std::string> ProcessExecutor::environment_of(
-    const Job& job, std::span<const std::uint32_t> gpus) const {
-  const Command& command = job.command;
-  std::vector<std::string> variables =
-      command.inherit_environment ? own_environment_ : std::vector<std::string>{};
-  variables.push_back("TMPDIR=" + job.temporary_folder.string());
-  variables.insert(variables.end(), command.environment.begin(), command.environment.end());
-  variables.push_back("PWD=" + (job.is_staged() ? job.private_folder.string() : command.folder));
+std::vector<std::string> ProcessExecutor::variables_of(const Job& job) const {
+  std::vector<std::string> variables{"TMPDIR=" + job.temporary_folder.string()};
+  variables.insert(variables.end(), job.command.environment.begin(), job.command.environment.end());
+  variables.push_back("PWD=" + job.folder().string());
   variables.push_back("GRIDQ_RESOURCE=" + setup_.name);
   variables.push_back(fmt::format("GRIDQ_CPUS={}", job.cpus));
   variables.push_back(marker_of(job));
-  if (setup_.gpus > 0) {
-    std::vector<std::string_view> names;
-    for (const std::uint32_t gpu : gpus) {
-      names.emplace_back(gpu_names_[gpu]);
-    }
-    variables.push_back(fmt::format("CUDA_VISIBLE_DEVICES={}", fmt::join(names, ",")));
-  }
   return variables;
+}
+
+std::vector<std::string> ProcessExecutor::names_of(std::span<const std::uint32_t> gpus) const {
+  std::vector<std::string> names;
+  for (const std::uint32_t gpu : gpus) {
+    names.push_back(gpu_names_[gpu]);
+  }
+  return names;
+}
+
+pid_t ProcessExecutor::start_process(const Job& job, std::size_t lane,
+                                     std::span<const std::uint32_t> gpus) const {
+  std::vector<std::string> variables = variables_of(job);
+  if (job.command.inherit_environment) {
+    variables.insert(variables.begin(), own_environment().begin(), own_environment().end());
+  }
+  if (setup_.gpus > 0) {
+    variables.push_back(fmt::format("CUDA_VISIBLE_DEVICES={}", fmt::join(names_of(gpus), ",")));
+  }
+  return spawn({.arguments = job.command.arguments,
+                .environment = variables,
+                .folder = job.folder(),
+                .out = job.output->out(),
+                .err = job.output->err(),
+                .cgroup = sharer_.entrance(lane)});
+}
+
+pid_t ProcessExecutor::start_container(Job& job, std::span<const std::uint32_t> gpus) const {
+  job.container = Containers::prefix_of(::getpid()) + job.private_folder.filename().string();
+  const std::vector<std::string> arguments = setup_.containers->enter(
+      {.name = job.container,
+       .image = job.command.image,
+       .arguments = job.command.arguments,
+       .environment = variables_of(job),
+       .folders = {job.folder(), job.temporary_folder},
+       // Docker refuses more than the machine has, which `cores` may promise.
+       .cpus = std::min(job.cpus, static_cast<std::uint32_t>(::sysconf(_SC_NPROCESSORS_ONLN))),
+       .memory = job.memory,
+       .gpus = names_of(gpus)});
+  std::vector<std::string> variables = own_environment();
+  variables.push_back(marker_ + "runtime");
+  return spawn({.arguments = arguments,
+                .environment = variables,
+                .folder = "/",
+                .out = job.output->out(),
+                .err = job.output->err()});
+}
+
+std::vector<pid_t> ProcessExecutor::members_of(Job& job) const {
+  return job.container.empty()
+             ? trees_.members(job.leader)
+             : job.contained.find(setup_.containers->id_of(job.container), marker_of(job));
 }
 
 void ProcessExecutor::stop(Ticket ticket) {
   if (const pid_t leader = jobs_.at(ticket)->leader; leader != 0) {
+    set_suspended(ticket, false);
     sharer_.remove(leader);
     trees_.end(leader);
   }
@@ -228,7 +294,7 @@ std::optional<Reading> ProcessExecutor::measure(Ticket ticket) {
     return std::nullopt;
   }
   Meter& meter = job.meter ? *job.meter : job.meter.emplace(job.started);
-  return meter.read(trees_.members(job.leader), sharer_.held_back(job.leader), loop_.now());
+  return meter.read(members_of(job), sharer_.held_back(job.leader), loop_.now());
 }
 
 void ProcessExecutor::set_suspended(Ticket ticket, bool suspended) {
@@ -236,11 +302,13 @@ void ProcessExecutor::set_suspended(Ticket ticket, bool suspended) {
   if (job.leader == 0 || std::exchange(job.suspended, suspended) == suspended) {
     return;
   }
-  // The sharer would continue it at its next turn.
-  suspended ? sharer_.remove(job.leader) : sharer_.add(job.leader, job.first_lane, job.cpus);
+  if (job.container.empty()) {
+    // The sharer would continue it at its next turn.
+    suspended ? sharer_.remove(job.leader) : sharer_.add(job.leader, job.first_lane, job.cpus);
+  }
   const int signal = suspended ? SIGSTOP : SIGCONT;
   ::kill(-job.leader, signal);
-  for (const pid_t process : trees_.members(job.leader)) {
+  for (const pid_t process : members_of(job)) {
     ::kill(process, signal);
   }
 }
@@ -248,12 +316,20 @@ void ProcessExecutor::set_suspended(Ticket ticket, bool suspended) {
 void ProcessExecutor::on_gone(Job& job, const ProcessTrees::Exit& exit) {
   sharer_.remove(std::exchange(job.leader, 0));
   job.timers.cancel_all();
-  Ending ending = collect(job, exit.status);
-  job.output.reset();
-  return_temporary_folder(job);
-  resource_->on_exit(job.ticket, std::move(ending),
-                     {loop_.now() - job.started, exit.cpu, exit.peak_memory, exit.mean_memory},
-                     job.stream.size());
+  const auto report = [this, &job, status = exit.status](const Usage& usage) {
+    Ending ending = collect(job, status);
+    job.output.reset();
+    return_temporary_folder(job);
+    resource_->on_exit(job.ticket, std::move(ending), usage, job.stream.size());
+  };
+  const Duration wall = loop_.now() - job.started;
+  if (job.container.empty()) {
+    report({wall, exit.cpu, exit.peak_memory, exit.mean_memory});
+    return;
+  }
+  job.never_made = setup_.containers->id_of(job.container).empty();
+  // The kernel's account is of the runtime's client, and says nothing of the job.
+  setup_.containers->remove(job.container, trees_, job.timers, [report, wall] { report({wall}); });
 }
 
 /// Completes the job's stream.
@@ -264,6 +340,12 @@ Ending ProcessExecutor::collect(Job& job, int status) const {
   if (job.timed_out) {
     return {Ending::Kind::timed_out, 0,
             "ran past its time limit of " + gridq::to_text(job.command.time_limit)};
+  }
+  if (job.never_made && status != 0) {
+    return {Ending::Kind::launch_failed, 0,
+            fmt::format("on {} ({}): {} cannot start {}: {}", setup_.name, host_name(),
+                        setup_.containers->runtime().name(), job.command.image,
+                        job.output->last_words())};
   }
   Ending ending = ending_of(status);
   try {

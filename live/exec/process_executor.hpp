@@ -1,6 +1,8 @@
-// Runs a resource's jobs as processes of the agent's user.
+// Runs a resource's jobs as processes of the agent's user. For a job with an image, that process
+// is the container runtime's client.
 #pragma once
 
+#include "live/exec/containers.hpp"
 #include "live/exec/cpu_sharer.hpp"
 #include "live/exec/process_trees.hpp"
 #include "live/system/load_gauge.hpp"
@@ -15,6 +17,10 @@ class ProcessExecutor final : public Executor {
     /// For jobs' private and temporary folders. It is emptied at the start.
     fs::path work_folder;
     std::uint32_t gpus = 0;
+    /// Null if it runs none.
+    const Containers* containers = nullptr;
+    /// For jobs that name none.
+    std::string usual_image;
   };
 
   ProcessExecutor(Loop& loop, Setup setup, CpuSharer& sharer);
@@ -42,8 +48,12 @@ class ProcessExecutor final : public Executor {
   struct Job;
 
   void launch(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus);
-  std::vector<std::string> environment_of(const Job& job,
-                                          std::span<const std::uint32_t> gpus) const;
+  pid_t start_process(const Job& job, std::size_t lane, std::span<const std::uint32_t> gpus) const;
+  pid_t start_container(Job& job, std::span<const std::uint32_t> gpus) const;
+  /// Those that are the job's own, and not inherited.
+  std::vector<std::string> variables_of(const Job& job) const;
+  std::vector<std::string> names_of(std::span<const std::uint32_t> gpus) const;
+  std::vector<pid_t> members_of(Job& job) const;
   std::string marker_of(const Job& job) const;
   void on_gone(Job& job, const ProcessTrees::Exit& exit);
   Ending collect(Job& job, int status) const;
@@ -56,7 +66,6 @@ class ProcessExecutor final : public Executor {
   Resource* resource_ = nullptr;
   /// Starts the variable that marks this resource's processes, whichever agent started them.
   std::string marker_;
-  std::vector<std::string> own_environment_;
   std::vector<std::string> gpu_names_;
   ProcessTrees trees_;
   LoadGauge gauge_;

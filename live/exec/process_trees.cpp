@@ -62,6 +62,9 @@ void ProcessTrees::reap() {
 std::vector<pid_t> ProcessTrees::members(pid_t leader, const Tree& tree,
                                          const std::vector<pid_t>& orphans) const {
   std::vector<pid_t> members = tree.exit ? std::vector<pid_t>{} : tree_of(leader);
+  if (tree.marker.empty()) {
+    return members;
+  }
   for (const pid_t orphan : orphans) {
     // One that has shed its session and its environment too is known only as the last job's.
     if (trees_.size() == 1 || tree.warned.contains(orphan) || ::getsid(orphan) == leader ||

@@ -26,7 +26,7 @@ class ProcessTrees {
   explicit ProcessTrees(Loop& loop);
 
   /// `marker` is a variable in the job's environment. `on_gone` runs when all its processes are;
-  /// those that outlast the first are ended.
+  /// those that outlast the first are ended. Without a marker they are left alone.
   void follow(pid_t leader, std::string marker, std::function<void(const Exit&)> on_gone);
   /// SIGTERM, and SIGKILL for what is left after a few seconds.
   void end(pid_t leader);

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <unordered_map>
@@ -14,6 +15,8 @@
 
 namespace gridq::live {
 namespace {
+
+constexpr const char* usual_search_path = "/usr/local/bin:/usr/bin:/bin";
 
 const rlimit& usual_descriptor_limit() {
   static const rlimit limit = [] {
@@ -74,7 +77,7 @@ char* c_string(const std::string& text) { return const_cast<char*>(text.c_str())
 
 /// Returns the job's own search path.
 std::string_view set_environment(Launch& launch) {
-  std::string_view search_path = "/usr/local/bin:/usr/bin:/bin";
+  std::string_view search_path = usual_search_path;
   std::unordered_map<std::string_view, std::size_t> positions;
   for (const std::string& variable : launch.job.environment) {
     const std::string_view name = std::string_view{variable}.substr(0, variable.find('='));
@@ -137,6 +140,26 @@ pid_t spawn(const Spawn& job) {
     throw_errno("cannot enter the folder " + job.folder.string());
   }
   return child;
+}
+
+bool is_program(const std::string& name) {
+  const char* const search_path = std::getenv("PATH");
+  return std::ranges::any_of(
+      places_to_look(name, search_path != nullptr ? search_path : usual_search_path),
+      [](const std::string& place) {
+        return ::access(place.c_str(), X_OK) == 0 && !fs::is_directory(place);
+      });
+}
+
+const std::vector<std::string>& own_environment() {
+  static const std::vector<std::string> variables = [] {
+    std::vector<std::string> found;
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+      found.emplace_back(*variable);
+    }
+    return found;
+  }();
+  return variables;
 }
 
 void raise_descriptor_limit() {

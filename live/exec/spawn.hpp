@@ -27,6 +27,10 @@ struct ProgramError : std::system_error {
 /// No shell is involved. Throws a std::system_error that names the folder or the program.
 pid_t spawn(const Spawn& job);
 
+/// Whether `spawn` would find it with this process's own environment.
+bool is_program(const std::string& name);
+const std::vector<std::string>& own_environment();
+
 /// The agent needs a few descriptors for each running job. Jobs still get the usual limit.
 void raise_descriptor_limit();
 

@@ -1,5 +1,6 @@
 #include "live/exec/warden.hpp"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,10 +13,13 @@
 namespace gridq::live {
 namespace {
 
-[[noreturn]] void watch_over(pid_t agent, const sigset_t& signals) {
+[[noreturn]] void watch_over(pid_t agent, const sigset_t& signals, const Containers* containers) {
   const Hardware hardware;
   // Whoever started the agent may wait for its output to close.
   ::close_range(0, ~0U, 0);
+  for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; ++standard) {
+    ::open("/dev/null", O_RDWR);
+  }
   int status = 0;
   while (::waitpid(agent, &status, WNOHANG) != agent) {
     if (const int signal = ::sigwaitinfo(&signals, nullptr); signal > 0 && signal != SIGCHLD) {
@@ -24,12 +28,19 @@ namespace {
   }
   end_descendants({});
   Cgroups::remove_those_of(hardware, agent);
+  try {
+    if (containers != nullptr) {
+      containers->remove_left(Containers::prefix_of(agent));
+    }
+  } catch (const std::runtime_error&) {
+    // There is nobody to tell. The next agent tries again.
+  }
   ::_exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
 }
 
 }  // namespace
 
-void continue_under_warden() {
+void continue_under_warden(const Containers* containers) {
   sigset_t signals;
   sigset_t before;
   ::sigemptyset(&signals);
@@ -44,7 +55,7 @@ void continue_under_warden() {
     throw_errno("cannot start the agent's process");
   }
   if (agent > 0) {
-    watch_over(agent, signals);
+    watch_over(agent, signals, containers);
   }
   ::prctl(PR_SET_PDEATHSIG, SIGTERM);
   ::sigprocmask(SIG_SETMASK, &before, nullptr);

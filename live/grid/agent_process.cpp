@@ -73,7 +73,7 @@ class AgentProcess {
     serve(router);
   }
 
-  void run_resource() {
+  void run_resource(const Containers* containers) {
     const Hardware hardware;
     const AgentConfig& agent = plan_.agent;
     const std::uint32_t machine_cores = hardware.cores(Hardware::allowed_cpus());
@@ -81,11 +81,20 @@ class AgentProcess {
     CpuSharer sharer{loop_,
                      {cores, cores < machine_cores, agent.allocation,
                       Cgroups::create(hardware, plan_.settings.classes.size() + 2)}};
-    ProcessExecutor executor{loop_, {agent.name, folder() / "work", agent.gpus}, sharer};
+    ProcessExecutor executor{
+        loop_,
+        {agent.name, folder() / "work", agent.gpus, containers, agent.container.image},
+        sharer};
+    std::vector<std::string> tags = agent.tags;
+    std::erase(tags, container_tag);
+    if (containers != nullptr) {
+      tags.emplace_back(container_tag);
+      log::info("running containers with {}", containers->runtime().name());
+    }
     const Capacity capacity{cores,
                             agent.memory.value_or(hardware.memory()),
                             agent.gpus,
-                            agent.tags,
+                            std::move(tags),
                             machine_id(),
                             agent.shared,
                             std::string{sharer.method()},
@@ -179,8 +188,13 @@ void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policie
   const Role role = plan.agent.role;
   fs::current_path("/");  // So that it keeps no file system from being unmounted.
   std::signal(SIGPIPE, SIG_IGN);
+  std::unique_ptr<Containers> containers;
   if (role == Role::resource) {
-    continue_under_warden();
+    if (std::optional<ContainerRuntime> runtime = ContainerRuntime::find(plan.agent)) {
+      containers =
+          std::make_unique<Containers>(std::move(*runtime), state.folder_of(name) / "containers");
+    }
+    continue_under_warden(containers.get());
   }
   const File claim = state.claim(name, role);
   plan.settings.seed = plan.settings.incarnation = state.next_incarnation(name);
@@ -192,7 +206,7 @@ void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policie
   } else if (role == Role::router) {
     process.run_router();
   } else {
-    process.run_resource();
+    process.run_resource(containers.get());
   }
   if (process.refusal()) {
     throw Refused(*process.refusal());

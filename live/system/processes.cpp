@@ -54,6 +54,8 @@ void signal_descendants(int signal) {
 
 }  // namespace
 
+std::vector<pid_t> all_processes() { return numbered_entries("/proc"); }
+
 std::vector<pid_t> threads_of(pid_t process) {
   return numbered_entries(fmt::format("/proc/{}/task", process));
 }
@@ -100,7 +102,7 @@ bool has_variable(pid_t process, std::string_view start) {
 }
 
 std::vector<pid_t> processes_with_variable(std::string_view start) {
-  std::vector<pid_t> processes = numbered_entries("/proc");
+  std::vector<pid_t> processes = all_processes();
   std::erase_if(processes, [&](pid_t process) { return !has_variable(process, start); });
   return processes;
 }

@@ -11,6 +11,7 @@
 namespace gridq::live {
 
 std::vector<pid_t> threads_of(pid_t process);
+std::vector<pid_t> all_processes();
 /// Those that the process's main thread started or adopted.
 std::vector<pid_t> direct_children(pid_t process);
 /// The process and all its descendants.

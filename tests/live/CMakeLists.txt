@@ -8,3 +8,8 @@ gridq_test(live_test system
     processes_test.cpp
   USES gridq::live PkgConfig::ZeroMQ)
 add_dependencies(live_test gridq gridq-sim)
+
+gridq_test(containers_test system
+  SOURCES
+    containers_test.cpp)
+add_dependencies(containers_test gridq gridq-plan)
