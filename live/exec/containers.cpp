@@ -60,7 +60,8 @@ pid_t Containers::start_removal(const std::vector<std::string>& names) const {
                 .err = nowhere.descriptor()});
 }
 
-void Containers::remove(const std::string& name, ProcessTrees& trees, Timers& timers, std::function<void()> then) const {
+void Containers::remove(const std::string& name, ProcessTrees& trees, Timers& timers,
+                        std::function<void()> then) const {
   const auto finish = [this, name, &timers, then = std::move(then)](bool removed) {
     timers.cancel_all();
     if (removed || id_of(name).empty()) {

@@ -21,7 +21,8 @@ class Containers {
   /// Empty unless the runtime has made it.
   std::string id_of(const std::string& name) const;
   /// In the background. It may still run, if its client was killed. `timers` is for this alone.
-  void remove(const std::string& name, ProcessTrees& trees, Timers& timers, std::function<void()> then) const;
+  void remove(const std::string& name, ProcessTrees& trees, Timers& timers,
+              std::function<void()> then) const;
   /// For one whose client never started.
   void forget(const std::string& name) const;
 

@@ -66,7 +66,9 @@ TEST_F(BatchRun, TimesThatAreNotStatedComeFromTheHistory) {
   }
   box.write("history.csv", history);
   box.write("data", std::string(12'000, 'x'));
-  box.write("t.csv", "name,size,time,command\nby-file,,,wc data\nwc,5kB,,true\nstated,,2,wc data\n");
+  box.write(
+      "t.csv",
+      "name,size,time,command\nby-file,,,wc <'data' >t.csv\nwc,5kB,,true\nstated,,2,wc data\n");
   EXPECT_EQ(on_two_nodes(R"sh(gridq history import history.csv >/dev/null
                               gridq batch plan t.csv --json | tasks '.times[] | round')sh"),
             "12 36 5 15 2 2\n");

@@ -59,10 +59,10 @@ GridView::Prospect GridView::prospect_of(const Entry& entry) const {
     });
   }
   try {
-    const JobTerms terms = prepare(options).order.terms;
-    Prospect task{terms.requirements, entry.input_size.value_or(terms.data_size), {terms.name}};
-    if (const std::string& program = command.arguments.front(); program != "sh") {
-      task.names.push_back(std::filesystem::path{program}.filename());
+    const JobTerms terms = prepare_task(options, entry).order.terms;
+    Prospect task{terms.requirements, terms.data_size, {terms.name}};
+    if (const std::vector<std::string> words = leading_words(entry.command); !words.empty()) {
+      task.names.push_back(std::filesystem::path{words.front()}.filename());
     }
     return task;
   } catch (const InputError& error) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/common/files.hpp"
+#include "cli/live/data_sizes.hpp"
 #include "cli/plan/batch/readers.hpp"
 #include "cli/plan/quote.hpp"
 
@@ -33,14 +34,9 @@ double parse_gap(std::string_view text) {
   throw InputError(fmt::format("{} is not a share below 1, such as 0.01 or 1%", quote(text)));
 }
 
-/// A command of plain words needs no shell. Its program and files can then be seen, as in `submit`.
+/// A command of plain words needs no shell, which an image may lack.
 std::vector<std::string> arguments_of(const std::string& command) {
-  std::vector<std::string> words;
-  for (const std::string_view word : split(command, ' ')) {
-    if (!word.empty()) {
-      words.emplace_back(word);
-    }
-  }
+  const std::vector<std::string> words = leading_words(command);
   constexpr std::array shell_words{"exit", "cd", "exec", "export", "source",
                                    ".",    ":",  "eval", "time"};
   const bool plain = !words.empty() && words.front().find('=') == std::string::npos &&
@@ -50,6 +46,31 @@ std::vector<std::string> arguments_of(const std::string& command) {
 }
 
 }  // namespace
+
+std::vector<std::string> leading_words(std::string_view command) {
+  std::vector<std::string> words(1);
+  char open_quote = 0;
+  for (const char letter : command.substr(0, command.find_first_of("|&;>\n"))) {
+    if (open_quote == 0 ? letter == '"' || letter == '\'' : letter == open_quote) {
+      open_quote = open_quote == 0 ? letter : '\0';
+    } else if (open_quote == 0 && (letter == ' ' || letter == '<')) {
+      words.emplace_back();
+    } else {
+      words.back() += letter;
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
+PreparedJob prepare_task(const JobOptions& options, const Entry& entry) {
+  PreparedJob job = prepare(options);
+  Order unwrapped = job.order;
+  unwrapped.command.arguments = leading_words(entry.command);
+  measure_data(unwrapped);
+  job.order.terms.data_size = entry.input_size.value_or(unwrapped.terms.data_size);
+  return job;
+}
 
 void Request::declare(Flags& flags) {
   flags.option("file", "FILE", file,

@@ -35,4 +35,10 @@ struct Request {
   void write(const std::string& name, std::string_view bytes) const;
 };
 
+/// A command up to its first pipe, list or redirection of output: the program and what it reads.
+std::vector<std::string> leading_words(std::string_view command);
+
+/// As `prepare`, with the size of the data that the entry states, or that its leading words name.
+PreparedJob prepare_task(const JobOptions& options, const Entry& entry);
+
 }  // namespace gridq::cli::batches

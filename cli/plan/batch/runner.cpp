@@ -77,9 +77,8 @@ class Runner {
   bool submit(const Booking& booking) {
     const Entry& entry = agenda_.entries[booking.task];
     try {
-      auto [order, inputs] = prepare(request_.job_for(entry));
+      auto [order, inputs] = prepare_task(request_.job_for(entry), entry);
       order.terms.requirements.tags.push_back('@' + agenda_.slots[booking.slot].node);
-      order.terms.data_size = entry.input_size.value_or(order.terms.data_size);
       if (!client_.is_owner()) {
         live::upload(client_, order, inputs);
       }
