@@ -16,12 +16,12 @@ double pressure(const Use& demand, const Use& capacity) {
 
 Trend Trend::operator+(const Trend& other) const {
   return {latest + other.latest, recent + other.recent, settled + other.settled,
-          usual + other.usual,   floor + other.floor,   variance + other.variance};
+          usual + other.usual,   floor + other.floor,   variance + other.variance, lumpiness + other.lumpiness};
 }
 
 Trend Trend::operator-(const Trend& other) const {
   return {latest - other.latest, recent - other.recent, settled - other.settled,
-          usual - other.usual,   floor - other.floor,   variance - other.variance};
+          usual - other.usual,   floor - other.floor,   variance - other.variance, lumpiness - other.lumpiness};
 }
 
 void Series::add(const Use& use) {
@@ -42,6 +42,7 @@ Trend Series::trend() const {
   }
   const double squares = sum_at(0).squares - sum_at(size()).squares;
   trend.variance = squares / static_cast<double>(size()) - trend.usual.cpu * trend.usual.cpu;
+  trend.lumpiness = trend.floor * trend.floor;
   return trend;
 }
 

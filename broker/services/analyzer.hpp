@@ -32,6 +32,8 @@ struct Trend {
   /// Of the cores: the least over a span that spikes do not last, and the window's variance.
   double floor = 0;
   double variance = 0;
+  /// The square of the floor. One large replica can spike further than many small ones.
+  double lumpiness = 0;
 
   Trend operator+(const Trend& other) const;
   Trend operator-(const Trend& other) const;

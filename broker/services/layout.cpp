@@ -37,7 +37,7 @@ void Layout::add(const Replica& replica, const Analyzer& analyzer, Time cooled) 
   } else if (!replica.spec->suspended) {
     // Until it is measured, its reservation is the best guess.
     const Use use{replica.run->needs.reserved_cores(), replica.run->needs.memory.real()};
-    tenant.trend = {use, use, use, use, use.cpu};
+    tenant.trend = {use, use, use, use, use.cpu, 0, use.cpu * use.cpu};
   }
   node.tenants.push_back(tenants_.size());
   node.trend = node.trend + tenant.trend;

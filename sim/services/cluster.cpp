@@ -22,6 +22,7 @@ Cluster::Cluster(const std::vector<Use>& nodes, const Rescheduling& settings,
                             Bytes{static_cast<std::uint64_t>(node.memory)}};
     hosts_.push_back({{hosts_.size(), fmt::format("node-{}", hosts_.size() + 1), capacity}, true});
     nodes_.push_back({node});
+    most_cores_ = std::max(most_cores_, node.cpu);
   }
   services_.apply({std::move(specs), true, settings});
 }
@@ -55,9 +56,11 @@ void Cluster::run(std::size_t readings) {
 
 void Cluster::serve() {
   Use all;
+  double too_large = 0;
   for (auto& [replica, source] : sources_) {
     source.demand = source.load ? source.load->next() : Use{};
     all = all + source.demand;
+    too_large += std::max(source.demand.cpu - most_cores_, 0.0);
     totals_.unmet += source.runs.empty() ? source.demand.cpu : 0;
   }
   Use pooled;
@@ -73,7 +76,7 @@ void Cluster::serve() {
     pooled = pooled + node.capacity;
   }
   totals_.demand += all.cpu;
-  totals_.unavoidable += shortage(all, pooled);
+  totals_.unavoidable += std::max(shortage(all, pooled), too_large);
 }
 
 JobId Cluster::start(const ServiceSpec& spec, const ReplicaOf& replica,

@@ -26,7 +26,7 @@ class Cluster final : Clock, services::Runner, services::Registry {
   struct Totals {
     double demand = 0;
     double unmet = 0;
-    /// What would be unmet even if all the nodes were one.
+    /// What no layout could serve: more than the cluster has, or one replica more than any node.
     double unavoidable = 0;
     std::uint64_t moves = 0;
 
@@ -70,6 +70,7 @@ class Cluster final : Clock, services::Runner, services::Registry {
   std::multimap<Time, std::function<void()>> events_;
   std::vector<services::Host> hosts_;
   std::vector<Node> nodes_;
+  double most_cores_ = 0;
   std::map<std::pair<std::string, std::uint32_t>, Source> sources_;
   /// The node of each run that there has been.
   std::vector<std::size_t> node_of_;

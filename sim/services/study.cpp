@@ -74,20 +74,21 @@ Cluster::Totals run_cluster(const Rescheduling& settings, std::uint32_t size, Du
   return cluster.totals();
 }
 
-/// Walks over a grid of settings, one at a time, for as long as that does better.
+/// Walks over a grid of settings for as long as that does better.
 class ThresholdTuner {
  public:
   ThresholdTuner(std::uint32_t nodes, Duration length) : nodes_(nodes), length_(length) {}
 
   Rescheduling tune() {
-    Point best{17, 14, 3};
-    for (Point start; start != best;) {
+    // The landscape is rough, so the walk starts from the best of a coarse scan.
+    const auto is_better = [&](const Point& one, const Point& other) { return unmet_at(one) < unmet_at(other); };
+    Point best = std::min({Point{14, 13, 2}, Point{15, 15, 4}, Point{16, 15, 3}, Point{17, 14, 3}, Point{18, 16, 4}, Point{19, 19, 3}}, is_better);
+    for (Point start{}; start != best;) {
       start = best;
-      for (std::size_t axis = 0; axis < best.size(); ++axis) {
-        for (const int step : {1, -1}) {
-          for (Point next = best; next.at(axis) += step, unmet_at(next) < unmet_at(best);) {
-            best = next;
-          }
+      for (const Point& step : {Point{1, 1, 0}, Point{0, 1, 0}, Point{1, 0, 0}, Point{0, 0, 1}}) {
+        for (const int sign : {1, -1}) {
+          const Point next{best[0] + sign * step[0], best[1] + sign * step[1], best[2] + sign * step[2]};
+          best = std::min(best, next, is_better);
         }
       }
     }
@@ -95,7 +96,7 @@ class ThresholdTuner {
   }
 
  private:
-  /// The limits in twentieths, and the smoothing as a power of two.
+  /// The high and the low limit in twentieths, and the smoothing as a power of two.
   using Point = std::array<int, 3>;
 
   static Rescheduling settings_at(const Point& point) {
@@ -146,7 +147,7 @@ std::vector<StudyRow> study(
   for (const std::uint32_t nodes : plan.sizes) {
     for (const std::string& policy : services::policy_names()) {
       before_row(nodes, policy);
-      Rescheduling settings = policy == "threshold" ? tune_threshold(nodes, plan.length / 2)
+      Rescheduling settings = policy == "threshold" ? tune_threshold(nodes, plan.length)
                                                     : services::default_rescheduling();
       settings.policy = policy;
       settings.model = plan.model;

@@ -7,11 +7,14 @@
 namespace gridq::services {
 namespace {
 
-constexpr double price_of_any_move = 0.004;
-constexpr double price_per_core = 0.004;
+constexpr double price_of_any_move = 0.0015;
+constexpr double price_per_core = 0.0015;
+/// The target bears the load from the start of the warm-up, and the best of many estimates is too
+/// hopeful. So harm at the target counts for more.
+constexpr double caution = 1.5;
 
 /// These bound the work of a pass. No replica leaves a node under less pressure.
-constexpr double least_pressure = 0.7;
+constexpr double least_pressure = 0.5;
 constexpr std::size_t most_movers = 24;
 constexpr std::size_t most_targets = 12;
 
@@ -83,7 +86,7 @@ std::optional<Move> best_move(const Model& model, const Layout& layout) {
     const std::vector<double> harms = model.harms(features);
     for (std::size_t i = 0; i < nodes.size(); ++i) {
       const std::size_t to = nodes[i].second;
-      if (const double gain = -loss - harms[i] * layout.nodes()[to].capacity.cpu;
+      if (const double gain = -loss - caution * harms[i] * layout.nodes()[to].capacity.cpu;
           gain > best.gain) {
         best = {tenant, to, gain};
       }

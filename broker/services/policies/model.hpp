@@ -14,7 +14,7 @@ class Model {
   /// It looks this many readings ahead. Each counts for `discount` of the one before.
   static constexpr std::size_t horizon = 120;
   static constexpr double discount = 0.98;
-  static constexpr std::size_t feature_count = 16;
+  static constexpr std::size_t feature_count = 18;
   using Features = std::array<double, feature_count>;
 
   /// `others` is all else on the node.

@@ -5,11 +5,11 @@
 namespace gridq::services {
 namespace {
 
-constexpr std::size_t considered_per_pass = 8;
-constexpr std::size_t most_experiences = 200'000;
+constexpr std::size_t considered_per_pass = 24;
+constexpr std::size_t most_experiences = 500'000;
 constexpr std::size_t minibatch = 128;
 /// How many experiences are replayed for each new one.
-constexpr std::size_t replays = 16;
+constexpr std::size_t replays = 6;
 /// The step shrinks along with the exploration, so that the last episodes only refine.
 constexpr double least_rate = 1e-4;
 constexpr double greatest_rate = 5e-3;

@@ -15,7 +15,7 @@ Load training_load(std::uint64_t seed, std::uint32_t episode, std::uint32_t repl
   const auto between = [&](double least, double most) {
     return least + (most - least) * of_all.uniform();
   };
-  const Use fill{between(0.5, 0.95), between(0.3, 0.8)};
+  const Use fill{between(0.45, 0.9), between(0.3, 0.8)};
   const double off = between(0, 0.3);
   const Weather weather = of_all.chance(steady_share)
                               ? Weather{.off = off, .noise = between(0, 0.02)}
@@ -26,7 +26,9 @@ Load training_load(std::uint64_t seed, std::uint32_t episode, std::uint32_t repl
                                         between(0, 36),
                                         between(0, 0.1)};
   Random own{of_all.next(), std::to_string(replica)};
-  const Use level{2 * own.uniform() * fill.cpu * share.cpu,
+  // Now and then one is far larger than the rest.
+  const double size = own.chance(0.05) ? 2 + 2 * own.uniform() : 1.8 * own.uniform();
+  const Use level{size * fill.cpu * share.cpu,
                   2 * own.uniform() * fill.memory * share.memory};
   const Random of_service{own.next()};
   return {level, weather, of_service, own};

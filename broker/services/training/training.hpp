@@ -20,7 +20,7 @@ class TrainingGround {
 };
 
 struct Course {
-  std::uint32_t episodes = 200;
+  std::uint32_t episodes = 300;
   std::uint32_t attempts = 180;
 };
 

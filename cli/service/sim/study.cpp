@@ -60,7 +60,7 @@ void print_table(const sim::StudyPlan& plan, const std::vector<sim::StudyRow>& r
       remark = fmt::format("tuned to high {}, low {}, smoothing {}", settings.high, settings.low,
                            settings.smoothing);
     } else if (settings.policy == "none") {
-      remark = fmt::format("{:.3f}% is more than a whole cluster has", 100 * row.unavoidable());
+      remark = fmt::format("no layout could leave less than {:.3f}%", 100 * row.unavoidable());
     }
     table.add({fmt::format("{} x {}", row.clusters, row.nodes), settings.policy,
                fmt::format("{:.3f}%", 100 * row.unmet()), ratio_to("none"), ratio_to("threshold"),

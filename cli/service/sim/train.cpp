@@ -99,7 +99,7 @@ Action declare_train(Flags& flags) {
                                std::numeric_limits<std::uint64_t>::max(),
                                "Of the load and the exploration (1)");
   flags.integer("--episodes", options->episodes, 1U, 100'000U,
-                "Each has a new load (200; live, 10)");
+                "Each has a new load (300; live, 10)");
   flags.integer("--attempts", options->attempts, 12U, 100'000U, "Passes in each episode (180)");
   flags.flag("--live", options->live,
              "Go on from the grid's model, with real load on its resources");
