@@ -57,6 +57,11 @@ void FakeExecutor::end_after(Duration span, Ticket ticket, const Ending& ending)
   });
 }
 
+std::optional<Reading> FakeExecutor::measure(Ticket ticket) {
+  const double demand = stage_.scripts.at(jobs_.at(ticket).dispatch.attempt.task.job).demand;
+  return Reading{.cpu = demand, .demand = demand};
+}
+
 Payload FakeExecutor::read(Ticket ticket, Bytes offset, Bytes size) {
   return {size, jobs_.at(ticket).bytes.substr(offset.value(), size.value())};
 }

@@ -17,6 +17,8 @@ struct Script {
   std::string input;
   /// How the job's runs end, in turn. The last one repeats.
   std::vector<Ending> endings{exit_code(0)};
+  /// The cores that it wants, if it is a replica.
+  double demand = 0;
 };
 
 /// One start of a task on a resource.
@@ -29,6 +31,7 @@ struct Execution {
   Time ended = never;
   /// By its agent, or by a crash.
   bool stopped = false;
+  bool suspended = false;
 };
 
 /// What the executors of one grid share.
@@ -56,6 +59,10 @@ class FakeExecutor final : public Executor {
   void move(Ticket /*ticket*/, std::size_t /*lane*/) override {}
   void apportion(std::span<const Allotment> lanes) override {
     lanes_.assign(lanes.begin(), lanes.end());
+  }
+  std::optional<Reading> measure(Ticket ticket) override;
+  void set_suspended(Ticket ticket, bool suspended) override {
+    jobs_.at(ticket).execution->suspended = suspended;
   }
 
   Payload read(Ticket ticket, Bytes offset, Bytes size) override;

@@ -97,7 +97,9 @@ void FakeGrid::restart(const std::string& name) {
     agent = std::move(resource);
   }
   station.attach(agent.get());
-  if (station.role() == Role::broker) {
+  if (station.role() == Role::broker && on_broker_start) {
+    on_broker_start(station, store_->recover());
+  } else if (station.role() == Role::broker) {
     for (ResumedJob& job : store_->recover()) {
       broker().resume(std::move(job));
     }

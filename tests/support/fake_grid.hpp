@@ -21,6 +21,8 @@ class FakeGrid {
   Policies policies;
   /// See Leases.
   bool probe_busy = true;
+  /// In place of resuming the open jobs, each time that the broker starts.
+  std::function<void(Clock&, std::vector<ResumedJob>)> on_broker_start;
 
   void add_broker();
   void add_router(const std::string& name);
@@ -32,6 +34,7 @@ class FakeGrid {
   void star(const std::vector<std::string>& resources, const Capacity& capacity = {});
 
   JobId submit(JobTerms terms = {}, Script script = {});
+  void set_script(JobId job, Script script) { stage_.scripts[job] = std::move(script); }
   void run_for(Duration span) { timeline_.run_for(span); }
   Time now() const { return timeline_.now(); }
   /// No timer is set and nothing is on its way.

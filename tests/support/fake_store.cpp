@@ -7,8 +7,15 @@
 namespace gridq::testing {
 
 JobId FakeStore::add(const JobTerms& terms, std::string input) {
-  const JobId id{jobs_.size() + 1};
+  const JobId id{jobs_.empty() ? 1 : static_cast<std::uint64_t>(jobs_.rbegin()->first) + 1};
   jobs_[id] = {terms, std::move(input), clock_.now()};
+  return id;
+}
+
+JobId FakeStore::add_own(const JobTerms& terms) {
+  const JobId id = add(terms, {});
+  jobs_[id].durable = false;
+  when_durable([this, id] { jobs_[id].durable = true; });
   return id;
 }
 
@@ -62,6 +69,7 @@ void FakeStore::sync() {
 
 std::vector<ResumedJob> FakeStore::recover() {
   written_ = durable_;
+  std::erase_if(jobs_, [](const auto& job) { return !job.second.durable; });
   waiting_.clear();
   attempts_.clear();
   stalled_ = sync_requested_ = false;

@@ -13,6 +13,8 @@ class FakeStore final : public Journal, public Cargo {
 
   /// Writes a job, durably at once.
   JobId add(const JobTerms& terms, std::string input);
+  /// Writes a job that a crash can still undo.
+  JobId add_own(const JobTerms& terms);
   /// While the disk is stalled, nothing becomes durable.
   void set_stalled(bool stalled);
   /// Forgets what was not durable, and returns the jobs that are then open.
@@ -49,6 +51,7 @@ class FakeStore final : public Journal, public Cargo {
     JobTerms terms;
     std::string input;
     Time time;
+    bool durable = true;
   };
 
   struct Contents {
