@@ -33,7 +33,8 @@ void Leases::watch(const Member& member) {
   }
 }
 
-void Leases::on_rerouted(const Member& member) {
+void Leases::on_rerouted(Member& member) {
+  member.in_doubt = true;
   if (member.reachable) {
     Lease& lease = lease_of(member);
     lease.rerouted = lease.round + 1;
@@ -57,6 +58,7 @@ bool Leases::on_answer(Member& member, std::uint64_t round) {
   const bool repair = lease.rerouted && round >= *lease.rerouted;
   if (repair) {
     lease.rerouted.reset();
+    member.in_doubt = false;
   }
   return repair;
 }

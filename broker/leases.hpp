@@ -21,7 +21,7 @@ class Leases {
   /// The resource has attempts.
   void watch(const Member& member);
   /// The path to the resource is a new one, or it has restarted.
-  void on_rerouted(const Member& member);
+  void on_rerouted(Member& member);
   /// Returns whether the round asked for a repair of the transfers.
   bool on_answer(Member& member, std::uint64_t round);
 

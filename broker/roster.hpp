@@ -20,6 +20,8 @@ struct Member : Site {
   bool reachable = false;
   /// It has a path, but let its lease run out.
   bool silent = false;
+  /// It has not said what it holds since its path changed, so it may run what was given up.
+  bool in_doubt = true;
   /// It finishes what it has, and gets nothing new.
   bool drained = false;
   /// When an attempt last ended there, or one came while it had none.

@@ -17,8 +17,9 @@ void BrokerRunner::resume(ResumedJob job, Services& services) {
 std::vector<Host> BrokerRunner::hosts() const {
   std::vector<Host> hosts;
   for (const Member& member : broker_.roster().members()) {
-    hosts.push_back(
-        {{member.index, member.name, member.advertised}, member.usable(), member.drained});
+    hosts.push_back({{member.index, member.name, member.advertised},
+                     member.usable() && !member.in_doubt,
+                     member.drained});
   }
   return hosts;
 }

@@ -69,7 +69,10 @@ void Manager::adopt(JobId job, const JobTerms& terms, std::size_t host, Duration
     refresh_hosts();
   }
   const Time now = clock_.now();
-  enter(replica, {job, host, terms.requirements.needs, of.revision, now, started ? now : never});
+  // A successor has to prove itself anew, since its host may have failed in the meantime.
+  const bool ready = !replica.run && started && age >= replica.spec->warmup;
+  enter(replica,
+        {job, host, terms.requirements.needs, of.revision, now, started ? now : never, ready});
   replica.moved = of.moved ? now - age : replica.moved;
 }
 

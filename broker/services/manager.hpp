@@ -26,6 +26,7 @@ class Manager {
   bool move(const Replica& replica, std::size_t host);
   /// Asks every host with replicas for its readings.
   void tend_all();
+  void refresh_hosts();
   /// Looks at the hosts anew, and does what is due.
   void reconcile();
 
@@ -47,7 +48,6 @@ class Manager {
     void add(Replica& replica, std::optional<std::size_t> shunned);
   };
 
-  void refresh_hosts();
   void review(Replica& replica, std::vector<bool>& to_tend);
   void want_run(Replica& replica, Wanted& wanted);
   Replica* next_to_update(Service& service) const;

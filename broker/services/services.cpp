@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "broker/services/rules.hpp"
+#include "broker/services/status.hpp"
 #include "messages/codec.hpp"
 
 namespace gridq::services {
@@ -133,6 +134,11 @@ LessonLearned Services::teach(const Lesson& lesson) {
   LessonLearned learned = rescheduler_.teach(lesson);
   keep_reading();
   return learned;
+}
+
+std::vector<ServiceStatus> Services::status() {
+  manager_.refresh_hosts();
+  return status_of(manager_, analyzer_, clock_.now());
 }
 
 void Services::keep_reading() {

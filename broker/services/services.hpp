@@ -26,9 +26,10 @@ class Services final : public ReplicaWatcher {
   Rebalanced rebalance(const Rebalance& request);
   LessonLearned teach(const Lesson& lesson);
   void stop_learning() { rescheduler_.stop_learning(); }
+  void on_drained() { manager_.reconcile(); }
+  std::vector<ServiceStatus> status();
 
   const Manager& manager() const { return manager_; }
-  const Analyzer& analyzer() const { return analyzer_; }
   const Rescheduler& rescheduler() const { return rescheduler_; }
 
   void on_started(JobId run) override { manager_.on_started(run); }

@@ -43,8 +43,8 @@ std::string_view obstacle(const ServiceSpec& spec, const Host& host, const Occup
 
 class Report {
  public:
-  Report(const Services& services, Time now)
-      : manager_(services.manager()), analyzer_(services.analyzer()), now_(now) {}
+  Report(const Manager& manager, const Analyzer& analyzer, Time now)
+      : manager_(manager), analyzer_(analyzer), now_(now) {}
 
   ServiceStatus of(const Service& service) {
     const ServiceSpec& spec = service.spec;
@@ -146,10 +146,10 @@ std::string why_no_room(const Manager& manager, const ServiceSpec& spec) {
                        : fmt::format("{}", fmt::join(parts, "; "));
 }
 
-std::vector<ServiceStatus> status_of(const Services& services, Time now) {
-  Report report{services, now};
+std::vector<ServiceStatus> status_of(const Manager& manager, const Analyzer& analyzer, Time now) {
+  Report report{manager, analyzer, now};
   std::vector<ServiceStatus> statuses;
-  for (const auto& [name, service] : services.manager().services()) {
+  for (const auto& [name, service] : manager.services()) {
     statuses.push_back(report.of(service));
   }
   return statuses;

@@ -20,6 +20,9 @@ std::string first_few(const std::vector<std::string>& items) {
 std::string misfit(const Member& member, const Requirements& requirements) {
   const Capacity& has = member.capacity;
   const Needs& needs = requirements.needs;
+  if (!member.has_cores_for_jobs() || (!needs.fit(has) && needs.fit(member.advertised))) {
+    return fmt::format("services have reserved too much of {}", member.name);
+  }
   if (needs.cpus > has.cores) {
     return fmt::format("{} has {} of the {} cpus", member.name, has.cores, needs.cpus);
   }
@@ -53,12 +56,13 @@ struct Fit {
       if (member.incarnation == 0) {
         continue;
       }
-      if (satisfies(member, requirements)) {
+      if (member.has_cores_for_jobs() && satisfies(member, requirements)) {
         fitting.push_back(&member);
         continue;
       }
       misfits.push_back(misfit(member, requirements));
-      if (satisfies(member, {requirements.needs, requirements.tags})) {
+      if (member.has_cores_for_jobs() &&
+          satisfies(member, {requirements.needs, requirements.tags})) {
         elsewhere.push_back(member.name);
       }
     }

@@ -239,6 +239,7 @@ FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Revoke& revoke) {
 FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Drain& drain) {
   require_owner(visitor.identity);
   admissions_.drain(drain.name, drain.drained);
+  office_.services.on_drained();
   return Done{1};
 }
 
@@ -273,6 +274,10 @@ FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Teach& teach) const
   require_owner(visitor.identity);
   office_.history.teach(teach, office_.broker.placement());
   return Done{1};
+}
+
+FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, std::monostate /*unknown*/) {
+  return Problem{"this broker is too old for that request; upgrade it"};
 }
 
 }  // namespace gridq::live

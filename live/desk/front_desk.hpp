@@ -48,9 +48,7 @@ class FrontDesk {
   Outcome answer(Visitor& visitor, const Recall& recall) const;
   Outcome answer(Visitor& visitor, const Import& import) const;
   Outcome answer(Visitor& visitor, const Teach& teach) const;
-  static Outcome answer(Visitor& /*visitor*/, const auto& /*unknown*/) {
-    return Problem{"this broker is too old for that request; upgrade it"};
-  }
+  static Outcome answer(Visitor& visitor, std::monostate unknown);
 
   Clock& clock_;
   Office office_;

@@ -25,8 +25,7 @@ void restore_each(const Store& store, const char* sql, services::Services& servi
 }  // namespace
 
 ServiceDesk::ServiceDesk(Clock& clock, Broker& broker, SqliteJournal& journal)
-    : broker_(broker),
-      journal_(journal),
+    : journal_(journal),
       runner_(broker, [this](const JobTerms& terms,
                              const Command& command) { return enter(terms, command); }),
       services_(clock, runner_, *this, Random{broker.settings().seed, "services"}) {
@@ -109,8 +108,8 @@ LessonLearned ServiceDesk::answer(const Lesson& lesson) {
   return services_.teach(lesson);
 }
 
-void ServiceDesk::describe(Status& status) const {
-  status.services = status_of(services_, broker_.now());
+void ServiceDesk::describe(Status& status) {
+  status.services = services_.status();
   status.rescheduler = services_.rescheduler().policy_name();
 }
 

@@ -20,7 +20,8 @@ class ServiceDesk final : services::Registry {
   Done answer(const AdjustService& request);
   Rebalanced answer(const Rebalance& request) { return services_.rebalance(request); }
   LessonLearned answer(const Lesson& lesson);
-  void describe(Status& status) const;
+  void on_drained() { services_.on_drained(); }
+  void describe(Status& status);
 
  private:
   void save(const ServiceSpec& spec) override;
@@ -30,7 +31,6 @@ class ServiceDesk final : services::Registry {
   JobId enter(const JobTerms& terms, const Command& command);
   std::vector<std::string> warnings_of(const ServiceSpec& spec) const;
 
-  Broker& broker_;
   SqliteJournal& journal_;
   services::BrokerRunner runner_;
   services::Services services_;

@@ -25,7 +25,7 @@ void MemoryMeter::look() {
     if (job.next_look <= now) {
       job.next_look = now + std::clamp((now - job.started) / 4, shortest_pause, longest_pause);
       // One that has just ended shows nothing.
-      if (const Bytes resident = resident_in_tree(leader); resident > Bytes{}) {
+      if (const Bytes resident = resident_in(tree_of(leader)); resident > Bytes{}) {
         job.byte_seconds += resident.real() * (now - std::exchange(job.looked, now)).value();
         job.latest = resident;
         job.highest = std::max(job.highest, resident);

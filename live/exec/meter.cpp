@@ -20,16 +20,15 @@ std::uint64_t number_at(const std::vector<std::string_view>& fields, std::size_t
   return index < fields.size() ? parse_number<std::uint64_t>(trim(fields[index])).value_or(0) : 0;
 }
 
-/// The CPU time includes that of its children that have ended.
-Usage usage_of(pid_t process) {
+/// With that of its children that have ended.
+Duration cpu_time_of(pid_t process) {
   const std::string stat = read_if_there(fmt::format("/proc/{}/stat", process)).value_or("");
   // The fields of proc(5) from the second, the program's name, which may hold anything.
   const auto fields =
       split(std::string_view{stat}.substr(std::min(stat.rfind(')'), stat.size())), ' ');
   const auto field = [&](std::size_t number) { return number_at(fields, number - 2); };
   const std::uint64_t ticks = field(14) + field(15) + field(16) + field(17);
-  return {.cpu = Duration{static_cast<double>(ticks) / static_cast<double>(::sysconf(_SC_CLK_TCK))},
-          .peak_memory = Bytes{field(24) * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE))}};
+  return Duration{static_cast<double>(ticks) / static_cast<double>(::sysconf(_SC_CLK_TCK))};
 }
 
 }  // namespace
@@ -55,11 +54,8 @@ std::optional<Reading> Meter::read(std::span<const pid_t> processes, Duration he
   }
   read_ = now;
   Duration cpu;
-  Bytes memory;
   for (const pid_t process : processes) {
-    const Usage usage = usage_of(process);
-    cpu += usage.cpu;
-    memory += usage.peak_memory;
+    cpu += cpu_time_of(process);
   }
   // A total falls when an orphan ends, or when a suspension starts the sharer's count anew.
   const auto growth = [](Duration& total, Duration latest) {
@@ -67,7 +63,8 @@ std::optional<Reading> Meter::read(std::span<const pid_t> processes, Duration he
   };
   const Duration used = growth(cpu_, cpu);
   const Duration denied = wait_since_last(processes) + growth(held_back_, held_back);
-  return Reading{.cpu = used / span, .demand = (used + denied) / span, .memory = memory};
+  return Reading{
+      .cpu = used / span, .demand = (used + denied) / span, .memory = resident_in(processes)};
 }
 
 }  // namespace gridq::live

@@ -83,9 +83,9 @@ bool tree_wants_cpu(pid_t process) {
          });
 }
 
-Bytes resident_in_tree(pid_t process) {
+Bytes resident_in(std::span<const pid_t> processes) {
   std::uint64_t pages = 0;
-  for (const pid_t member : tree_of(process)) {
+  for (const pid_t member : processes) {
     const std::string sizes = read_if_there(fmt::format("/proc/{}/statm", member)).value_or("");
     const std::vector<std::string_view> words = split(sizes, ' ');
     pages += words.size() > 1 ? parse_number<std::uint64_t>(words[1]).value_or(0) : 0;

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -19,7 +20,7 @@ std::vector<pid_t> tree_of(pid_t process);
 /// Whether some thread in the tree is on a CPU or waiting for one.
 bool tree_wants_cpu(pid_t process);
 /// A page that processes share counts for each of them.
-Bytes resident_in_tree(pid_t process);
+Bytes resident_in(std::span<const pid_t> processes);
 
 /// Whether the process started with a variable whose NAME=VALUE begins like this.
 bool has_variable(pid_t process, std::string_view start);

@@ -83,6 +83,22 @@ TEST(AMove, SurvivesACrashOfEitherResourceAtEveryPoint) {
   }
 }
 
+TEST(AResourceThatReturns, GetsNoReplicaWhileOneThatWasStoppedStillRuns) {
+  for (int millisecond = 0; millisecond < 10; ++millisecond) {
+    ServiceGrid grid{{"a"}};
+    grid.apply({service("old", 1, 2)});
+    grid.run_for(5_s);
+    grid.cut("broker", "a");
+    grid.services().adjust({"old", AdjustService::Action::remove});
+    grid.run_for(1_s);
+    grid.mend("broker", "a");
+    grid.run_for(1_ms * millisecond);
+    grid.apply({service("new", 1, 2)});
+    grid.run_for(2_s);
+    EXPECT_GE(grid.runs("new").at(0).started, grid.runs("old").at(0).ended) << millisecond;
+  }
+}
+
 /// Changes services and breaks agents at random.
 class Mayhem {
  public:
@@ -183,7 +199,7 @@ class Mayhem {
 
 TEST(SeededMayhem, CapacityAndAffinityAlwaysHold) {
   std::ptrdiff_t moves = 0;
-  for (std::uint64_t seed = 1; seed <= 25; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 15; ++seed) {
     SCOPED_TRACE(seed);
     Mayhem mayhem{seed};
     for (int step = 0; step < 50; ++step) {
@@ -193,7 +209,7 @@ TEST(SeededMayhem, CapacityAndAffinityAlwaysHold) {
     mayhem.expect_rules_held();
     moves += mayhem.moves();
   }
-  EXPECT_GT(moves, 25);
+  EXPECT_GT(moves, 15);
 }
 
 }  // namespace

@@ -15,6 +15,7 @@ using Effect = ServicesApplied::Effect;
 
 TEST(Manager, ApplyingTellsWhatChangedAndTouchesNothingElse) {
   ServiceGrid grid{{"a", "b"}};
+  grid.scripts["web"] = {.takes = 40_s};
   EXPECT_THAT(grid.apply({service("web", 2)}), ElementsAre(Effect::created));
   grid.run_for(5_s);
   EXPECT_THAT(grid.places("web"), ElementsAre("a", "b"));
@@ -28,8 +29,9 @@ TEST(Manager, ApplyingTellsWhatChangedAndTouchesNothingElse) {
   EXPECT_THAT(grid.places("web"), SizeIs(1));
   EXPECT_EQ(grid.runs("web", 1).at(0).ended, never);
   grid.services().adjust({"web", Action::remove});
-  grid.run_for(60_s);
+  grid.run_for(1_s);
   EXPECT_THAT(grid.places("web"), IsEmpty());
+  grid.run_for(60_s);
   EXPECT_TRUE(grid.quiet());
 }
 
@@ -179,6 +181,7 @@ TEST(Manager, ASuspensionOutlastsARestartOfTheBroker) {
   grid.run_for(10_ms);
   grid.crash("broker");
   grid.restart("broker");
+  EXPECT_EQ(grid.status("db").runs.at(0).state, "running");
   grid.run_for(5_s);
   EXPECT_TRUE(grid.runs("web").at(0).suspended);
   EXPECT_FALSE(grid.runs("db").at(0).suspended);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "broker/services/status.hpp"
-
 namespace gridq::testing {
 
 ServiceSpec service(const std::string& name, std::uint32_t replicas, double cores,
@@ -104,7 +102,7 @@ std::size_t ServiceGrid::fewest_since(Time since, const std::string& service,
 }
 
 ServiceStatus ServiceGrid::status(const std::string& service) {
-  const std::vector<ServiceStatus> all = status_of(*services_, now());
+  const std::vector<ServiceStatus> all = services_->status();
   return all.at(static_cast<std::size_t>(std::ranges::find(all, service, &ServiceStatus::name) -
                                          all.begin()));
 }
