@@ -52,6 +52,7 @@ TEST(BatchTables, AnErrorNamesItsLineAndColumn) {
       {"name,time\na,1e12\n", "t.csv:2: time: \"1e12\" is above the limit"},
       {"name,time\n,1\n", "t.csv:2: name: a task needs a name"},
       {"name,time\na,1\nTotal,1\n", "t.csv:3: name: a row of totals"},
+      {"chain,name\nsmall,a\nSmall.,b\n", R"(t.csv:3: chain: "Small." is nearly "small")"},
       {"name,time\n", "t.csv: it lists no tasks"},
       {"name,after\na,z\n", "t.csv:2: after: no task is named \"z\""},
       {"name,after\na,b\nb,a\n", "t.csv:2: after: \"a\" would have to follow itself"},
@@ -68,6 +69,8 @@ TEST(BatchTables, AnErrorNamesItsLineAndColumn) {
               HasSubstr("t.csv:10002: a batch can have 10000"));
   EXPECT_THAT(refusal_of([] { read_node_table("node,speed\na,1\nb,0\n", "n.csv"); }),
               HasSubstr("n.csv:3: \"0\" is not a speed"));
+  EXPECT_THAT(refusal_of([] { read_node_table("node,speed\na,1\nTotal,1\n", "n.csv"); }),
+              HasSubstr("n.csv:3: node: a row of totals"));
 }
 
 TEST(BatchNetFiles, MultisetsAreReadAndCodeIsNot) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "agents/units.hpp"
@@ -67,7 +68,7 @@ void assign_ids(std::vector<Entry>& entries) {
 }
 
 Duration parse_time(std::string_view text, std::string_view unit) {
-  const bool bare = parse_number<double>(trim(text)).has_value();
+  const bool bare = std::isfinite(parse_number<double>(trim(text)).value_or(forever.value()));
   const auto time = parse_quantity<Duration>(fmt::format("{}{}", trim(text), bare ? unit : ""));
   if (time > longest_time) {
     throw InputError(fmt::format("{} is above the limit of 1e9 seconds", quote(text)));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "agents/text/table_reader.hpp"
 #include "cli/plan/batch/readers.hpp"
 #include "cli/plan/quote.hpp"
 
@@ -10,6 +11,21 @@ namespace gridq::cli::batches {
 namespace {
 
 using Rows = std::vector<std::size_t>;
+
+/// A slip in a chain's name would otherwise let its tasks run out of order.
+void refuse_near_misses(const std::vector<Entry>& rows) {
+  std::map<std::string, std::string_view> spellings;
+  for (const Entry& row : rows) {
+    const std::string folded =
+        fold_heading(row.chain.substr(0, row.chain.find_last_not_of(".,;") + 1));
+    if (const std::string_view first = spellings.emplace(folded, row.chain).first->second;
+        first != row.chain) {
+      throw InputError(row.origin,
+                       fmt::format("chain: {} is nearly {}; spell them alike, or tell them apart",
+                                   quote(row.chain), quote(first)));
+    }
+  }
+}
 
 /// By `step`, or else in the order of the rows.
 void link_by_column(TaskTable& table) {
@@ -62,6 +78,7 @@ void link_by_after(TaskTable& table) {
 }  // namespace
 
 std::vector<Entry> link_chains(TaskTable table) {
+  refuse_near_misses(table.rows);
   link_by_column(table);
   link_by_after(table);
   std::vector<Entry>& rows = table.rows;

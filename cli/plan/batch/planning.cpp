@@ -79,6 +79,9 @@ class Planner {
     const bool saved = fold_heading(request_.file).ends_with(".json");
     std::string text = as_utf8(read_file(request_.file, saved ? largest_plan : largest_batch));
     const std::string_view start = trim(text).substr(0, 1);
+    if (start.empty()) {
+      throw InputError(Origin{request_.file}, "it is empty");
+    }
     if (start != "<" && !request_.tasks.empty()) {
       throw InputError(Origin{"--tasks"},
                        "it goes with a net; a table has its own times and commands");

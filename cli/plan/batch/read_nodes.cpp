@@ -6,6 +6,7 @@
 #include "agents/text/table_reader.hpp"
 #include "cli/plan/batch/readers.hpp"
 #include "cli/plan/quote.hpp"
+#include "cli/plan/totals.hpp"
 
 namespace gridq::cli::batches {
 namespace {
@@ -52,12 +53,13 @@ std::vector<Node> read_node_table(std::string text, const std::string& source) {
   };
   std::vector<Node> nodes;
   while (table.next()) {
+    refuse_row_of_totals(table, *table.column("name"));
     const std::string speed = number("speed");
     const std::string slots = number("slots");
     try {
-      add_node(nodes,
-               {std::string{table.cell(*table.column("name"))},
-                speed.empty() ? 1 : parse_speed(speed), slots.empty() ? 0 : parse_slots(slots)});
+      add_node(nodes, {std::string{table.cell(*table.column("name"))},
+                       table.column("speed") ? parse_speed(speed) : 1,
+                       slots.empty() ? 0 : parse_slots(slots)});
     } catch (const InputError& error) {
       throw InputError(table.origin(), error.what());
     }

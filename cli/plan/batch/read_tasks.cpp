@@ -7,6 +7,7 @@
 #include "agents/units.hpp"
 #include "cli/plan/batch/readers.hpp"
 #include "cli/plan/quote.hpp"
+#include "cli/plan/totals.hpp"
 
 namespace gridq::cli::batches {
 namespace {
@@ -154,10 +155,8 @@ class TaskReader {
     if (entry.name.empty()) {
       throw table_.error(*table_.column("name"), "a task needs a name");
     }
-    if (const std::string folded = fold_heading(entry.name);
-        entry.command.empty() && entry.chain.empty() && (folded == "total" || folded == "totals")) {
-      throw table_.error(*table_.column("name"),
-                         "a row of totals would count everything twice; delete or rename it");
+    if (entry.command.empty() && entry.chain.empty()) {
+      refuse_row_of_totals(table_, *table_.column("name"));
     }
     entry.input_size = number("input_size", [](const std::string& size) {
       return parse_quantity<Bytes>(parse_number<double>(size) ? size + "B" : size);

@@ -5,6 +5,7 @@
 #include "agents/text/strings.hpp"
 #include "agents/text/table_reader.hpp"
 #include "cli/plan/pack/readers.hpp"
+#include "cli/plan/totals.hpp"
 
 namespace gridq::cli::pack {
 namespace {
@@ -35,10 +36,7 @@ std::optional<Count> optional_count(const TableReader& table, std::string_view n
 
 std::string name_in(const TableReader& table) {
   const std::size_t column = *table.column("name");
-  const std::string folded = fold_heading(table.cell(column));
-  if (folded == "total" || folded == "totals" || folded == "grand_total") {
-    throw table.error(column, "a row of totals would count everything twice; delete or rename it");
-  }
+  refuse_row_of_totals(table, column);
   return std::string{table.cell(column)};
 }
 
