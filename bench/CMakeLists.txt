@@ -1,5 +1,8 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")
 
+add_executable(bench-bare bare.cpp)
+target_link_libraries(bench-bare PRIVATE gridq::sim)
+
 add_executable(bench-hosting hosting.cpp)
 target_link_libraries(bench-hosting PRIVATE gridq::sim)
 

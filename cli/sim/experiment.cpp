@@ -93,7 +93,11 @@ std::string Variant::point_text() const {
 }
 
 std::string Variant::label() const {
-  return point.empty() ? policy() : policy() + ", " + point_text();
+  std::string text = policy();
+  for (const Setting& setting : point) {
+    text += ", " + setting.value;
+  }
+  return text;
 }
 
 Experiment::Experiment(const SimOptions& options, const PolicyNames& names)

@@ -17,6 +17,7 @@ struct Variant {
   std::string policy() const { return sim::policy_name(scenario.config); }
   /// Like "speed=1MIPS, rate=2/s".
   std::string point_text() const;
+  /// Like "smart/smart, 1MIPS, 2/s".
   std::string label() const;
 };
 

@@ -114,8 +114,10 @@ void add_curves(const Experiment& experiment, const std::vector<std::string>& la
   Chart misses = ratio(missed, jobs, 100);
   misses.title = "Missed deadlines, by time of submission";
   misses.y_label = "missed (% of jobs)";
+  misses.wide = labels.size() > 4;
   body.chart(misses);
   Chart response = ratio(responses, completed, 1);
+  response.wide = misses.wide;
   response.title = "Mean response, by time of submission";
   response.y_label = "response (s)";
   scale_to_fit(response);

@@ -101,7 +101,7 @@ gridq.blocks.chart = (block) => {
     .reduce((a, b) => Math.max(a, b), 0);
   const x = bars
     ? { stacked, grid: { display: false } }
-    : { type: "linear", bounds: "data", ticks: { includeBounds: false, maxRotation: 0 } };
+    : { type: "linear", bounds: "data", beginAtZero: true, ticks: { includeBounds: false } };
   const round = (value) => (/^[125]e/.test(value.toExponential()) ? value.toLocaleString() : null);
   const y = block.logarithmic
     ? { type: "logarithmic", ticks: { callback: round } }

@@ -35,7 +35,11 @@ InputError complaint(std::string_view said, const PlatformFile& file) {
       said = trim(said.substr(name + parts[0].size() + parts[1].size() + 2));
     }
   }
-  return {origin, said.empty() ? "SimGrid cannot load it" : printable(said.substr(0, 400))};
+  std::string problem{said.empty() ? "SimGrid cannot load it" : said.substr(0, 400)};
+  if (const auto lines = split_lines(file.xml); origin.line > 0 && origin.line <= lines.size()) {
+    problem += fmt::format("; in `{}`", trim(lines[origin.line - 1]).substr(0, 200));
+  }
+  return {origin, printable(problem)};
 }
 
 std::string ask_simgrid(const PlatformFile& file, const std::function<std::string()>& question) {

@@ -3,6 +3,7 @@
 #include <simgrid/s4u/Link.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/runtime/comm_window.hpp"
 #include "sim/runtime/wire.hpp"

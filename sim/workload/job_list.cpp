@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
 #include "agents/text/strings.hpp"
 #include "agents/text/table_reader.hpp"
