@@ -1,0 +1,3 @@
+# Down for a minute.
+900 0
+960 1
