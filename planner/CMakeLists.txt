@@ -31,6 +31,7 @@ gridq_layer(planner
     packing/verify.cpp
     prediction/curve.cpp
     prediction/run_times.cpp
+    prediction/speeds.cpp
   USES gridq::agents
   PRIVATE Eigen3::Eigen ${LIBSVM_LIBRARY})
 

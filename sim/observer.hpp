@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "messages/job.hpp"
+#include "messages/history.hpp"
 #include "sim/workload/source.hpp"
 
 namespace gridq::sim {
@@ -41,6 +41,9 @@ class Observer {
                                 std::optional<AgentId> /*neighbour*/) {
     return {};
   }
+
+  /// Unless it is set before the run, the brokers make no records.
+  std::function<void(const HistoryRecord&)> on_history;
 };
 
 }  // namespace gridq::sim

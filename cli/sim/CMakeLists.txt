@@ -8,6 +8,9 @@ add_executable(gridq-sim
   on_grid.cpp
   out_folder.cpp
   recorder.cpp
+  replay/recording.cpp
+  replay/replay.cpp
+  replay/twin_config.cpp
   report_page.cpp
   resource_names.cpp
   runner.cpp
@@ -15,4 +18,5 @@ add_executable(gridq-sim
   sweep.cpp
   timeline.cpp)
 target_compile_definitions(gridq-sim PRIVATE GRIDQ_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gridq-sim PRIVATE gridq::cli gridq::sim)
+target_link_libraries(gridq-sim PRIVATE gridq::cli gridq::grid_client gridq::sim
+  tomlplusplus::tomlplusplus)

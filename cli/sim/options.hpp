@@ -20,6 +20,7 @@ struct SimOptions {
   std::uint64_t only = 0;
   bool on_grid = false;
   std::string save_learned;
+  std::string save_history;
   bool json = false;
 };
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/common/progress_bar.hpp"
+#include "cli/sim/history_file.hpp"
 #include "cli/sim/learned_files.hpp"
 #include "cli/sim/on_grid.hpp"
 #include "cli/sim/recorder.hpp"
@@ -15,7 +16,8 @@ namespace gridq::cli {
 std::vector<sim::RunResult> Runner::results(std::size_t first, std::size_t count) const {
   std::vector<sim::RunResult> results(count);
   std::vector<std::size_t> lacking;
-  const bool resumes = out_ != nullptr && options_.save_learned.empty();
+  const bool resumes =
+      out_ != nullptr && options_.save_learned.empty() && options_.save_history.empty();
   for (std::size_t run = first; run < first + count; ++run) {
     if (std::optional<sim::RunResult> result = resumes ? out_->finished(run) : std::nullopt) {
       results[run - first] = std::move(*result);
@@ -35,6 +37,10 @@ std::vector<sim::RunResult> Runner::results(std::size_t first, std::size_t count
 }
 
 std::vector<sim::RunResult> Runner::make_here(const std::vector<std::size_t>& runs) const {
+  std::optional<HistoryFile> history;
+  if (!options_.save_history.empty()) {
+    history.emplace(options_.save_history);
+  }
   const auto make = [&](std::size_t index, const sim::Child& child) {
     const std::size_t number = runs[index];
     const sim::Scenario& scenario = experiment_.variant_of(number).scenario;
@@ -43,11 +49,18 @@ std::vector<sim::RunResult> Runner::make_here(const std::vector<std::size_t>& ru
       recorder.emplace(scenario.config, out_->begin(number));
     }
     sim::Observer nobody;
-    sim::Run& run = sim::Run::in_this_process(scenario, policies_, experiment_.seed_of(number),
-                                              recorder ? *recorder : nobody);
+    sim::Observer& observer = recorder ? *recorder : nobody;
+    if (history) {
+      observer.on_history = [&](const HistoryRecord& record) { history->add(record); };
+    }
+    sim::Run& run =
+        sim::Run::in_this_process(scenario, policies_, experiment_.seed_of(number), observer);
     const sim::RunResult result = run.play([&](double share) { child.report_progress(share); });
     if (!options_.save_learned.empty()) {
       write_learned(run.learned(), options_.save_learned);
+    }
+    if (history) {
+      history->flush();
     }
     if (recorder) {
       out_->finish(number, result, recorder->finish());

@@ -7,14 +7,16 @@
 #include "agents/text/strings.hpp"
 #include "cli/common/files.hpp"
 #include "cli/sim/comparison.hpp"
+#include "cli/sim/replay/replay.hpp"
 #include "cli/sim/runner.hpp"
 
 namespace gridq::cli {
 namespace {
 
 void check_flags(const SimOptions& options, const Experiment& experiment) {
-  if (!options.save_learned.empty() && (experiment.runs() > 1 || options.on_grid)) {
-    throw InputError(Origin{"--save-learned"},
+  const bool saves = !options.save_learned.empty() || !options.save_history.empty();
+  if (saves && (experiment.runs() > 1 || options.on_grid)) {
+    throw InputError(Origin{options.save_history.empty() ? "--save-learned" : "--save-history"},
                      "it saves one run, made here; give one policy and one seed");
   }
   if ((options.on_grid || options.only > 0) && options.out.empty()) {
@@ -58,7 +60,6 @@ Action declare_sim(Flags& flags) {
   auto options = std::make_shared<SimOptions>();
   options->parallel = std::max(1U, std::thread::hardware_concurrency());
   flags.option("config", "CONFIG", options->config, "The grid and its workloads");
-  flags.require("config");
   flags.option("--policy", "P,...", options->policies,
                "Policies to compare, each PLACEMENT[/SHARING]");
   flags.integer<std::uint64_t>("--seed", options->seed, 0, 1ULL << 53U, "The first seed (1)");
@@ -74,8 +75,17 @@ Action declare_sim(Flags& flags) {
                                "Make only this run, as a task of an array does");
   flags.option("--save-learned", "DIR", options->save_learned,
                "Write what each agent learned to DIR/NAME.json");
+  flags.option("--save-history", "FILE", options->save_history,
+               "Write the jobs as `gridq history export` does");
   flags.flag("--json", options->json, "Print every run as JSON");
-  return [options] { return simulate(*options); };
+  auto replay_options = std::make_shared<ReplayOptions>();
+  replay_options->declare(flags);
+  return [options, replay_options] {
+    const Replay replay{*replay_options, *options};
+    const ExitCode code = simulate(*options);
+    replay.hand_back(options->save_learned);
+    return code;
+  };
 }
 
 }  // namespace gridq::cli

@@ -28,7 +28,7 @@ const rlimit& usual_descriptor_limit() {
 }
 
 /// The child shares the agent's memory until it executes the program, so all is made beforehand.
-struct Launch {
+struct Spawning {
   const Spawn& job;
   std::vector<char*> arguments;
   std::vector<char*> environment;
@@ -42,7 +42,7 @@ struct Launch {
 };
 
 int run_child(void* data) {
-  Launch& launch = *static_cast<Launch*>(data);
+  Spawning& launch = *static_cast<Spawning*>(data);
   for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGCHLD}) {
     std::signal(signal, SIG_DFL);
   }
@@ -76,7 +76,7 @@ int run_child(void* data) {
 char* c_string(const std::string& text) { return const_cast<char*>(text.c_str()); }
 
 /// Returns the job's own search path.
-std::string_view set_environment(Launch& launch) {
+std::string_view set_environment(Spawning& launch) {
   std::string_view search_path = usual_search_path;
   std::unordered_map<std::string_view, std::size_t> positions;
   for (const std::string& variable : launch.job.environment) {
@@ -107,7 +107,7 @@ std::vector<std::string> places_to_look(const std::string& program, std::string_
 
 pid_t spawn(const Spawn& job) {
   static const File nothing{"/dev/null", O_RDONLY};
-  Launch launch{
+  Spawning launch{
       .job = job, .input = nothing.descriptor(), .descriptor_limit = usual_descriptor_limit()};
   for (const std::string& argument : job.arguments) {
     launch.arguments.push_back(c_string(argument));

@@ -150,7 +150,8 @@ class AgentProcess {
   }
 
   void serve(Node& agent) {
-    learned_.emplace(loop_, agent, state_.learned_of(plan_.agent.name));
+    learned_.emplace(loop_, agent, state_.learned_of(plan_.agent.name),
+                     state_.taught_of(plan_.agent.name));
     mesh_.attach(agent);
     log::info("{} is ready, as process {}", gridq::to_text(plan_.agent.role), ::getpid());
     if (detached_) {

@@ -8,11 +8,12 @@ namespace gridq::live {
 namespace {
 
 constexpr Duration between_saves{30};
+constexpr Duration between_looks{1};
 
 }  // namespace
 
-LearnedFile::LearnedFile(Clock& clock, Node& agent, fs::path file)
-    : clock_(clock), agent_(agent), file_(std::move(file)) {
+LearnedFile::LearnedFile(Clock& clock, Node& agent, fs::path file, fs::path taught)
+    : clock_(clock), agent_(agent), file_(std::move(file)), taught_(std::move(taught)) {
   const PolicySettings& policy = agent.settings().policy;
   const fs::path trained = policy.learned / (agent.settings().name + ".json");
   const bool has_own = fs::exists(file_);
@@ -22,6 +23,7 @@ LearnedFile::LearnedFile(Clock& clock, Node& agent, fs::path file)
   } else if (has_own) {
     load_own();
   }
+  take_taught();
 }
 
 void LearnedFile::load_trained(const fs::path& trained) {
@@ -44,7 +46,24 @@ void LearnedFile::load_own() {
   }
 }
 
-void LearnedFile::on_activity() { save_.ring_by(clock_.now() + between_saves); }
+void LearnedFile::take_taught() {
+  looked_ = clock_.now();
+  if (const std::optional<std::string> text = read_if_there(taught_)) {
+    try {
+      agent_.load_learned(*text);
+      log::info("took over what a replay has learned");
+      save();
+    } catch (const InputError& error) {
+      log::warn("ignored {}: {}", taught_.string(), error.what());
+    }
+    remove_tree(taught_);
+  }
+}
+
+void LearnedFile::on_activity() {
+  save_.ring_by(clock_.now() + between_saves);
+  look_.ring_by(std::max(clock_.now(), looked_ + between_looks));
+}
 
 void LearnedFile::save() {
   try {

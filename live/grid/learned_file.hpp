@@ -9,8 +9,9 @@ namespace gridq::live {
 class LearnedFile {
  public:
   /// Loads `file`, or the agent's trained state (`[policy] learned`) if that is newer. A damaged
-  /// `file` is set aside; a damaged trained state is an InputError.
-  LearnedFile(Clock& clock, Node& agent, fs::path file);
+  /// `file` is set aside; a damaged trained state is an InputError. Whenever `taught` appears, it
+  /// takes the place of what the agent knows.
+  LearnedFile(Clock& clock, Node& agent, fs::path file, fs::path taught);
 
   /// The agent may have learned something. An idle one is never woken to save.
   void on_activity();
@@ -19,12 +20,16 @@ class LearnedFile {
  private:
   void load_trained(const fs::path& trained);
   void load_own();
+  void take_taught();
 
   Clock& clock_;
   Node& agent_;
   fs::path file_;
+  fs::path taught_;
+  Time looked_;
   std::string saved_;
   Alarm save_{clock_, [this] { save(); }};
+  Alarm look_{clock_, [this] { take_taught(); }};
 };
 
 }  // namespace gridq::live

@@ -26,6 +26,8 @@ class StateFolder {
   fs::path log_of(const std::string& agent) const { return folder_of(agent) / "log"; }
   fs::path journal_of(const std::string& broker) const { return folder_of(broker) / "journal.db"; }
   fs::path learned_of(const std::string& agent) const { return folder_of(agent) / "learned.json"; }
+  /// A state that waits there for the agent to take it over.
+  fs::path taught_of(const std::string& agent) const { return folder_of(agent) / "taught.json"; }
   /// With which a broker's own user reaches it.
   fs::path owner_access(const std::string& broker) const {
     return folder_of(broker) / "owner.access";

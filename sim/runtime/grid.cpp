@@ -76,7 +76,8 @@ void Grid::start_agent(std::size_t index) {
   if (host.ledger) {
     // Every simulated failure shows as a link going down, so probing busy resources finds nothing.
     auto broker = std::make_unique<Broker>(
-        surroundings, Broker::Parts{policies_.placements, *host.ledger, *host.ledger, false});
+        surroundings, Broker::Parts{policies_.placements, *host.ledger, *host.ledger, false,
+                                    observer_.on_history ? &history_ : nullptr});
     host.ledger->attach(broker.get());
     host.agent = std::move(broker);
   } else if (host.cpu) {

@@ -5,6 +5,7 @@
 
 #include "broker/policies.hpp"
 #include "sim/runtime/cpu.hpp"
+#include "sim/runtime/history_tap.hpp"
 #include "sim/runtime/ledger.hpp"
 #include "sim/runtime/network.hpp"
 #include "sim/scenario.hpp"
@@ -63,6 +64,7 @@ class Grid {
   Observer& observer_;
   Platform platform_;
   Calendar calendar_;
+  HistoryTap history_{calendar_, observer_};
   Workers workers_;
   Network network_;
   SharingTable sharings_;

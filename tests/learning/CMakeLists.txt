@@ -2,6 +2,8 @@ gridq_test(learning_test unit
   SOURCES
     baselines_test.cpp
     estimate_test.cpp
+    history_csv_test.cpp
+    history_placement_test.cpp
     learned_test.cpp
     quarantine_test.cpp
   USES gridq::broker)

@@ -75,8 +75,8 @@ TEST(Estimate, FindsTheFewResourcesThatHaveATagAmongManyIdleOnes) {
 }
 
 TEST(Estimate, StaysFiniteWhenAReportOfOtherJobsHasFadedToAlmostNothing) {
-  Estimator estimator{1};
-  const Site site{.threads = {0}};
+  Estimator estimator{AgentSettings{}};
+  const Site site{.threads = {0, 0}};
   const JobView job;
   Result result{.ending = {Ending::Kind::exited}, .classes = {{Duration{1}, 1}}};
   for (int i = 0; i < 1000; ++i) {

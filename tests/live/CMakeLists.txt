@@ -13,3 +13,9 @@ gridq_test(containers_test system
   SOURCES
     containers_test.cpp)
 add_dependencies(containers_test gridq gridq-plan)
+gridq_test(history_test system
+  SOURCES
+    history_test.cpp
+    replay_test.cpp
+  USES gridq::live)
+add_dependencies(history_test gridq gridq-sim)

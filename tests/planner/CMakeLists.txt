@@ -6,6 +6,7 @@ gridq_test(planner_test unit
 
 gridq_test(models_test unit
   SOURCES
+    classify_test.cpp
     mlp_test.cpp
     prediction_test.cpp
   USES gridq::planner)

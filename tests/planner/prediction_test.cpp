@@ -5,6 +5,7 @@
 
 #include "agents/random.hpp"
 #include "planner/prediction/run_times.hpp"
+#include "planner/prediction/speeds.hpp"
 
 namespace gridq::prediction {
 namespace {
@@ -100,6 +101,38 @@ TEST(RunTimes, LeavesOutFailuresAndForgetsOldNames) {
   }
   EXPECT_EQ(times.find("0"), nullptr);
   EXPECT_EQ(times.predict("4999", "", {}), Duration{1});
+}
+
+/// A job of `size` seconds at speed 1, which got `share` of a core.
+HistoryRecord ran_on(const std::string& resource, double size, double speed, double share) {
+  return {.name = "job",
+          .usage = {.wall = Duration{size / speed / share}, .cpu = Duration{size / speed}},
+          .resource = resource};
+}
+
+TEST(Speeds, ComeFromTimesEvenWhenTheFastResourceGotTheLargeJobs) {
+  Random random{1};
+  std::vector<HistoryRecord> records;
+  for (int i = 0; i < 400; ++i) {
+    const double size = std::pow(100, random.uniform());
+    const bool fast = random.chance(size > 10 ? 0.8 : 0.2);
+    records.push_back(
+        ran_on(fast ? "new" : "old", size * random.lognormal(1, 0.1), fast ? 1 : 0.4, 1));
+    records.back().data_size = megabytes(size);
+  }
+  const auto speeds = relative_speeds(records);
+  EXPECT_EQ(speeds.at("new"), 1);
+  EXPECT_NEAR(speeds.at("old"), 0.4, 0.02);
+}
+
+TEST(Speeds, ComeFromTheShareOfACoreWhenTimesAreScattered) {
+  Random random{1};
+  std::vector<HistoryRecord> records;
+  for (int i = 0; i < 30; ++i) {
+    records.push_back(ran_on("free", random.lognormal(1, 1), 1, 1));
+    records.push_back(ran_on("capped", random.lognormal(1, 1), 1, 0.25));
+  }
+  EXPECT_NEAR(relative_speeds(records).at("capped"), 0.25, 1e-9);
 }
 
 }  // namespace

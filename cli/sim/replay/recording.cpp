@@ -1,0 +1,111 @@
+#include "cli/sim/replay/recording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "agents/text/strings.hpp"
+#include "agents/text/table_reader.hpp"
+#include "agents/units.hpp"
+#include "broker/history_csv.hpp"
+#include "cli/common/table.hpp"
+#include "planner/prediction/run_times.hpp"
+#include "planner/prediction/speeds.hpp"
+
+namespace gridq::cli {
+namespace {
+
+/// A job that came after others arrives when they have ended.
+double released_at(const HistoryRecord& record) {
+  return record.submitted + record.blocked.value();
+}
+
+/// Each task's record has a reading of the clock of its own, which would shuffle an array.
+void put_in_order_of_release(std::vector<HistoryRecord>& records) {
+  constexpr double same_moment = 0.1;
+  std::map<JobId, double> submissions;
+  for (HistoryRecord& record : records) {
+    const double first = submissions.try_emplace(record.task.job, record.submitted).first->second;
+    if (record.task.job != JobId{} && std::abs(record.submitted - first) < same_moment) {
+      record.submitted = first;
+    }
+  }
+  std::ranges::stable_sort(records, {}, [](const HistoryRecord& record) {
+    return std::pair{released_at(record), record.task};
+  });
+}
+
+/// The class and the deadline, which is left to the class where it came from there.
+std::string terms_cells(const HistoryRecord& record, const Classes& classes) {
+  const auto declared = std::span{classes.begin(), classes.declared()};
+  const auto own = std::ranges::find(declared, record.class_name, &JobClass::name);
+  const bool has_class = own != declared.end();
+  const bool from_class = has_class && std::abs((record.deadline - own->deadline).value()) < 1e-3 &&
+                          record.blocked == Duration{};
+  const double left = std::max((record.deadline - record.blocked).value(), 1e-6);
+  return fmt::format("{},{}", has_class ? csv_cell(own->name) : "",
+                     from_class || record.deadline == forever ? "" : fmt::format("{:.6f}", left));
+}
+
+}  // namespace
+
+Recording::Recording(std::vector<HistoryRecord> records, const std::vector<AgentStatus>& agents)
+    : records_(std::move(records)) {
+  for (const AgentStatus& agent : agents) {
+    if (agent.role == Role::resource && agent.state == "up") {
+      resources_[agent.name].capacity = agent.capacity;
+    }
+  }
+  for (const HistoryRecord& record : records_) {
+    RecordedResource& resource = resources_[record.resource];
+    resource.capacity.cores = std::max(record.node_cores, record.needs.cpus);
+    resource.capacity.memory = std::max(record.node_memory, record.needs.memory);
+    resource.capacity.gpus = std::max(resource.capacity.gpus, record.needs.gpus);
+    ++resource.jobs;
+    round_trip_ =
+        std::clamp(record.response - record.blocked - record.usage.wall, Duration{}, round_trip_);
+  }
+  for (const auto& [name, speed] : prediction::relative_speeds(records_)) {
+    resources_.at(name).speed = fastest_replayed * speed;
+  }
+  put_in_order_of_release(records_);
+}
+
+std::string Recording::job_list(const Classes& classes, bool sent_only) const {
+  std::string text = "arrival,id,name,class,deadline,work,cpus,memory,gpus,input,output\n";
+  for (const HistoryRecord& record : records_) {
+    const Work work = *resources_.at(record.resource).speed * prediction::service_in(record.usage);
+    text += fmt::format(
+        "{:.6f},{},{},{},{:.6f}MI,{},{}B,{},{},{}\n",
+        released_at(record) - released_at(records_.front()), history_id(record),
+        csv_cell(valid_utf8(record.name)), terms_cells(record, classes), work.value() / 1e6,
+        record.needs.cpus, record.needs.memory.value(), record.needs.gpus,
+        (sent_only ? record.sent_size : record.data_size).value(), record.output_size.value());
+  }
+  return text;
+}
+
+std::string Recording::summary() const {
+  const auto jobs = static_cast<double>(records_.size());
+  Duration responses;
+  double late = 0;
+  for (const HistoryRecord& record : records_) {
+    responses += record.response - record.blocked;
+    late += record.response > record.deadline ? 1 : 0;
+  }
+  Table table{{"resource", ">cores", ">measured speed", ">jobs"}};
+  for (const auto& [name, resource] : resources_) {
+    table.add(
+        {name, std::to_string(resource.capacity.cores),
+         resource.speed ? fmt::format("{:.0f}MIPS", resource.speed->value() / 1e6) : "unknown",
+         std::to_string(resource.jobs)});
+  }
+  return fmt::format(
+      "Replaying {} jobs that came over {}. As recorded, their mean response was {}, and {:.1f}% "
+      "were late.\n\n{}\n",
+      records_.size(),
+      gridq::to_text(Duration{released_at(records_.back()) - released_at(records_.front())}),
+      gridq::to_text(responses / jobs), 100 * late / jobs, table.text());
+}
+
+}  // namespace gridq::cli

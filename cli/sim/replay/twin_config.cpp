@@ -1,0 +1,230 @@
+#include "cli/sim/replay/twin_config.hpp"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include <set>
+#include <sstream>
+
+#include "agents/config/section.hpp"
+#include "agents/text/strings.hpp"
+#include "broker/policies.hpp"
+
+namespace gridq::cli {
+namespace {
+
+std::string toml_text(const toml::table& document) {
+  std::ostringstream text;
+  text << toml::toml_formatter{document, toml::format_flags::allow_unicode_strings} << '\n';
+  return text.str();
+}
+
+/// `[policy]`, and every agent's table.
+template <class Visit>
+void each_policy_table(toml::table& document, Visit visit) {
+  if (toml::table* const policy = document["policy"].as_table()) {
+    visit(*policy);
+  }
+  for (const char* const role : {"broker", "router", "resource"}) {
+    if (toml::table* const agents = document[role].as_table()) {
+      for (auto&& [name, agent] : *agents) {
+        visit(*agent.as_table());
+      }
+    }
+  }
+}
+
+/// What the config says for simulations is no measurement.
+toml::table without_simulation(const std::string& text) {
+  toml::table document = toml::parse(as_utf8(text));
+  for (const char* const key : {"sim", "workload", "event"}) {
+    document.erase(key);
+  }
+  each_policy_table(document, [](toml::table& table) {
+    for (const char* const key : {"speed", "host", "hosts", "shared"}) {
+      table.erase(key);
+    }
+  });
+  return document;
+}
+
+class TwinBuilder {
+ public:
+  TwinBuilder(const TwinRequest& request, const Recording& recording)
+      : request_(request), recording_(recording), document_(without_simulation(request.text)) {
+    original_ = parsed();
+    std::vector<std::string> early;
+    for (const std::string& setting : request.overrides) {
+      sort_override(setting, early);
+    }
+    document_ =
+        toml::parse(Section::parse(toml_text(document_), request.file.string(), early).to_toml());
+    config_ = parsed();
+  }
+
+  TwinConfig build() {
+    add_resources();
+    add_links();
+    each_policy_table(document_, [&](toml::table& table) {
+      if (const auto folder = table["learned"].value<std::string>()) {
+        table.insert_or_assign("learned", (request_.file.parent_path() / *folder).string());
+      }
+    });
+    document_.insert("workload",
+                     toml::array{toml::table{
+                         {"name", "replay"}, {"broker", request_.broker}, {"trace", twin_trace}}});
+    twin_.text = toml_text(document_);
+    return std::move(twin_);
+  }
+
+ private:
+  GridConfig parsed() const {
+    return parse_config(toml_text(document_), request_.file, {}, Policies{}.names());
+  }
+
+  /// Those that name what the twin no longer has, or a path beside the live config, go first.
+  void sort_override(const std::string& setting, std::vector<std::string>& early) {
+    const std::size_t sign = std::min(setting.find('='), setting.size());
+    const std::vector<std::string_view> keys =
+        split(trim(std::string_view{setting}.substr(0, sign)), '.');
+    const bool of_resource = keys.size() == 3 && keys[0] == "resource";
+    if (of_resource && keys[2] == "count" && trim(std::string_view{setting}.substr(sign)) == "=0") {
+      removed_.emplace(keys[1]);
+    } else if ((of_resource && document_["resource"][keys[1]]["count"]) || keys[0] == "link" ||
+               keys.back() == "learned") {
+      early.push_back(setting);
+    } else {
+      twin_.overrides.push_back(setting);
+    }
+  }
+
+  static bool declares(const GridConfig& config, const std::string& name) {
+    return std::ranges::count(config.agents, name, &AgentConfig::name) > 0;
+  }
+
+  /// The mean over the measured members of its group, or else over all resources.
+  RecordedResource likeness_of(const std::string& group) const {
+    std::vector<const RecordedResource*> all;
+    std::vector<const RecordedResource*> kin;
+    for (const auto& [name, resource] : recording_.resources()) {
+      if (resource.speed) {
+        all.push_back(&resource);
+        if (declares(original_, name) && original_.agent_named(name).group == group) {
+          kin.push_back(&resource);
+        }
+      }
+    }
+    const auto& models = kin.empty() ? all : kin;
+    Speed sum;
+    for (const RecordedResource* model : models) {
+      sum += *model->speed;
+    }
+    return {models.front()->capacity, sum / static_cast<double>(models.size())};
+  }
+
+  void add_resource(const std::string& name, const std::string& group, toml::table table) {
+    names_.insert(names_.end(), {name, group});
+    if (removed_.contains(name) || removed_.contains(group)) {
+      return;
+    }
+    const auto found = recording_.resources().find(name);
+    const RecordedResource resource =
+        found != recording_.resources().end() ? found->second : likeness_of(group);
+    const Speed speed = resource.speed ? *resource.speed : *likeness_of(group).speed;
+    for (const char* const key : {"count", "address", "listen"}) {
+      table.erase(key);
+    }
+    table.insert("speed", fmt::format("{:.6f}MIPS", std::max(speed.value() / 1e6, 1e-6)));
+    table.insert("cores", std::int64_t{resource.capacity.cores});
+    table.insert("gpus", std::int64_t{resource.capacity.gpus});
+    if (resource.capacity.memory > Bytes{}) {
+      table.insert("memory", fmt::format("{}B", resource.capacity.memory.value()));
+    }
+    resources_.insert(name, std::move(table));
+  }
+
+  void add_resources() {
+    for (const AgentConfig& agent : config_.agents) {
+      const bool was_absent = request_.knows_who_is_up && declares(original_, agent.name) &&
+                              !recording_.resources().contains(agent.name);
+      if (agent.role == Role::resource && !was_absent) {
+        add_resource(agent.name, agent.group, *document_["resource"][agent.group].as_table());
+      }
+    }
+    for (const auto& [name, resource] : recording_.resources()) {
+      if (!declares(original_, name) && !declares(config_, name)) {
+        add_resource(name, name, {});
+        joined_.push_back(name);
+      }
+    }
+    for (const std::string& name : removed_) {
+      if (std::ranges::count(names_, name) == 0) {
+        throw InputError(Origin{"--set"},
+                         fmt::format(R"(unknown resource "{}"; {})", printable(name),
+                                     suggest(name, known_names())));
+      }
+    }
+    if (resources_.empty()) {
+      throw InputError(Origin{"--set"}, "that leaves no resource to run the jobs");
+    }
+    document_.insert_or_assign("resource", resources_);
+  }
+
+  std::vector<std::string> known_names() const {
+    const std::set<std::string> names(names_.begin(), names_.end());
+    return {names.begin(), names.end()};
+  }
+
+  void add_links() {
+    toml::array links;
+    // The last hop bears the whole measured round trip, unless the config knows better.
+    const auto add = [&](const std::string& one, const std::string& other, const LinkConfig& link) {
+      const bool is_last_hop = resources_.contains(other) && link.latency == Duration{};
+      const Duration latency = is_last_hop ? recording_.round_trip() / 2 : link.latency;
+      toml::table table{{"between", toml::array{one, other}},
+                        {"latency", fmt::format("{:.6f}s", latency.value())}};
+      if (link.bandwidth < unlimited) {
+        table.insert("bandwidth", fmt::format("{:.3f}bps", 8 * link.bandwidth.value()));
+        twin_.has_capped_link = true;
+      }
+      links.push_back(std::move(table));
+    };
+    const auto is_there = [&](std::size_t agent) {
+      return config_.agents[agent].role != Role::resource ||
+             resources_.contains(config_.agents[agent].name);
+    };
+    for (const LinkConfig& link : config_.links) {
+      if (std::ranges::all_of(link.ends, is_there)) {
+        add(config_.agents[link.ends[0]].name, config_.agents[link.ends[1]].name, link);
+      }
+    }
+    for (const std::string& name : joined_) {
+      if (resources_.contains(name)) {
+        add(request_.broker, name, {});
+      }
+    }
+    document_.insert_or_assign("link", std::move(links));
+  }
+
+  const TwinRequest& request_;
+  const Recording& recording_;
+  toml::table document_;
+  /// Before and after the early overrides.
+  GridConfig original_;
+  GridConfig config_;
+  std::set<std::string> removed_;
+  /// Of resources and their groups, removed or not.
+  std::vector<std::string> names_;
+  /// Those that are in no config.
+  std::vector<std::string> joined_;
+  toml::table resources_;
+  TwinConfig twin_;
+};
+
+}  // namespace
+
+TwinConfig twin_config(const TwinRequest& request, const Recording& recording) {
+  return TwinBuilder{request, recording}.build();
+}
+
+}  // namespace gridq::cli

@@ -1,0 +1,142 @@
+// least-load, the classifiers that stand on it, and the estimate's predictions.
+#include <gmock/gmock.h>
+
+#include "broker/placement/classified.hpp"
+#include "broker/placement/estimator.hpp"
+#include "tests/learning/desk.hpp"
+
+namespace gridq::testing {
+namespace {
+
+using ::testing::DoubleEq;
+using ::testing::ElementsAre;
+using ::testing::Field;
+using ::testing::HasSubstr;
+
+/// Two nodes of four cores and 1,000 bytes: one short of CPU, and one short of memory.
+struct LoadedNodes : ::testing::Test {
+  LoadedNodes() {
+    policy.on_load(busy, {.cpu = 0.8, .memory = 0.1}, Time{});
+    policy.on_load(full, {.cpu = 0.2, .memory = 0.9}, Time{});
+  }
+
+  void ran(const std::string& name, double cores, std::uint64_t memory) {
+    policy.recall(
+        {.name = name,
+         .usage = {.wall = Duration{1}, .cpu = Duration{cores}, .mean_memory = Bytes{memory}}});
+  }
+
+  void expect_loads(const std::string& name, double on_busy, double on_full, Time now = {}) {
+    EXPECT_THAT(policy.loads({.name = name}, std::vector<const Site*>{&busy, &full}, now),
+                ElementsAre(Field(&NodeLoad::load, DoubleEq(on_busy)),
+                            Field(&NodeLoad::load, DoubleEq(on_full))));
+  }
+
+  AgentSettings settings;
+  LeastLoad policy{{settings, Random{1}}};
+  Site busy{.index = 0, .name = "busy", .capacity = {4, Bytes{1000}}, .threads = {0}};
+  Site full{.index = 1, .name = "full", .capacity = {4, Bytes{1000}}, .threads = {0}};
+};
+
+TEST_F(LoadedNodes, ANodesLoadIsWeightedByWhatTheNameDemands) {
+  ran("compute", 0.9, 100);
+  ran("hoard", 0.1, 400);
+  expect_loads("compute", 0.9 * 0.8 + 0.1 * 0.1, 0.9 * 0.2 + 0.1 * 0.9);
+  expect_loads("hoard", 0.2 * 0.8 + 0.8 * 0.1, 0.2 * 0.2 + 0.8 * 0.9);
+  expect_loads("new", 0.8, 0.2);
+}
+
+TEST_F(LoadedNodes, ANewDemandIsAveragedWithTheOld) {
+  ran("job", 1, 0);
+  ran("job", 0, 1000);
+  expect_loads("job", 0.45, 0.55);
+}
+
+TEST_F(LoadedNodes, JobsAlreadyPlacedCountAndAReportFades) {
+  full.threads = {2};
+  expect_loads("new", 0.8, 0.7);
+  expect_loads("new", 0.8 / std::exp(1), 0.5 + 0.2 / std::exp(1), Time{60});
+}
+
+std::vector<std::uint32_t> outstanding_at(Desk& desk, std::size_t resources) {
+  std::vector<std::uint32_t> counts;
+  for (std::size_t i = 0; i < resources; ++i) {
+    counts.push_back(desk.site(i).outstanding);
+  }
+  return counts;
+}
+
+TEST(LeastLoadPlacement, ABurstIsSpreadByCores) {
+  Desk desk{"least-load", 2};
+  desk.site(1).capacity.cores = 3;
+  desk.submit(40);
+  EXPECT_THAT(outstanding_at(desk, 2), ElementsAre(10, 30));
+}
+
+/// Classifiers that send small jobs to r0 and large ones to r1, whatever the load.
+std::string classifiers_by_size() {
+  std::vector<classify::Example> examples;
+  for (std::uint64_t i = 0; i < 40; ++i) {
+    examples.push_back({{.data_size = Bytes{i % 2 * 1'000'000}}, i % 2 == 0 ? "r0" : "r1"});
+  }
+  Random random{1};
+  return classify::Classifiers::fit(examples, random).save();
+}
+
+TEST(ClassifiedPlacement, FallsBackUntilItHasAClassifierThatKnowsEveryCandidate) {
+  const std::string classifiers = classifiers_by_size();
+  for (const std::string policy : {"mlp", "svm"}) {
+    Desk desk{policy, 2};
+    desk.submit(4);
+    EXPECT_THAT(outstanding_at(desk, 2), ElementsAre(2, 2));
+    EXPECT_THAT(desk.placement().remark(), HasSubstr("too little history"));
+    desk.placement().adopt(classifiers);
+    desk.submit(4);
+    EXPECT_THAT(outstanding_at(desk, 2), ElementsAre(6, 2));
+    EXPECT_EQ(desk.placement().remark(), "");
+
+    Desk grown{policy, 3};
+    grown.placement().adopt(classifiers);
+    grown.submit(6);
+    EXPECT_THAT(outstanding_at(grown, 3), ElementsAre(2, 2, 2));
+    EXPECT_THAT(grown.placement().remark(), HasSubstr("does not know r2"));
+  }
+}
+
+TEST(ClassifiedPlacement, TrainsItselfOnItsFallbacksChoicesAndKeepsALongQueueEven) {
+  Desk desk{"svm", 3};
+  desk.submit(Classified::enough_examples - 1);
+  EXPECT_THAT(desk.placement().remark(), HasSubstr("1 more jobs"));
+  desk.submit(401);
+  EXPECT_EQ(desk.placement().remark(), "");
+  EXPECT_THAT(outstanding_at(desk, 3),
+              ::testing::Each(::testing::AllOf(::testing::Gt(295), ::testing::Lt(305))));
+}
+
+/// What the estimate predicts for a job of 50 bytes, after 60 of 1 to 100 bytes.
+Duration predicted_after(const std::function<double(double size, Random&)>& time, bool on = true) {
+  const AgentSettings settings{.policy = {.prediction = on}};
+  Estimator estimator{settings};
+  Random random{1};
+  for (int i = 0; i < 60; ++i) {
+    const Bytes size{1 + random.below(100)};
+    estimator.recall({.name = "job",
+                      .data_size = size,
+                      .usage = {.wall = Duration{time(size.real(), random)}},
+                      .resource = "r"});
+  }
+  const JobView job{.name = "job", .data_size = Bytes{50}};
+  const Site site{.name = "r", .threads = {0, 0}};
+  return estimator.estimate(estimator.prospect_of(job), site, Time{}).predicted;
+}
+
+TEST(Predictions, AreUsedOnlyWhereTheyBeatTheMean) {
+  const auto by_size = [](double size, Random&) { return 2 * size; };
+  EXPECT_NEAR(predicted_after(by_size).value(), 100, 1e-6);
+  EXPECT_EQ(predicted_after(by_size, false), Duration{});
+  EXPECT_EQ(predicted_after([](double, Random& random) { return random.lognormal(100, 1); }),
+            Duration{});
+}
+
+}  // namespace
+}  // namespace gridq::testing
