@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agents/net/node.hpp"
+#include "agents/net/rounds.hpp"
 #include "broker/roster.hpp"
 
 namespace gridq {
@@ -14,7 +15,7 @@ class Leases {
          std::function<void(Member&)> on_lapse);
 
   /// Before any Renew. It lies above every round of this broker's earlier lives.
-  std::uint64_t first_round() const { return node_.settings().incarnation << 20U; }
+  std::uint64_t first_round() const { return round_before_first(node_.settings().incarnation); }
   /// The number of the latest Renew to the resource.
   std::uint64_t round(const Member& member) { return lease_of(member).round; }
 

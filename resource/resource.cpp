@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
+#include <utility>
+
+#include "agents/net/rounds.hpp"
 
 namespace gridq {
 namespace {
@@ -62,9 +65,6 @@ bool Resource::comes_by_present_path(const Path& path, const Message& message) {
       return false;
     }
     set_path(broker, Path{path.rbegin(), path.rend()});
-  }
-  if (renew != nullptr) {
-    rounds_[broker] = renew->round;
   }
   return true;
 }
@@ -200,7 +200,19 @@ void Resource::on_release(AgentId broker, Ticket ticket) {
   attempts_.erase(found);
 }
 
+/// A broker that has restarted sends such a task anew, so the rest of its input must not start it.
+void Resource::drop_half_received(AgentId broker) {
+  for (auto next = attempts_.begin(); next != attempts_.end();) {
+    if (const auto& [ticket, attempt] = *next++; attempt.stage == Stage::receiving) {
+      on_release(broker, ticket);
+    }
+  }
+}
+
 void Resource::on_renew(AgentId broker, const Renew& renew) {
+  if (!of_one_life(std::exchange(rounds_[broker], renew.round), renew.round)) {
+    drop_half_received(broker);
+  }
   Holdings holdings{.round = renew.round, .load = executor_.machine_load()};
   for (const auto& [ticket, attempt] : attempts_) {
     if (attempt.broker != broker || attempt.stage == Stage::stopping) {

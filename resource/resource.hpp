@@ -47,6 +47,7 @@ class Resource final : public Node {
   void on_release(AgentId broker, Ticket ticket);
   void on_renew(AgentId broker, const Renew& renew);
   void on_tend(AgentId broker, const Tend& tend);
+  void drop_half_received(AgentId broker);
   void on_start(Ticket ticket);
 
   void queue_if_complete(Ticket ticket, Attempt& attempt);
