@@ -1,6 +1,5 @@
 gridq_test(broker_test unit
   SOURCES
-    faults_test.cpp
     jobs_test.cpp
     leases_test.cpp
     transfers_test.cpp

@@ -27,14 +27,15 @@ void FakeExecutor::prepare(Ticket ticket, const Dispatch& dispatch) {
   GRIDQ_CHECK(is_first);
 }
 
-void FakeExecutor::start(Ticket ticket, std::size_t /*lane*/, std::span<const std::uint32_t> gpus) {
+void FakeExecutor::start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) {
   Job& job = jobs_.at(ticket);
   const TaskId task = job.dispatch.attempt.task;
-  const Script& script = stage_.scripts.at(task.job);
+  const Script& script = stage_.scripts[task.job];
   const std::size_t turn =
       std::min(stage_.executions_of(task.job).size(), script.endings.size() - 1);
   job.execution = &stage_.executions.emplace_back(
       Execution{name_, task, job.dispatch.needs, {gpus.begin(), gpus.end()}, clock_.now()});
+  job.execution->lane = lane;
   end_after(script.takes, ticket, script.endings[turn]);
 }
 

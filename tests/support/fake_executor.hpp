@@ -32,6 +32,7 @@ struct Execution {
   /// By its agent, or by a crash.
   bool stopped = false;
   bool suspended = false;
+  std::size_t lane = 0;
 };
 
 /// What the executors of one grid share.

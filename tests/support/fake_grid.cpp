@@ -62,6 +62,17 @@ JobId FakeGrid::submit(JobTerms terms, Script script) {
   return id;
 }
 
+void FakeGrid::offer(const JobTerms& terms, Script script, std::function<void(JobId)> accepted) {
+  const JobId id = store_->offer(terms, script.input);
+  stage_.scripts[id] = std::move(script);
+  store_->when_durable([this, id, terms, accepted = std::move(accepted)] {
+    if (store_->has(id)) {
+      accepted(id);
+      broker().submit(id, terms);
+    }
+  });
+}
+
 void FakeGrid::cut(const std::string& one, const std::string& other) {
   host(one).station.set_plugged(host(other).station, false);
 }

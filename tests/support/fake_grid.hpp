@@ -35,6 +35,8 @@ class FakeGrid {
 
   JobId submit(JobTerms terms = {}, Script script = {});
   void set_script(JobId job, Script script) { stage_.scripts[job] = std::move(script); }
+  /// As a client does it: `accepted` follows if the job gets stored.
+  void offer(const JobTerms& terms, Script script, std::function<void(JobId)> accepted);
   void run_for(Duration span) { timeline_.run_for(span); }
   Time now() const { return timeline_.now(); }
   /// No timer is set and nothing is on its way.
@@ -43,6 +45,7 @@ class FakeGrid {
   void cut(const std::string& one, const std::string& other);
   void mend(const std::string& one, const std::string& other);
   void crash(const std::string& name);
+  bool is_up(const std::string& name) { return host(name).agent != nullptr; }
   /// Does nothing to an agent that runs.
   void restart(const std::string& name);
   /// Puts a packet on a link, as if `from` had sent it.

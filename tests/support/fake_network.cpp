@@ -6,7 +6,6 @@
 #include "messages/codec.hpp"
 
 namespace gridq::testing {
-namespace {
 
 std::vector<Message> messages_in(const Frame& frame) {
   const Packet packet = decode<Packet>(frame.packet).value_or(Packet{});
@@ -14,8 +13,6 @@ std::vector<Message> messages_in(const Frame& frame) {
   return control == nullptr ? std::vector<Message>{}
                             : decode<Batch>(control->body).value_or(Batch{}).messages;
 }
-
-}  // namespace
 
 void Station::attach(Agent* agent) {
   agent_ = agent;
@@ -86,9 +83,13 @@ void Station::send(AgentId neighbour, Frame frame) {
   line.payload_sent += frame.payload.size;
   std::ranges::move(messages_in(frame), std::back_inserter(line.messages));
   if (!line.tamper || line.tamper(frame)) {
-    while_up(line, line.free_at + line.latency,
-             [this, &line, frame = std::move(frame)] { line.to->agent_->on_frame(id_, frame); });
+    deliver(line, std::move(frame), {});
   }
+}
+
+void Station::deliver(Line& line, Frame frame, Duration delay) {
+  while_up(line, line.free_at + line.latency + delay,
+           [this, &line, frame = std::move(frame)] { line.to->agent_->on_frame(id_, frame); });
 }
 
 }  // namespace gridq::testing

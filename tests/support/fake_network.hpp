@@ -11,6 +11,8 @@ namespace gridq::testing {
 
 class Station;
 
+std::vector<Message> messages_in(const Frame& frame);
+
 /// One direction of a link.
 struct Line {
   Station* from = nullptr;
@@ -52,6 +54,9 @@ class Station final : public Clock, public Links {
   void join(Station& other, Bandwidth rate, Duration latency);
   void set_plugged(Station& other, bool plugged);
   Line& line_to(const Station& other) { return lines_.at(other.id_); }
+
+  /// A copy of the frame arrives that much after its turn.
+  void deliver(Line& line, Frame frame, Duration delay);
 
   Time now() const override { return timeline_.now(); }
   void at(Time when, std::function<void()> action) override;

@@ -1,5 +1,6 @@
 #include "tests/support/fake_store.hpp"
 
+#include <stdexcept>
 #include <utility>
 
 #include "tests/support/timeline.hpp"
@@ -7,7 +8,7 @@
 namespace gridq::testing {
 
 JobId FakeStore::add(const JobTerms& terms, std::string input) {
-  const JobId id{jobs_.empty() ? 1 : static_cast<std::uint64_t>(jobs_.rbegin()->first) + 1};
+  const JobId id{++last_job_};
   jobs_[id] = {terms, std::move(input), clock_.now()};
   return id;
 }
@@ -19,6 +20,17 @@ JobId FakeStore::add_own(const JobTerms& terms) {
   return id;
 }
 
+JobId FakeStore::offer(const JobTerms& terms, std::string input) {
+  request_sync();
+  return offered_.emplace_back(add(terms, std::move(input)));
+}
+
+void FakeStore::drop_offers() {
+  for (const JobId job : std::exchange(offered_, {})) {
+    jobs_.erase(job);
+  }
+}
+
 TaskRecord FakeStore::task(JobId job, std::uint32_t task) const {
   const auto found = written_.tasks.find({job, task});
   return found == written_.tasks.end() ? TaskRecord{.job = job} : found->second;
@@ -27,9 +39,14 @@ TaskRecord FakeStore::task(JobId job, std::uint32_t task) const {
 void FakeStore::record(const TaskRecord& record) {
   for (std::uint32_t task = record.tasks.first; task <= record.tasks.last; ++task) {
     TaskRecord& kept = written_.tasks[{record.job, task}];
-    GRIDQ_CHECK(!is_final(kept.state));  // A task has exactly one outcome.
+    if (is_final(kept.state)) {
+      throw std::logic_error("a task has two outcomes");
+    }
     kept = record;
     kept.tasks = {task, task};
+  }
+  if (is_final(record.state) && on_outcome) {
+    when_durable([this, record] { on_outcome(record); });
   }
   request_sync();
 }
@@ -41,7 +58,8 @@ void FakeStore::close(JobId job, bool succeeded) {
 }
 
 void FakeStore::when_durable(std::function<void()> then) {
-  waiting_.push_back(std::move(then));
+  acknowledges_early ? clock_.at(clock_.now(), std::move(then))
+                     : waiting_.push_back(std::move(then));
   request_sync();
 }
 
@@ -59,9 +77,13 @@ void FakeStore::request_sync() {
 void FakeStore::sync() {
   sync_requested_ = false;
   if (stalled_) {
+    if (!acknowledges_early) {
+      drop_offers();
+    }
     return;
   }
   durable_ = written_;
+  offered_.clear();
   for (const std::function<void()>& then : std::exchange(waiting_, {})) {
     then();
   }
@@ -70,6 +92,7 @@ void FakeStore::sync() {
 std::vector<ResumedJob> FakeStore::recover() {
   written_ = durable_;
   std::erase_if(jobs_, [](const auto& job) { return !job.second.durable; });
+  drop_offers();
   waiting_.clear();
   attempts_.clear();
   stalled_ = sync_requested_ = false;
@@ -88,7 +111,7 @@ ResumedJob FakeStore::resumed(JobId id, const Submission& submission) const {
                  .age = clock_.now() - submission.time,
                  .fresh = TaskSet{submission.terms.tasks}};
   for (const auto& [task, record] : written_.tasks) {
-    if (task.job != id) {
+    if (task.job != id || (forgets_outcomes && is_final(record.state))) {
       continue;
     }
     job.fresh.take(record.tasks);

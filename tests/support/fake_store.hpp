@@ -15,6 +15,8 @@ class FakeStore final : public Journal, public Cargo {
   JobId add(const JobTerms& terms, std::string input);
   /// Writes a job that a crash can still undo.
   JobId add_own(const JobTerms& terms);
+  /// Writes a job that a crash or a stalled disk undoes until it is durable.
+  JobId offer(const JobTerms& terms, std::string input);
   /// While the disk is stalled, nothing becomes durable.
   void set_stalled(bool stalled);
   /// Forgets what was not durable, and returns the jobs that are then open.
@@ -22,6 +24,7 @@ class FakeStore final : public Journal, public Cargo {
 
   /// What was last recorded, durable or not.
   TaskRecord task(JobId job, std::uint32_t task = 0) const;
+  bool has(JobId job) const { return jobs_.contains(job); }
   bool closed(JobId job) const { return written_.closed.contains(job); }
   /// Of the task's attempt that last delivered.
   const std::string& output(JobId job, std::uint32_t task = 0) const {
@@ -33,10 +36,16 @@ class FakeStore final : public Journal, public Cargo {
   std::string pack_problem;
   std::optional<std::string> deliver_problem;
 
+  /// Gets each outcome once it may be told.
+  std::function<void(const TaskRecord&)> on_outcome;
+  /// Deliberate defects.
+  bool acknowledges_early = false;
+  bool forgets_outcomes = false;
+
   std::uint64_t id() const override { return 1; }
   void record(const TaskRecord& record) override;
   void close(JobId job, bool succeeded) override;
-  bool succeeded(JobId job) const override { return written_.closed.at(job); }
+  bool succeeded(JobId job) const override { return !has(job) || written_.closed.at(job); }
   void when_durable(std::function<void()> then) override;
 
   void open(Ticket ticket, TaskId task) override { attempts_[ticket] = {task}; }
@@ -65,11 +74,14 @@ class FakeStore final : public Journal, public Cargo {
   };
 
   ResumedJob resumed(JobId id, const Submission& submission) const;
+  void drop_offers();
   void request_sync();
   void sync();
 
   Clock& clock_;
   std::map<JobId, Submission> jobs_;
+  std::uint64_t last_job_ = 0;
+  std::vector<JobId> offered_;
   Contents written_;
   Contents durable_;
   std::vector<std::function<void()>> waiting_;

@@ -1,0 +1,120 @@
+#include "tests/faults/audit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <stdexcept>
+
+namespace gridq::testing {
+namespace {
+
+void promise(bool kept, TaskId task, std::string_view otherwise) {
+  if (!kept) {
+    throw std::logic_error(
+        fmt::format("task {}.{} {}", static_cast<std::uint64_t>(task.job), task.task, otherwise));
+  }
+}
+
+std::vector<TaskId> tasks_in(JobId job, TaskRange range) {
+  std::vector<TaskId> tasks;
+  for (std::uint32_t task = range.first; task <= range.last; ++task) {
+    tasks.push_back({job, task});
+  }
+  return tasks;
+}
+
+}  // namespace
+
+void Audit::on_accepted(JobId job, const JobTerms& terms, const Script& script) {
+  jobs_[job] = {terms, script};
+}
+
+void Audit::on_outcome(const TaskRecord& record) {
+  for (const TaskId task : tasks_in(record.job, record.tasks)) {
+    promise(told_.emplace(task, record.state).second, task, "has two outcomes");
+  }
+}
+
+bool Audit::ran_to_its_end(TaskId task, Time by) const {
+  return std::ranges::any_of(grid_.executions(), [&](const Execution& run) {
+    return run.task == task && !run.stopped && run.ended <= by;
+  });
+}
+
+bool Audit::has_cause(const Accepted& job, const TaskRecord& record) const {
+  const TaskId task{record.job, record.tasks.first};
+  const auto failed = [&](JobId other) { return !grid_.store().succeeded(other); };
+  switch (record.state) {
+    case TaskState::completed:
+      return ran_to_its_end(task, grid_.now()) &&
+             grid_.store().output(task.job, task.task) == job.script.input;
+    case TaskState::cancelled:
+      return job.cancelled || std::ranges::any_of(job.terms.after, failed);
+    case TaskState::expired:
+      return job.terms.expire < forever;
+    default:
+      return record.tries.mishaps == 5 ||
+             (record.tries.failures == job.terms.retries + 1 && !job.script.endings[0].succeeded());
+  }
+}
+
+void Audit::check_outcomes() const {
+  for (const auto& [id, job] : jobs_) {
+    promise(grid_.store().has(id), {id, 0}, "was accepted, and is lost");
+    for (const TaskId task : tasks_in(id, job.terms.tasks.front())) {
+      const TaskRecord record = grid_.task(id, task.task);
+      promise(is_final(record.state) && grid_.store().closed(id), task, "never finished");
+      promise(told_.contains(task) && told_.at(task) == record.state, task,
+              "has another outcome than was told");
+      promise(has_cause(job, record), task, "has an outcome that nothing explains");
+    }
+  }
+}
+
+void Audit::check_capacity(const std::string& resource, const Capacity& capacity) const {
+  for (const Execution& latest : grid_.executions()) {
+    Bytes memory;
+    std::uint32_t threads_of_class = 0;
+    std::multiset<std::uint32_t> gpus;
+    for (const Execution& run : grid_.executions()) {
+      if (run.resource == resource && run.started <= latest.started && latest.started < run.ended) {
+        memory += run.needs.memory;
+        threads_of_class += run.lane == latest.lane ? run.needs.cpus : 0;
+        gpus.insert(run.gpus.begin(), run.gpus.end());
+      }
+    }
+    promise(memory <= capacity.memory, latest.task, "exceeded the memory of " + resource);
+    promise(gpus.size() <= capacity.gpus && std::ranges::adjacent_find(gpus) == gpus.end(),
+            latest.task, "shared a GPU of " + resource);
+    // The other policies start more, by design: all, or in the place of a demoted job.
+    promise(grid_.settings.policy.sharing != "static" || threads_of_class <= capacity.cores,
+            latest.task, "exceeded the cores of " + resource);
+  }
+}
+
+void Audit::check_order_of_jobs() const {
+  for (const Execution& run : grid_.executions()) {
+    for (const JobId before : jobs_.at(run.task.job).terms.after) {
+      for (const TaskId task : tasks_in(before, jobs_.at(before).terms.tasks.front())) {
+        promise(ran_to_its_end(task, run.started), run.task,
+                "ran before a job that it comes after");
+      }
+    }
+  }
+}
+
+void Audit::check_nothing_ran_twice() const {
+  std::map<TaskId, std::uint32_t> runs;
+  for (const Execution& run : grid_.executions()) {
+    promise(++runs[run.task] <= 1 + jobs_.at(run.task.job).terms.retries, run.task, "ran twice");
+  }
+}
+
+void Audit::check_nothing_is_left(const std::string& resource) const {
+  if (grid_.executor(resource).held() > 0 || grid_.store().open_attempts() > 0 || !grid_.quiet()) {
+    throw std::logic_error("an attempt or a timer outlived the last job, seen from " + resource);
+  }
+}
+
+}  // namespace gridq::testing

@@ -1,0 +1,48 @@
+#include "tests/faults/storm.hpp"
+
+#include <gmock/gmock.h>
+
+namespace gridq::testing {
+namespace {
+
+/// Whether some early seed shows the defect by breaking that promise.
+bool is_caught(Defect defect, const std::string& complaint) {
+  StormCounts counts;
+  for (std::uint64_t seed = 1; seed <= 100; ++seed) {
+    if (weather_storm(seed, counts, defect).value_or("").find(complaint) != std::string::npos) {
+      return true;
+    }
+  }
+  return false;
+}
+
+TEST(Storm, TheAgentsKeepTheirPromisesAndOneSeedGivesOneRun) {
+  StormCounts once;
+  StormCounts again;
+  for (std::uint64_t seed = 1; seed <= 9; ++seed) {
+    EXPECT_EQ(weather_storm(seed, once), std::nullopt) << "scripts/faults " << seed;
+    weather_storm(seed, again);
+  }
+  EXPECT_GT(once.spoiled_frames, 0);
+  EXPECT_EQ(once.spoiled_frames, again.spoiled_frames);
+  EXPECT_EQ(once.tasks, again.tasks);
+}
+
+TEST(Storm, CatchesABrokerThatAcknowledgesBeforeItStores) {
+  EXPECT_TRUE(is_caught(Defect::acknowledges_before_storing, "was accepted, and is lost"));
+}
+
+TEST(Storm, CatchesABrokerThatForgetsOutcomesWhenItRestarts) {
+  EXPECT_TRUE(is_caught(Defect::forgets_outcomes, "has two outcomes"));
+}
+
+TEST(Storm, CatchesAResourceThatOverstatesItsMemory) {
+  EXPECT_TRUE(is_caught(Defect::overstates_memory, "exceeded the memory"));
+}
+
+TEST(Storm, CatchesABrokerThatNeverRenewsItsLeases) {
+  EXPECT_TRUE(is_caught(Defect::never_renews, "never finished"));
+}
+
+}  // namespace
+}  // namespace gridq::testing
