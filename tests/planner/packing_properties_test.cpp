@@ -1,32 +1,16 @@
 // The planner against an exhaustive search, on problems small enough for one.
-#include <gtest/gtest.h>
-#include <rapidcheck.h>
-
 #include <algorithm>
 
 #include "agents/random.hpp"
 #include "planner/packing/affinity.hpp"
 #include "planner/packing/pack.hpp"
+#include "tests/support/properties.hpp"
 
 namespace gridq::packing {
 namespace {
 
-/// A fixed seed, so that a failure is the change's and not the day's.
-template <class Property>
-void holds(int cases, Property property) {
-  rc::detail::TestParams parameters;
-  parameters.seed = 1;
-  parameters.maxSuccess = cases;
-  const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata{}, parameters);
-  std::ostringstream report;
-  rc::detail::printResultMessage(result, report);
-  EXPECT_TRUE(result.template is<rc::detail::SuccessResult>()) << report.str();
-}
-
-template <class Number>
-Number between(Number least, Number most) {
-  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<Number>(least, most + 1));
-}
+using testing::between;
+using testing::holds;
 
 Amounts some_amounts(std::size_t dimensions, Amount least, Amount most) {
   Amounts amounts(dimensions);
