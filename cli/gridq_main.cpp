@@ -26,6 +26,8 @@ int main(int argc, char** argv) {
       Verb{"status", "Show the agents, the queues and the deadlines met", "gridq status --watch",
            declare_status},
       history_verb(),
+      Verb{"dashboard", "Serve a live page and metrics on the loopback",
+           "gridq dashboard --port 7480", declare_dashboard},
       Verb{"learned", "Print what an agent has learned", "gridq learned main", declare_learned},
       Verb{"up", "Start this machine's agents", "gridq up grid.toml --detach", declare_up},
       Verb{"down", "Stop this machine's agents; `up` resumes their jobs", "gridq down",
@@ -44,6 +46,8 @@ int main(int argc, char** argv) {
       Verb{.name = "batch",
            .summary = "Plan and run a set of tasks so that the last ends soonest",
            .sibling = "gridq-plan"},
+      Verb{"salvage", "Rescue what can be read of a damaged journal", "gridq salvage",
+           declare_salvage},
       Verb{.name = "pack", .summary = "Fit services on the fewest nodes", .sibling = "gridq-plan"},
       Verb{.name = "sim", .summary = "Compare policies in SimGrid", .sibling = "gridq-sim"},
   };

@@ -10,8 +10,11 @@ gridq_layer(live
     desk/history_book.cpp
     desk/intake.cpp
     desk/job_files.cpp
+    desk/live_broker.cpp
     desk/office.cpp
+    desk/order_limits.cpp
     desk/pruner.cpp
+    desk/salvage.cpp
     desk/schema.cpp
     desk/service_desk.cpp
     desk/sqlite_journal.cpp
@@ -37,6 +40,7 @@ gridq_layer(live
     grid/launcher.cpp
     grid/learned_file.cpp
     grid/state_folder.cpp
+    http/server.cpp
     net/credit_window.cpp
     net/dialer.cpp
     net/endpoint.cpp
@@ -59,3 +63,5 @@ gridq_layer(live
     SQLite::SQLite3
     Threads::Threads
     ZLIB::ZLIB)
+# Beast is slow to compile, and only the dashboard needs it.
+set_source_files_properties(http/server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -21,6 +21,7 @@ namespace config {
 namespace {
 
 constexpr std::uint32_t most_members = 100'000;
+constexpr std::size_t most_agents = 500'000;
 
 std::vector<std::string> keys_of(Role role) {
   std::vector<std::string> keys{"count", "address", "listen", "machine", "host", "hosts"};
@@ -109,6 +110,9 @@ AgentConfig read_agent(const Section& table, Role role, const PolicyNames& polic
 /// Members listen on consecutive ports.
 void add_members(const Section& table, const AgentConfig& group, std::optional<std::uint32_t> count,
                  GridConfig& config) {
+  if (config.agents.size() + count.value_or(1) > most_agents) {
+    table.refuse("count", fmt::format("a grid can have {} agents", most_agents));
+  }
   if (!count) {
     config.agents.push_back(group);
     return;

@@ -5,6 +5,7 @@ add_library(gridq_grid_client STATIC
   grid_choice.cpp
   job_options.cpp
   outcomes.cpp
+  reasons.cpp
   selection.cpp)
 add_library(gridq::grid_client ALIAS gridq_grid_client)
 target_link_libraries(gridq_grid_client PUBLIC gridq::cli gridq::live)
@@ -28,9 +29,12 @@ target_sources(gridq PRIVATE
   retry.cpp
   revoke.cpp
   run.cpp
+  salvage.cpp
   status.cpp
   submit.cpp
   up.cpp
   wait.cpp
   why.cpp)
 target_link_libraries(gridq PRIVATE gridq::grid_client)
+
+add_subdirectory(dashboard)

@@ -45,6 +45,14 @@ std::string describe(const Counts& counts) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string share_in_time(const Counts& counts) {
+  const auto judged = static_cast<double>(counts.ended() - counts.cancelled);
+  return judged > 0
+             ? fmt::format("{:.1f}%",
+                           100 * static_cast<double>(counts.completed - counts.late) / judged)
+             : "";
+}
+
 std::optional<int> exit_code_of(const TaskRecord& record) {
   if (!is_final(record.state)) {
     return std::nullopt;

@@ -12,6 +12,8 @@ std::string_view to_text(TaskState state);
 std::string describe_ending(const TaskRecord& record);
 /// Such as "498 completed (3 late), 2 failed".
 std::string describe(const Counts& counts);
+/// Such as "98.5%", of the tasks that ended other than by being cancelled. Empty if there are none.
+std::string share_in_time(const Counts& counts);
 
 /// What a shell would give: 128 and up for a signal, 124 for the time limit, 126 or 127 for a
 /// program that cannot run.

@@ -108,7 +108,8 @@ std::vector<Selected> Selection::resolve(live::Client& client, Use use) const {
         }
       }
       if (selected.size() == before && (choice.exact || choice.find.newest_only)) {
-        throw InputError(fmt::format("there is no job {}; `gridq jobs` lists yours", word));
+        throw InputError(fmt::format(
+            "there is no job {}, or it is no longer kept; `gridq jobs` lists yours", word));
       }
     }
   }

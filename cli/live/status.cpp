@@ -72,6 +72,9 @@ Json as_json(const View& view) {
                    {"running", agent.counts.running},
                    {"waiting", agent.counts.waiting},
                    {"remark", agent.remark}});
+      for (std::size_t i = 0; i < std::min(agent.shares.size(), view.status.classes.size()); ++i) {
+        json["shares"][view.status.classes[i].name] = agent.shares[i];
+      }
     } else if (!agent.remark.empty()) {
       json["remark"] = agent.remark;
     }
@@ -92,7 +95,9 @@ Json as_json(const View& view) {
           {"agents", agents},
           {"classes", classes},
           {"rescheduler", view.status.rescheduler},
-          {"services", service::services_json(view.status.services)}};
+          {"services", service::services_json(view.status.services)},
+          {"trouble", view.status.trouble.empty() ? Json{} : Json(view.status.trouble)},
+          {"dropped_messages", view.status.dropped}};
 }
 
 std::string agents_table(const View& view) {
@@ -123,14 +128,9 @@ std::string classes_table(const Status& status) {
   Table table{{"class", ">deadline", ">waiting", ">running", ">ended", ">in time", ">cpu share"}};
   for (const ClassStatus& one : status.classes) {
     const Counts& counts = one.counts;
-    const auto judged = static_cast<double>(counts.ended() - counts.cancelled);
     table.add({one.name, one.deadline < forever ? gridq::to_text(one.deadline) : "",
                std::to_string(counts.waiting), std::to_string(counts.running),
-               std::to_string(counts.ended()),
-               judged > 0
-                   ? fmt::format("{:.1f}%",
-                                 100 * static_cast<double>(counts.completed - counts.late) / judged)
-                   : "",
+               std::to_string(counts.ended()), share_in_time(counts),
                fmt::format("{:.0f}%", 100 * cpu_share(one, status))});
   }
   return fmt::format("\n{}\nPlacement: {}. Sharing: {}.\n", table.text(),
@@ -156,6 +156,10 @@ ExitCode status(const StatusOptions& options) {
       const bool redraw = options.watch && ::isatty(STDOUT_FILENO) != 0;
       fmt::print("{}{}{}", redraw ? "\x1b[H\x1b[2J" : "", agents_table(view),
                  client ? classes_table(view.status) + services_table(view.status) : "");
+    }
+    if (!view.status.trouble.empty()) {
+      fmt::print(stderr, "The broker takes and starts no jobs until it can store them: {}\n",
+                 printable(view.status.trouble));
     }
     if (!client && view.pids.empty()) {
       fmt::print(stderr, "Nothing runs in {}. `gridq up --detach` starts it.\n",

@@ -8,6 +8,7 @@ namespace gridq::cli {
 Action declare_agent(Flags& flags);
 Action declare_cancel(Flags& flags);
 Action declare_check(Flags& flags);
+Action declare_dashboard(Flags& flags);
 Action declare_down(Flags& flags);
 Action declare_drain(Flags& flags);
 Action declare_fetch(Flags& flags);
@@ -20,6 +21,7 @@ Action declare_logs(Flags& flags);
 Action declare_retry(Flags& flags);
 Action declare_revoke(Flags& flags);
 Action declare_run(Flags& flags);
+Action declare_salvage(Flags& flags);
 Action declare_status(Flags& flags);
 Action declare_submit(Flags& flags);
 Action declare_up(Flags& flags);

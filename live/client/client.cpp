@@ -7,11 +7,15 @@
 
 #include "agents/errors.hpp"
 #include "agents/text/strings.hpp"
+#include "agents/units.hpp"
+#include "live/net/socket.hpp"
 #include "messages/codec.hpp"
 
 namespace gridq::live {
 namespace {
 
+/// The broker would hang up on a message that is too large, and it would be sent for ever.
+constexpr Bytes largest_request = largest_message - Bytes{1'000'000};
 constexpr Duration first_patience{3};
 constexpr Duration restart_patience{60};
 
@@ -64,6 +68,11 @@ Answer Client::exchange(Question question) {
                        std::holds_alternative<Retry>(question) ||
                        std::holds_alternative<Cancel>(question);
   request_ = Envelope{Envelope::Kind::request, encode(Request{++number_, std::move(question)})};
+  if (const Bytes size{request_->body.size()}; size > largest_request) {
+    request_.reset();
+    throw InputError(fmt::format("the job's description takes {}, and can take {}; split it",
+                                 gridq::to_text(size), gridq::to_text(largest_request)));
+  }
   answer_.reset();
   dialer_.send(*request_);
   loop_.run_until(

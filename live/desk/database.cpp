@@ -32,8 +32,11 @@ int bind_value(sqlite3_stmt* statement, int position, const Statement::Value& va
     return ::sqlite3_bind_text64(statement, position, text->data(), text->size(), keeping,
                                  SQLITE_UTF8);
   }
-  const std::string& sealed = std::get<Blob>(value).sealed;
-  return ::sqlite3_bind_blob64(statement, position, sealed.data(), sealed.size(), keeping);
+  if (const auto* blob = std::get_if<Blob>(&value)) {
+    return ::sqlite3_bind_blob64(statement, position, blob->sealed.data(), blob->sealed.size(),
+                                 keeping);
+  }
+  return ::sqlite3_bind_null(statement, position);
 }
 
 }  // namespace
@@ -145,6 +148,9 @@ std::vector<Statement::Value> Database::Rows::values() const {
   std::vector<Statement::Value> values;
   for (int column = 0; column < ::sqlite3_column_count(statement_); ++column) {
     switch (::sqlite3_column_type(statement_, column)) {
+      case SQLITE_NULL:
+        values.emplace_back();
+        break;
       case SQLITE_INTEGER:
         values.emplace_back(static_cast<std::int64_t>(number(column)));
         break;

@@ -36,7 +36,7 @@ struct Blob {
 };
 
 struct Statement {
-  using Value = std::variant<std::int64_t, double, std::string, Blob>;
+  using Value = std::variant<std::monostate, std::int64_t, double, std::string, Blob>;
 
   /// `text` is a literal.
   template <class... Values>

@@ -132,6 +132,9 @@ Explanation explain(const Office& office, TaskId task) {
     explanation.reason =
         fmt::format("{} cannot be reached; if that lasts {}, the task runs elsewhere", member.name,
                     gridq::to_text(office.broker.settings().lease));
+  } else if (office.files.lacks_room(attempt->second.ticket())) {
+    explanation.reason =
+        fmt::format("{} holds its output until the broker's disk has space for it", member.name);
   } else if (!attempt->second.started) {
     explanation.reason = fmt::format(
         "{} has it, and starts it once its input has come and its cores, "

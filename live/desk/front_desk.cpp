@@ -1,5 +1,7 @@
 #include "live/desk/front_desk.hpp"
 
+#include <fcntl.h>
+
 #include "live/desk/explain.hpp"
 #include "live/desk/intake.hpp"
 #include "live/desk/service_desk.hpp"
@@ -54,7 +56,7 @@ void FrontDesk::on_request(const Session& session, const std::string& bytes) {
   if (visitor->request) {
     serve(session.number, *visitor);
   } else {
-    log::warn("dropped a malformed request from {}", session.identity.name);
+    log::dropped(session.identity.name);
   }
 }
 
@@ -121,6 +123,9 @@ FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, Order& order) {
   if (!visitor.identity.is_owner && !order.command.inputs.empty() && !has_upload &&
       !office_.journal.job_with(order.token)) {
     throw std::runtime_error("the connection broke while the inputs were sent; submit again");
+  }
+  if (has_upload && !visitor.upload->paths().empty()) {
+    File{office_.files.held_folder(), O_RDONLY}.sync_file_system();
   }
   return accept(office_, visitor.identity, std::move(order));
 }

@@ -5,28 +5,13 @@
 #include <algorithm>
 
 #include "live/desk/explain.hpp"
+#include "live/desk/order_limits.hpp"
 
 namespace gridq::live {
 namespace {
 
-/// Twice what Linux lets a program have by default.
-constexpr std::size_t longest_command = 4'000'000;
-
-void check_tasks(const std::vector<TaskRange>& ranges) {
-  std::uint64_t next = 0;
-  std::uint64_t count = 0;
-  for (const TaskRange range : ranges) {
-    if (range.first < next || range.last < range.first) {
-      throw InputError("the task numbers must ascend");
-    }
-    next = std::uint64_t{range.last} + 1;
-    count += range.size();
-  }
-  if (count > most_tasks) {
-    throw InputError(
-        fmt::format("a job can have {} tasks, and this has {}; split it", most_tasks, count));
-  }
-}
+/// Each takes some of the broker's memory. An array counts as one.
+constexpr std::size_t most_open_jobs = 1'000'000;
 
 /// Unlike cores or a tag, a runtime that no resource has is seldom worth waiting for.
 void require_containers(const Roster& roster) {
@@ -40,37 +25,13 @@ void require_containers(const Roster& roster) {
   }
 }
 
-void check(const Office& office, const Order& order) {
-  const JobTerms& terms = order.terms;
-  if ((order.command.arguments.empty() && order.command.image.empty()) || terms.tasks.empty() ||
-      terms.requirements.needs.cpus == 0) {
-    throw InputError("a job needs a command, a task and a cpu");
-  }
-  if (terms.requirements.needs.is_replica() || !terms.requirements.resource.empty()) {
-    throw InputError("only the broker makes replicas of services; see `gridq service --help`");
-  }
-  std::size_t length = 0;
-  for (const auto* words : {&order.command.arguments, &order.command.environment}) {
-    for (const std::string& word : *words) {
-      length += word.size() + 1;
-    }
-  }
-  if (length > longest_command) {
-    throw InputError(
-        fmt::format("the command and its environment are over {} bytes", longest_command));
-  }
-  if (!order.command.image.empty()) {
-    require_containers(office.broker.roster());
-  }
-  check_tasks(terms.tasks);
-  check_tasks(order.numbering);
-  for (const JobId other : terms.after) {
-    office.job(other);
-  }
-}
-
 Accepted enter(const Office& office, const Identity& client, const std::string& token,
                const Order& order) {
+  if (office.journal.open_jobs() >= most_open_jobs) {
+    throw std::runtime_error(
+        fmt::format("the broker has {} open jobs, which is its limit; wait for some, or use arrays",
+                    most_open_jobs));
+  }
   const Classes& classes = office.broker.settings().classes;
   JobTerms terms = order.terms;
   terms.job_class = order.class_name.empty() ? classes.for_unnamed(terms.deadline < forever)
@@ -119,7 +80,13 @@ Accepted accept(const Office& office, const Identity& client, Order order) {
   if (const std::optional<JobId> earlier = office.journal.job_with(order.token)) {
     return {*earlier};
   }
-  check(office, order);
+  check_limits(order);
+  if (!order.command.image.empty()) {
+    require_containers(office.broker.roster());
+  }
+  for (const JobId other : order.terms.after) {
+    office.job(other);
+  }
   if (!client.is_owner) {
     order.home.clear();
   }

@@ -6,12 +6,19 @@
 
 #include <algorithm>
 
+#include "live/system/log.hpp"
 #include "messages/codec.hpp"
 
 namespace gridq::live {
 namespace {
 
 using Kind = RecordHeader::Kind;
+
+bool is_disk_full(const std::exception& error) {
+  const auto* const failure = dynamic_cast<const std::system_error*>(&error);
+  return failure != nullptr &&
+         (failure->code().value() == ENOSPC || failure->code().value() == EDQUOT);
+}
 
 bool is_declared(const fs::path& path, const std::vector<std::string>& outputs) {
   return std::ranges::any_of(outputs, [&](const std::string& output) {
@@ -27,9 +34,13 @@ struct JobFiles::Shipment {
   std::shared_ptr<const TaskCommands> commands;
   fs::path inputs_folder;
   fs::path outputs_folder;
+  /// Beside the outputs' destination, so that a rename puts them there whole.
+  fs::path staging_folder;
   StreamSource input;
   std::optional<StreamSink> output;
   std::optional<std::string> problem;
+  bool lacks_room = false;
+  Duration pause{0.5};
 };
 
 JobFiles::JobFiles(Clock& clock, fs::path folder, SqliteJournal& journal, Events events)
@@ -75,14 +86,19 @@ void JobFiles::open(Ticket ticket, TaskId task) {
   const fs::path home = held ? held_folder(order.token) : fs::path{order.home};
   shipment.inputs_folder = held ? home / "in" : home;
   shipment.outputs_folder = held ? home / "out" : home;
-  // Beside their destination, so that a rename puts them there whole.
-  const fs::path staging =
+  shipment.staging_folder =
       home / fmt::format("{}{:016x}", staging_prefix, static_cast<std::uint64_t>(ticket));
-  if (!order.command.outputs.empty()) {
-    remove_tree(staging);  // A broker that was killed may have begun on them.
+  begin_output(shipment);
+}
+
+void JobFiles::begin_output(Shipment& shipment) {
+  const TaskId task = shipment.task;
+  if (!shipment.commands->order().command.outputs.empty()) {
+    remove_tree(shipment.staging_folder);  // A broker that was killed may have begun on them.
   }
-  shipment.output.emplace(
-      staging, [this, task](Kind kind, std::string_view bytes) { write_log(task, kind, bytes); });
+  shipment.output.emplace(shipment.staging_folder, [this, task](Kind kind, std::string_view bytes) {
+    write_log(task, kind, bytes);
+  });
   for (const Kind kind : {Kind::out, Kind::err}) {
     ::unlink(log_file(task, kind).c_str());  // The logs are those of the latest attempt.
   }
@@ -114,13 +130,31 @@ Payload JobFiles::read(Ticket ticket, Bytes offset, Bytes size) {
 void JobFiles::append(Ticket ticket, const Payload& payload) {
   Shipment& shipment = *shipments_.at(ticket);
   try {
-    if (!shipment.problem) {
+    if (!shipment.problem && !shipment.lacks_room) {
       shipment.output->append(payload.bytes);
     }
   } catch (const std::runtime_error& error) {
-    fail(ticket, shipment, error);
+    is_disk_full(error) ? await_room(ticket, shipment, error) : fail(ticket, shipment, error);
   }
 }
+
+/// The resource still has all of the output, so what has come makes way for the journal.
+void JobFiles::await_room(Ticket ticket, Shipment& shipment, const std::exception& error) {
+  constexpr Duration longest_wait{30};
+  log::warn("the output of job {} waits for space: {}",
+            static_cast<std::uint64_t>(shipment.task.job), error.what());
+  begin_output(shipment);
+  shipment.lacks_room = true;
+  shipment.pause = std::min(shipment.pause * 2, longest_wait);
+  clock_.at(clock_.now() + shipment.pause, [this, ticket] {
+    if (const auto open = shipments_.find(ticket); open != shipments_.end()) {
+      open->second->lacks_room = false;
+      events_.on_room(ticket);
+    }
+  });
+}
+
+bool JobFiles::lacks_room(Ticket ticket) const { return shipments_.at(ticket)->lacks_room; }
 
 void JobFiles::fail(Ticket ticket, Shipment& shipment, const std::exception& error) {
   if (!shipment.problem) {

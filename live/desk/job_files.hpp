@@ -12,6 +12,7 @@ class JobFiles final : public Cargo {
  public:
   struct Events {
     std::function<void(Ticket, std::string problem)> on_failure;
+    std::function<void(Ticket)> on_room;
     std::function<void()> on_log;
   };
 
@@ -21,11 +22,12 @@ class JobFiles final : public Cargo {
   fs::path log_folder(JobId job) const;
   fs::path log_file(TaskId task, RecordHeader::Kind kind) const;
   /// Where a remote client's files are held, in `in` and `out`.
-  fs::path held_folder(const std::string& token) const { return folder_ / "held" / token; }
+  fs::path held_folder(const std::string& token = {}) const { return folder_ / "held" / token; }
 
   std::optional<Bytes> data_size(TaskId task) override;
   void open(Ticket ticket, TaskId task) override;
   Packed pack(Ticket ticket) override;
+  bool lacks_room(Ticket ticket) const override;
   std::optional<std::string> deliver(Ticket ticket, bool succeeded) override;
   Payload read(Ticket ticket, Bytes offset, Bytes size) override;
   void append(Ticket ticket, const Payload& payload) override;
@@ -36,6 +38,8 @@ class JobFiles final : public Cargo {
 
   std::shared_ptr<const TaskCommands> commands_of(JobId job);
   void write_log(TaskId task, RecordHeader::Kind kind, std::string_view bytes) const;
+  void begin_output(Shipment& shipment);
+  void await_room(Ticket ticket, Shipment& shipment, const std::exception& error);
   void fail(Ticket ticket, Shipment& shipment, const std::exception& error);
 
   Clock& clock_;

@@ -29,9 +29,8 @@ std::string read_log(const fs::path& file, Bytes offset) {
 JobInfo Office::job(JobId id) const {
   std::optional<JobInfo> info = journal.info(id);
   if (!info) {
-    const auto number = static_cast<std::uint64_t>(id);
-    throw InputError(id == JobId{} || id > journal.last_job() ? fmt::format("there is no job {}", number)
-      : fmt::format("job {} is no longer kept; see the broker's keep_for and keep_jobs", number));
+    throw InputError(
+        fmt::format("there is no job {}, or it is no longer kept", static_cast<std::uint64_t>(id)));
   }
   count_running(*info);
   return std::move(*info);

@@ -45,7 +45,22 @@ Pruner::Pruner(Clock& clock, Store& store, const JobFiles& files, Retention rete
       files_(files),
       retention_(retention),
       closed_jobs_(count(store, "SELECT count(*) FROM jobs WHERE closed > 0")) {
+  remove_abandoned_uploads();
   step_.ring_soon();
+}
+
+/// Those that were under way when a broker was killed.
+void Pruner::remove_abandoned_uploads() const {
+  std::error_code absent;
+  for (const fs::path& folder : fs::directory_iterator{files_.held_folder(), absent}) {
+    if (!is_held(folder.filename())) {
+      remove_tree(folder);
+    }
+  }
+}
+
+bool Pruner::is_held(const std::string& folder) const {
+  return count(store_, "SELECT count(*) FROM jobs WHERE held = ? AND held != ''", folder) > 0;
 }
 
 void Pruner::on_job_closed() {
@@ -114,11 +129,8 @@ bool Pruner::remove_remains_of(JobId job, const std::string& held, std::size_t& 
       "(SELECT first FROM tasks WHERE job = ?1 ORDER BY first LIMIT ?2)",
       job, most_rows);
   budget -= rows / rows_per_removal;
-  const bool owns_folder =
-      !held.empty() &&
-      count(store_, "SELECT count(*) FROM jobs WHERE held = ? AND held != ''", held) == 0;
   return rows < most_rows && remove_within(files_.log_folder(job), budget) &&
-         (!owns_folder || remove_within(files_.held_folder(held), budget));
+         (held.empty() || is_held(held) || remove_within(files_.held_folder(held), budget));
 }
 
 bool Pruner::shrink_file() {

@@ -14,6 +14,8 @@ class Pruner {
   void on_job_closed();
 
  private:
+  void remove_abandoned_uploads() const;
+  bool is_held(const std::string& folder) const;
   void step();
   /// Each returns whether it found work.
   bool condemn_overdue();

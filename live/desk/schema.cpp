@@ -88,6 +88,13 @@ std::uint64_t pragma(const Database& database, const char* question) {
   return row.number(0);
 }
 
+void migrate(Database& database, std::uint64_t from, std::uint64_t to) {
+  for (std::uint64_t version = from; version < to; ++version) {
+    database.run_script(fmt::format("BEGIN; {} PRAGMA user_version = {}; COMMIT",
+                                    migrations.at(version), version + 1));
+  }
+}
+
 void check_structure(const Database& database) {
   Database::Rows row = database.query("PRAGMA quick_check(1)");
   row.next();
@@ -108,20 +115,20 @@ void check_structure(const Database& database) {
 
 }  // namespace
 
+void create_journal(const std::filesystem::path& file, std::uint64_t version) {
+  std::filesystem::remove(file);
+  Database database{file};
+  database.run_script("PRAGMA auto_vacuum = INCREMENTAL");  // Possible only before any table.
+  migrate(database, 0, version);
+}
+
 const std::filesystem::path& created_if_absent(const std::filesystem::path& file) {
-  if (std::filesystem::exists(file)) {
-    return file;
+  if (!std::filesystem::exists(file)) {
+    const std::string name = file;
+    create_journal(name + ".new", migrations.size());
+    std::filesystem::remove(name + "-wal");  // It belongs to a journal that was moved away.
+    std::filesystem::rename(name + ".new", file);
   }
-  const std::string draft = file.string() + ".new";
-  for (const std::string& stale : {draft, draft + "-journal", file.string() + "-wal"}) {
-    std::filesystem::remove(stale);
-  }
-  {
-    Database database{draft};
-    database.run_script("PRAGMA auto_vacuum = INCREMENTAL");  // Possible only before any table.
-    migrate(database, 0, migrations.size());
-  }
-  std::filesystem::rename(draft, file);
   return file;
 }
 
@@ -149,13 +156,6 @@ void open_journal(Database& database, const std::filesystem::path& file) {
   database.run_script(
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 5000000");
   migrate(database, found, migrations.size());
-}
-
-void migrate(Database& database, std::uint64_t from, std::uint64_t to) {
-  for (std::uint64_t version = from; version < to; ++version) {
-    database.run_script(fmt::format("BEGIN; {} PRAGMA user_version = {}; COMMIT",
-                                    migrations.at(version), version + 1));
-  }
 }
 
 }  // namespace gridq::live

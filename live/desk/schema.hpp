@@ -14,7 +14,7 @@ std::uint64_t schema_version(const Database& database, const std::filesystem::pa
 /// Checks the file and brings its tables up to date. One that is refused is left untouched.
 void open_journal(Database& database, const std::filesystem::path& file);
 
-/// Brings the tables from version `from` up to `to`.
-void migrate(Database& database, std::uint64_t from, std::uint64_t to);
+/// Makes an empty journal of that version, in place of whatever is there.
+void create_journal(const std::filesystem::path& file, std::uint64_t version);
 
 }  // namespace gridq::live

@@ -14,11 +14,7 @@ namespace {
 template <class Value>
 void restore_each(const Store& store, const char* sql, services::Services& services) {
   for (Database::Rows rows = store.query(sql); rows.next();) {
-    const std::optional<Value> value = decode<Value>(rows.bytes(0));
-    if (!value) {
-      store.report_damage("a record of its services cannot be read");
-    }
-    services.restore(*value);
+    services.restore(rows.decoded<Value>(0));
   }
 }
 

@@ -35,6 +35,7 @@ void SqliteJournal::replay(const std::function<void(ResumedJob)>& resume) {
   }
   for (const JobId id : ids) {
     const JobInfo job = *info(id);
+    order(id);  // Damage is better found now than when the job is due.
     ResumedJob resumed{
         .id = id, .terms = job.terms, .age = age_of(job), .fresh = TaskSet{job.terms.tasks}};
     OpenJob& open = open_[id] = {job.terms.job_class, job.counts};
@@ -78,6 +79,11 @@ JobId SqliteJournal::add(const std::string& token, JobInfo info, const Order& or
       },
       [] {});
   return id;
+}
+
+JobId SqliteJournal::last_job() const {
+  Database::Rows row = store_.query("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'");
+  return JobId{row.next() ? row.number(0) : 0};
 }
 
 JobId SqliteJournal::add_own(JobInfo info, const Order& order) {
@@ -125,11 +131,6 @@ std::optional<JobId> SqliteJournal::job_with(const std::string& token) const {
   return row.next() ? std::optional{JobId{row.number(0)}} : std::nullopt;
 }
 
-JobId SqliteJournal::last_job() const {
-  Database::Rows row = store_.query("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'");
-  return JobId{row.next() ? row.number(0) : 0};
-}
-
 Order SqliteJournal::order(JobId job) const {
   Database::Rows row = store_.query("SELECT body FROM orders WHERE job = ?", job);
   if (!row.next()) {
@@ -160,8 +161,10 @@ Found SqliteJournal::find(const Find& find, const std::string& user) const {
                          "ORDER BY id",
       find.first, find.last, find.all_users, user);
   Found found;
-  while ((found.more = rows.next()) && found.jobs.size() < page) {
-    found.jobs.push_back(info_from(JobId{rows.number(0)}, rows.decoded<JobInfo>(1)));
+  for (std::size_t size = 0; (found.more = rows.next()) && size < page;) {
+    const JobInfo& job =
+        found.jobs.emplace_back(info_from(JobId{rows.number(0)}, rows.decoded<JobInfo>(1)));
+    size += 1 + (job.terms.tasks.size() + job.terms.after.size()) / 100;
   }
   return found;
 }

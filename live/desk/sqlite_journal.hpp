@@ -47,8 +47,6 @@ class SqliteJournal final : public Journal {
   JobId add_own(JobInfo info, const Order& order);
   std::size_t open_jobs() const { return open_.size(); }
   std::optional<JobId> job_with(const std::string& token) const;
-  /// The highest id ever given.
-  JobId last_job() const;
   Order order(JobId job) const;
   /// While a job is open, its tasks without an outcome count as waiting.
   std::optional<JobInfo> info(JobId job) const;
@@ -67,6 +65,8 @@ class SqliteJournal final : public Journal {
     Counts counts;
   };
 
+  /// The highest id ever given.
+  JobId last_job() const;
   Duration age_of(const JobInfo& job) const;
   void write_records();
   JobInfo info_from(JobId job, JobInfo stored) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "live/desk/service_desk.hpp"
+#include "live/system/log.hpp"
 
 namespace gridq::live {
 namespace {
@@ -17,7 +18,32 @@ std::string state_of(const Peer& peer, bool up) {
   return up ? (peer.drained ? "drained" : "up") : "down";
 }
 
-std::vector<AgentStatus> survey_agents(const Broker& broker,
+void name_neighbours(const Broker& broker, std::vector<AgentStatus>& agents) {
+  std::unordered_map<AgentId, std::string> names;
+  for (const AgentStatus& agent : agents) {
+    names[agent_id(agent.name)] = agent.name;
+  }
+  for (AgentStatus& agent : agents) {
+    for (const AgentId neighbour : broker.neighbours_of(agent_id(agent.name))) {
+      if (agent.state != "down" && names.contains(neighbour)) {
+        agent.neighbours.push_back(names.at(neighbour));
+      }
+    }
+  }
+}
+
+/// `classes` are those that the status lists.
+std::vector<double> shares_of(const Member& member, const std::vector<ClassId>& classes) {
+  std::vector<double> shares;
+  for (const ClassId id : classes) {
+    if (index_of(id) < member.reports.size()) {
+      shares.push_back(member.reports[index_of(id)].share);
+    }
+  }
+  return shares;
+}
+
+std::vector<AgentStatus> survey_agents(const Broker& broker, const std::vector<ClassId>& classes,
                                        const std::map<std::string, Peer>& peers) {
   std::map<std::string, AgentStatus> agents;
   const auto paths = broker.paths();
@@ -32,7 +58,8 @@ std::vector<AgentStatus> survey_agents(const Broker& broker,
         .state = state_of(peer != peers.end() ? peer->second : Peer{},
                           member.reachable && !member.silent),
         .remark = broker.remark_on(member),
-        .capacity = member.incarnation > 0 ? member.advertised : Capacity{.cores = 0}};
+        .capacity = member.incarnation > 0 ? member.advertised : Capacity{.cores = 0},
+        .shares = shares_of(member, classes)};
   }
   for (const auto& [task, attempt] : broker.attempts().all()) {
     agents[attempt.member->name].counts.add(
@@ -44,6 +71,7 @@ std::vector<AgentStatus> survey_agents(const Broker& broker,
     listed.push_back(std::move(agent));
   }
   std::ranges::stable_sort(listed, {}, &AgentStatus::role);
+  name_neighbours(broker, listed);
   return listed;
 }
 
@@ -61,13 +89,6 @@ std::vector<ClassStatus> survey_classes(const Office& office) {
         attempt.started ? TaskState::running : TaskState::waiting,
         attempt.job->view.needs.is_replica() ? 0 : 1);
   }
-  // Beside declared classes, the two built-in ones are of interest only once they are used.
-  const auto declared = static_cast<std::ptrdiff_t>(office.broker.settings().classes.declared());
-  const auto is_unused = [&](const ClassStatus& one) {
-    return declared > 0 && one.counts.total() == 0;
-  };
-  classes.erase(std::remove_if(classes.begin() + declared, classes.end(), is_unused),
-                classes.end());
   return classes;
 }
 
@@ -75,8 +96,21 @@ std::vector<ClassStatus> survey_classes(const Office& office) {
 
 Status survey(const Office& office, const std::map<std::string, Peer>& peers) {
   const PolicySettings& policy = office.broker.settings().policy;
-  Status status{policy.placement, policy.sharing, survey_agents(office.broker, peers),
-                survey_classes(office)};
+  Status status{.placement = policy.placement,
+                .sharing = policy.sharing,
+                .trouble = office.journal.store().trouble().value_or(""),
+                .dropped = log::dropped_messages()};
+  // Beside declared classes, the two built-in ones are of interest only once they are used.
+  const std::size_t declared = office.broker.settings().classes.declared();
+  const std::vector<ClassStatus> classes = survey_classes(office);
+  std::vector<ClassId> listed;
+  for (std::size_t i = 0; i < classes.size(); ++i) {
+    if (declared == 0 || i < declared || classes[i].counts.total() > 0) {
+      listed.push_back(static_cast<ClassId>(i));
+      status.classes.push_back(classes[i]);
+    }
+  }
+  status.agents = survey_agents(office.broker, listed, peers);
   office.services.describe(status);
   return status;
 }

@@ -5,9 +5,7 @@
 
 #include <csignal>
 
-#include "live/desk/front_desk.hpp"
-#include "live/desk/pruner.hpp"
-#include "live/desk/service_desk.hpp"
+#include "live/desk/live_broker.hpp"
 #include "live/exec/process_executor.hpp"
 #include "live/exec/warden.hpp"
 #include "live/grid/learned_file.hpp"
@@ -30,40 +28,25 @@ class AgentProcess {
                },
                [this](const Session& session) { desk_->on_client_gone(session); },
                [this](const std::string& reason) { on_refused(reason); },
-               [this] { learned_->on_activity(); }}) {
+               [this] { on_activity(); }}) {
     for (const int signal : {SIGINT, SIGTERM}) {
       signals_.push_back(loop_.on_signal(signal, [this] { stopping_ = true; }));
     }
   }
 
   void run_broker() {
-    Store store{loop_, state_.journal_of(plan_.agent.name)};
-    SqliteJournal journal{store};
-    std::optional<Broker> broker;
-    JobFiles files{loop_,
-                   folder(),
-                   journal,
-                   {[&](Ticket ticket, std::string problem) {
-                      broker->on_cargo_failure(ticket, std::move(problem));
-                    },
-                    [this] { desk_->on_news(); }}};
-    HistoryBook history{store};
-    broker.emplace(surroundings(),
-                   Broker::Parts{policies_.placements, journal, files, true, &history});
-    history.brief(broker->placement());
-    ServiceDesk services{loop_, *broker, journal};
-    journal.replay([&](ResumedJob job) { services.resume(std::move(job)); });
-    Pruner pruner{loop_, store, files, plan_.agent.retention};
-    journal.on_close([&] { pruner.on_job_closed(); });
-
-    const Office office{*broker, journal, files, services, history};
-    Admissions admissions{office, mesh_, plan_.others, plan_.neighbours};
-    FrontDesk desk{loop_, office, mesh_, admissions, {public_address(), plan_.config_text}};
-    desk_ = &desk;
-    store.on_commit([&] { desk.on_news(); });
+    LiveBroker live{surroundings(),
+                    policies_.placements,
+                    mesh_,
+                    {state_.journal_of(plan_.agent.name),
+                     plan_.agent.retention,
+                     plan_.others,
+                     plan_.neighbours,
+                     {public_address(), plan_.config_text}}};
+    desk_ = &live.desk;
     admit_owner();
-    serve(*broker);
-    store.commit();
+    serve(live.broker);
+    live.store.commit();
     flush();
   }
 
@@ -149,7 +132,15 @@ class AgentProcess {
     }
   }
 
+  void on_activity() {
+    learned_->on_activity();
+    for (; refused_frames_ < agent_->refused_frames(); ++refused_frames_) {
+      log::dropped("a neighbour");
+    }
+  }
+
   void serve(Node& agent) {
+    agent_ = &agent;
     learned_.emplace(loop_, agent, state_.learned_of(plan_.agent.name),
                      state_.taught_of(plan_.agent.name));
     mesh_.attach(agent);
@@ -175,6 +166,8 @@ class AgentProcess {
   bool detached_;
   Loop loop_;
   Mesh mesh_;
+  const Node* agent_ = nullptr;
+  std::uint64_t refused_frames_ = 0;
   FrontDesk* desk_ = nullptr;
   std::optional<LearnedFile> learned_;
   std::vector<Loop::Watch> signals_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "live/net/socket.hpp"
+#include "live/system/log.hpp"
 #include "messages/codec.hpp"
 
 namespace gridq::live {
@@ -82,7 +83,11 @@ void Dialer::try_next() {
 }
 
 void Dialer::receive(std::optional<Envelope> envelope, std::string payload) {
-  if (!envelope || line_->stage == Line::Stage::ending) {
+  if (!envelope) {
+    log::dropped(to_text(call_.endpoint));
+    return;
+  }
+  if (line_->stage == Line::Stage::ending) {
     return;
   }
   if (envelope->kind == Envelope::Kind::refusal) {

@@ -72,7 +72,7 @@ struct Listener::State {
     std::optional<Envelope> envelope =
         parts.size() >= 2 ? decode<Envelope>(parts[1].to_string()) : std::nullopt;
     if (!envelope) {
-      log::warn("dropped a malformed message");
+      log::dropped("a peer");
       return;
     }
     const std::string route = parts[0].to_string();

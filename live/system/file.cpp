@@ -71,6 +71,12 @@ void File::sync() const {
   }
 }
 
+void File::sync_file_system() const {
+  if (::syncfs(descriptor_) != 0) {
+    throw_errno("cannot write " + name_);
+  }
+}
+
 Pipe Pipe::make() {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
@@ -96,8 +102,13 @@ bool try_write(const fs::path& path, std::string_view value) {
 void save_private(const fs::path& path, std::string_view bytes) {
   const fs::path draft = path.string() + ".new" + std::to_string(::getpid());
   const File file{draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW};
-  file.write(bytes);
-  file.sync();
+  try {
+    file.write(bytes);
+    file.sync();
+  } catch (const std::system_error&) {
+    remove_tree(draft);
+    throw;
+  }
   fs::rename(draft, path);
 }
 

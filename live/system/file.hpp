@@ -38,6 +38,8 @@ class File {
   std::string read_at(Bytes offset, Bytes size) const;
   std::string read_rest() const;
   void sync() const;
+  /// Quicker than syncing thousands of files one by one.
+  void sync_file_system() const;
 
  private:
   int descriptor_ = -1;

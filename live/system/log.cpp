@@ -7,7 +7,14 @@
 
 #include "agents/text/strings.hpp"
 
+#include <bit>
+
 namespace gridq::live::log {
+namespace {
+
+std::uint64_t dropped_count = 0;
+
+}  // namespace
 
 void open(const std::string& agent, const std::optional<std::filesystem::path>& file) {
   constexpr std::size_t largest_file = 4'000'000;
@@ -25,5 +32,13 @@ void open(const std::string& agent, const std::optional<std::filesystem::path>& 
 void write(bool warning, std::string_view text) {
   spdlog::log(warning ? spdlog::level::warn : spdlog::level::info, "{}", printable(text));
 }
+
+void dropped(std::string_view sender) {
+  if (std::has_single_bit(++dropped_count)) {
+    warn("dropped a malformed message from {}; {} so far", sender, dropped_count);
+  }
+}
+
+std::uint64_t dropped_messages() { return dropped_count; }
 
 }  // namespace gridq::live::log

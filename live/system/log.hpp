@@ -13,6 +13,10 @@ void open(const std::string& agent, const std::optional<std::filesystem::path>& 
 
 void write(bool warning, std::string_view text);
 
+/// Counts a malformed message. It logs the first, the second, the fourth, and so on.
+void dropped(std::string_view sender);
+std::uint64_t dropped_messages();
+
 template <class... Values>
 void info(fmt::format_string<Values...> format, Values&&... values) {
   write(false, fmt::format(format, std::forward<Values>(values)...));

@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "agents/config/grid_config.hpp"
@@ -120,6 +121,8 @@ TEST(Config, EachMistakeNamesItsLineAndARemedy) {
       {"[router.gr1]", 2, "rename one of them"},
       {"[router.'a/b']", 3, "letters, digits"},
       {"[link]", 3, "[[link]]"},
+      {fmt::format("[{}]", fmt::join(std::vector(300'000, 'a'), ".")), 3, "64 parts"},
+      {"count = 100000\n[broker.more]\ncount = 30", 4, "2000000 links"},
       {"[[link]]\nbetween = ['main']", 4, "two agents"},
       {"[[link]]\nbetween = ['main', 'main']", 4, "two different ones"},
       {"[class.a]\nreserve = 0.7\n[class.b]\nreserve = 0.7", 6, "keep their sum to 1"},

@@ -1,11 +1,13 @@
 gridq_test(live_test system
   SOURCES
+    dashboard_test.cpp
     hosts_test.cpp
     jobs_test.cpp
     journal_test.cpp
     learning_test.cpp
     parts_test.cpp
     processes_test.cpp
+    reliability_test.cpp
   USES gridq::live PkgConfig::ZeroMQ)
 add_dependencies(live_test gridq gridq-sim)
 

@@ -1,0 +1,67 @@
+#include "cli/live/dashboard/trend.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace gridq::cli {
+namespace {
+
+constexpr Duration between_samples{1};
+constexpr Duration remembered{600};
+
+}  // namespace
+
+void Trend::add(const Status& status, Time now) {
+  if (!samples_.empty() && now - samples_.back().time < between_samples) {
+    return;
+  }
+  Sample& sample = samples_.emplace_back(Sample{now});
+  for (const ClassStatus& one : status.classes) {
+    sample.classes[one.name] = one.counts;
+  }
+  while (now - samples_.front().time > remembered) {
+    samples_.pop_front();
+  }
+}
+
+report::Chart Trend::queues() const {
+  report::Chart chart{.title = "Queues", .x_label = "Seconds from now", .y_label = "Tasks waiting"};
+  for (const auto& [name, latest] : samples_.back().classes) {
+    report::Series& series = chart.series.emplace_back(report::Series{name});
+    for (const Sample& sample : samples_) {
+      const auto counts = sample.classes.find(name);
+      series.x.push_back(seconds_ago(sample));
+      series.y.push_back(
+          counts == sample.classes.end() ? 0 : static_cast<double>(counts->second.waiting));
+    }
+  }
+  return chart;
+}
+
+report::Chart Trend::outcomes() const {
+  report::Chart chart{.kind = report::Chart::Kind::stacked_areas,
+                      .title = "Deadlines",
+                      .x_label = "Seconds from now",
+                      .y_label = "Tasks ended per second",
+                      .series = {{"met"}, {"missed"}}};
+  const auto met_and_missed = [](const Sample& sample) {
+    std::array<double, 2> sums{};
+    for (const auto& [name, counts] : sample.classes) {
+      sums[0] += static_cast<double>(counts.completed - counts.late);
+      sums[1] += static_cast<double>(counts.late + counts.failed + counts.expired);
+    }
+    return sums;
+  };
+  for (std::size_t i = 1; i < samples_.size(); ++i) {
+    const double seconds = (samples_[i].time - samples_[i - 1].time).value();
+    for (std::size_t kind = 0; kind < 2; ++kind) {
+      // A broker that restarts counts from zero.
+      const double more = met_and_missed(samples_[i])[kind] - met_and_missed(samples_[i - 1])[kind];
+      chart.series[kind].x.push_back(seconds_ago(samples_[i]));
+      chart.series[kind].y.push_back(std::max(more, 0.0) / seconds);
+    }
+  }
+  return chart;
+}
+
+}  // namespace gridq::cli

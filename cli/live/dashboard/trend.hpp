@@ -1,0 +1,32 @@
+// What the dashboard has seen of the queues and the outcomes in the last minutes.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "messages/client.hpp"
+#include "report/body.hpp"
+
+namespace gridq::cli {
+
+class Trend {
+ public:
+  void add(const Status& status, Time now);
+
+  report::Chart queues() const;
+  report::Chart outcomes() const;
+
+ private:
+  struct Sample {
+    Time time;
+    std::map<std::string, Counts> classes;
+  };
+
+  double seconds_ago(const Sample& sample) const {
+    return (sample.time - samples_.back().time).value();
+  }
+
+  std::deque<Sample> samples_;
+};
+
+}  // namespace gridq::cli

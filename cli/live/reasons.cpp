@@ -1,0 +1,60 @@
+#include "cli/live/reasons.hpp"
+
+#include <fmt/core.h>
+
+#include "agents/text/strings.hpp"
+#include "cli/live/outcomes.hpp"
+
+namespace gridq::cli {
+
+Explanation ask_why(live::Client& client, const Selected& selected) {
+  const Counts& counts = selected.job.counts;
+  const TaskState wanted = counts.waiting > 0 ? TaskState::waiting : TaskState::failed;
+  TaskId task{selected.job.id, selected.ranges().front().first};
+  if (selected.job.is_array && counts.waiting + counts.failed > 0) {
+    client.each_record({selected.target(), wanted == TaskState::failed},
+                       [&](const TaskRecord& record) {
+                         task.task = record.state == wanted ? record.tasks.first : task.task;
+                         return record.state != wanted;
+                       });
+  }
+  return client.ask<Explanation>(Explain{task});
+}
+
+std::string state_and_cause(const Explanation& explanation) {
+  const auto& [record, reason] = explanation;
+  const std::string cause = reason.empty() ? describe_ending(record) : reason;
+  return fmt::format("{}{}{}{}", to_text(record.state), record.late ? " late" : "",
+                     cause.empty() ? "" : ": ", printable(cause));
+}
+
+std::vector<std::string> details_of(const Explanation& explanation) {
+  const auto& [record, reason] = explanation;
+  const Rationale& rationale = record.rationale;
+  std::vector<std::string> details;
+  if (const std::string ending = describe_ending(record); !reason.empty() && !ending.empty()) {
+    details.push_back("Its last try ended: " + printable(ending));
+  }
+  if (record.resource.empty()) {
+    return details;
+  }
+  details.push_back(fmt::format("It went to {}, {} that could take it.", printable(record.resource),
+                                rationale.candidates > 1
+                                    ? fmt::format("one of {} resources", rationale.candidates)
+                                    : "the only resource"));
+  if (rationale.service + rationale.wait == Duration{}) {
+    details.emplace_back("The policy had no estimate of its time there.");
+    return details;
+  }
+  details.push_back(fmt::format(
+      "Estimate there: {} of service after {} of waiting. Learned value: {:+.3f}.",
+      gridq::to_text(rationale.service), gridq::to_text(rationale.wait), rationale.learned));
+  if (!rationale.runner_up.empty()) {
+    details.push_back(fmt::format("Best of the others: {}, at {} in all.",
+                                  printable(rationale.runner_up),
+                                  gridq::to_text(rationale.runner_up_response)));
+  }
+  return details;
+}
+
+}  // namespace gridq::cli

@@ -1,0 +1,27 @@
+#include "live/desk/live_broker.hpp"
+
+namespace gridq::live {
+
+LiveBroker::LiveBroker(const Surroundings& surroundings, const PlacementTable& placements,
+                       Mesh& mesh, const Setup& setup)
+    : store(surroundings.clock, setup.journal_file),
+      files(surroundings.clock, setup.journal_file.parent_path(), journal,
+            {.on_failure =
+                 [this](Ticket ticket, std::string problem) {
+                   broker.on_cargo_failure(ticket, std::move(problem));
+                 },
+             .on_room = [this](Ticket ticket) { broker.on_cargo_room(ticket); },
+             .on_log = [this] { desk.on_news(); }}),
+      broker(surroundings,
+             {.placements = placements, .journal = journal, .cargo = files, .history = &history}),
+      services(surroundings.clock, broker, journal),
+      pruner(surroundings.clock, store, files, setup.retention),
+      admissions(office, mesh, setup.others, setup.neighbours),
+      desk(surroundings.clock, office, mesh, admissions, setup.welcome) {
+  journal.on_close([this] { pruner.on_job_closed(); });
+  store.on_commit([this] { desk.on_news(); });
+  history.brief(broker.placement());
+  journal.replay([this](ResumedJob job) { services.resume(std::move(job)); });
+}
+
+}  // namespace gridq::live

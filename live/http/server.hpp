@@ -1,0 +1,35 @@
+// A read-only HTTP server on the loopback. Boost.Beast does the protocol, behind this header.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace gridq::live {
+
+class HttpServer {
+ public:
+  struct Response {
+    std::string type;
+    std::string body;
+    unsigned status = 200;
+  };
+  /// Gets the path of a GET or a HEAD, without its query.
+  using Handler = std::function<Response(std::string_view path)>;
+
+  /// With port 0 the kernel chooses one. Throws if it cannot listen.
+  HttpServer(std::uint16_t port, Handler handler);
+  ~HttpServer();
+
+  std::uint16_t port() const;
+  /// Serves until the process ends.
+  void run();
+
+ private:
+  struct State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gridq::live

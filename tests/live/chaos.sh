@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Submits 2,000 jobs while it kills and restarts agents 50 times, each a random one of "$@".
+
+chaos() {
+  local victims=("$@") seed=${GRIDQ_CHAOS_SEED:-1} kills submitter pid
+  RANDOM=$seed
+  grid <<'CONFIG'
+[router.hub]
+count = 2
+[resource.r]
+count = 2
+cores = 2
+[[link]]
+between = ["main", "hub"]
+[[link]]
+between = ["hub", "r"]
+CONFIG
+  touch ran
+  # shellcheck disable=SC2016
+  seq 2000 | xargs -P 4 -I @ gridq submit -- sh -c 'echo $GRIDQ_JOB >>ran; sleep 0.01' >ids 2>errors &
+  submitter=$!
+  for ((kills = 1; kills <= 50; ++kills)); do
+    await has_lines ran $((kills * 38))
+    pid=$(agent "${victims[RANDOM % ${#victims[@]}]}" pid)
+    kill -KILL "$pid"
+    await gone "$pid"
+    gridq up --detach 2>/dev/null
+  done
+  wait "$submitter" || { cat errors >&2 && false; }
+  gridq wait all 2>/dev/null
+  echo "ids: $(sort -u ids | wc -l), completed: $(count all completed) of $(gridq jobs all --json | jq length)," \
+    "never ran: $(sort -u ids | comm -23 - <(sort -u ran) | wc -l)"
+  echo "ran twice: $(sort ran | uniq -d | wc -l)"
+}
+
+has_lines() { (($(wc -l <"$1") >= $2)); }

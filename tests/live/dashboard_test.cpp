@@ -1,0 +1,87 @@
+#include "agents/text/strings.hpp"
+#include "tests/live/live_grid.hpp"
+#include "tests/support/browser.hpp"
+
+namespace gridq::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::StartsWith;
+
+class Dashboard : public LiveGrid {
+ protected:
+  Dashboard()
+      : url(trim(run(R"sh(grid <<<'[class."a \"quoted\" class"]
+                                   [router.hub]
+                                   [resource.near]
+                                   [resource.far]
+                                   [[link]]
+                                   between = ["main", "hub"]
+                                   [[link]]
+                                   between = ["hub", "near"]
+                                   [[link]]
+                                   between = ["hub", "far"]'
+                          gridq run --class 'a "quoted" class' --name '<img src=x onerror=alert(1)>' -- true
+                          gridq submit --require gpu --array 1-3 -- true >/dev/null 2>&1
+                          gridq dashboard --port 0 >url 2>errors </dev/null &
+                          echo $! >dashboard.pid && await test -s url && cat url)sh"))) {}
+  ~Dashboard() override { box.run("kill $(cat dashboard.pid)"); }
+
+  std::string curl(const std::string& path, const std::string& flags = {}) const {
+    return run("curl --noproxy '*' -sS " + flags + " '" + url + path + "'");
+  }
+
+  std::string status_of(const std::string& path, const std::string& flags = {}) const {
+    return curl(path, "-o /dev/null -w '%{http_code}' " + flags);
+  }
+
+  const std::string url;
+};
+
+TEST_F(Dashboard, ShowsTheGridAndWhyEachJobIsWhereItIsAndNamesStayText) {
+  EXPECT_THAT(
+      browse(box, url, 3),
+      AllOf(HasSubstr("2 of 2"), HasSubstr(R"(class="router up")"), HasSubstr("<line"),
+            HasSubstr("100.0%"), HasSubstr("<canvas"), HasSubstr(R"(far lacks the tag "gpu")"),
+            HasSubstr("It went to "), HasSubstr(R"(<a href="/jobs/2">)"),
+            HasSubstr("&lt;img src=x onerror=alert(1)&gt;"), Not(HasSubstr("<img"))));
+  EXPECT_THAT(browse(box, url + "jobs/2.2"), HasSubstr("2.2 waiting: it fits no resource"));
+}
+
+TEST_F(Dashboard, ListensAndAnswersOnlyAsTheLoopbackAndChangesNothing) {
+  EXPECT_THAT(url, StartsWith("http://127.0.0.1:"));
+  EXPECT_EQ(status_of("", "-H 'Host: localhost:9999'"), "200");
+  for (const std::string host : {"example.org", "localhost.example.org", "127.0.0.1:80@x", ""}) {
+    EXPECT_EQ(status_of("metrics", "-H 'Host: " + host + "'"), "403") << host;
+  }
+  EXPECT_EQ(status_of("", "-X POST"), "405");
+  EXPECT_EQ(status_of("", "--head"), "200");
+  EXPECT_EQ(status_of("jobs/99") + status_of("jobs/<b>") + status_of("other"), "404404404");
+  EXPECT_THAT(curl("jobs/<b>x"), Not(HasSubstr("<b>x")));
+}
+
+TEST_F(Dashboard, MetricsFollowTheGridAndOutliveItsBroker) {
+  EXPECT_THAT(
+      curl("metrics"),
+      AllOf(HasSubstr("gridq_up 1\n"), HasSubstr(R"(gridq_agent_up{agent="hub",role="router"} 1)"),
+            HasSubstr(R"(ended_total{class="a \"quoted\" class",outcome="completed"} 1)"),
+            HasSubstr(R"(,state="waiting"} 3)"), HasSubstr("gridq_resource_share{")));
+  run("gridq down");
+  EXPECT_THAT(curl("metrics"), HasSubstr("gridq_up 0\n"));
+  EXPECT_THAT(curl("blocks/"), HasSubstr("gridq up"));
+  run("gridq up --detach");
+  EXPECT_THAT(curl("metrics"), HasSubstr("gridq_up 1\n"));
+}
+
+TEST_F(Dashboard, PromtoolAcceptsTheMetrics) {
+  if (box.run("command -v promtool").exit_code != 0) {
+    GTEST_SKIP() << "promtool, of the package prometheus, is not installed";
+  }
+  box.write("metrics", curl("metrics"));
+  EXPECT_EQ(run("test -s metrics && promtool check metrics <metrics 2>&1"), "");
+}
+
+}  // namespace
+}  // namespace gridq::testing
