@@ -124,6 +124,7 @@ struct Usage {
   peakMemory @2 :UInt64;
   meanMemory @3 :UInt64;  # Resident, over all its processes.
   service @4 :Float64;    # The wall time, less what it gave up to other jobs of the resource.
+  queued @5 :Float64;     # What a batch system such as Slurm took besides, mostly in its queue.
 }
 
 struct ClassReport {
@@ -176,6 +177,7 @@ struct Renew {
 
 struct Farewell {
   # Resource to broker: it is stopping as planned, and has ended the attempts that it held.
+  # One that fronts a batch system sends none: its attempts run on, and its successor holds them.
 }
 
 struct Holdings {

@@ -87,6 +87,7 @@ struct Usage {
   Bytes peak_memory;
   Bytes mean_memory;
   Duration service;
+  Duration queued;
 };
 
 struct ClassReport {

@@ -24,6 +24,9 @@ class Executor : public Spool {
   virtual void prepare(Ticket ticket, const Dispatch& dispatch) = 0;
   /// `Resource::on_exit` follows, also if it cannot be started or is stopped.
   virtual void start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) = 0;
+  /// Whether `start` only hands the job to a batch system. `Resource::on_launch` then follows when
+  /// it runs, and the Usage of its exit has the time that it was queued.
+  virtual bool has_own_queue() const { return false; }
   virtual void stop(Ticket ticket) = 0;
   virtual void move(Ticket ticket, std::size_t lane) = 0;
   /// Follows every start, move and exit.

@@ -69,20 +69,32 @@ bool Resource::comes_by_present_path(const Path& path, const Message& message) {
   return true;
 }
 
-void Resource::on_dispatch(AgentId broker, const Dispatch& dispatch) {
+Resource::Attempt& Resource::enter(const Dispatch& dispatch, Bytes received) {
   const Ticket ticket = ticket_of(dispatch.attempt);
-  if (dispatch.attempt.broker != broker || attempts_.contains(ticket)) {
-    return;
-  }
+  const AgentId broker = dispatch.attempt.broker;
   const RunQueue::Terms terms{.job_class = settings().classes.known_or_last(dispatch.job_class),
                               .needs = dispatch.needs,
                               .deadline = now() + dispatch.time_left,
                               .return_time = dispatch.return_time,
                               .service = dispatch.service};
-  Attempt& attempt =
-      attempts_[ticket] = {broker, dispatch.attempt.task.job, terms, dispatch.input_size};
+  transfers_.open(ticket, {broker, dispatch.job_class, terms.deadline}, received);
+  return attempts_[ticket] = {broker, dispatch.attempt.task.job, terms, dispatch.input_size};
+}
+
+void Resource::adopt(const Dispatch& dispatch) {
+  Attempt& attempt = enter(dispatch, dispatch.input_size);
+  attempt.stage = Stage::running;
+  count_threads(attempt, true);
+  queue_.add_running(ticket_of(dispatch.attempt), attempt.terms);
+}
+
+void Resource::on_dispatch(AgentId broker, const Dispatch& dispatch) {
+  const Ticket ticket = ticket_of(dispatch.attempt);
+  if (dispatch.attempt.broker != broker || attempts_.contains(ticket)) {
+    return;
+  }
+  Attempt& attempt = enter(dispatch, {});
   executor_.prepare(ticket, dispatch);
-  transfers_.open(ticket, {broker, dispatch.job_class, terms.deadline});
   if (dispatch.needs.cpus == 0 || !dispatch.needs.fit(capacity_)) {
     // The broker may not have heard yet that this agent restarted with less.
     finish(attempt,
@@ -146,8 +158,15 @@ void Resource::on_tend(AgentId broker, const Tend& tend) {
 }
 
 void Resource::on_start(Ticket ticket) {
+  attempts_.at(ticket).stage = Stage::running;
+  if (!executor_.has_own_queue()) {
+    on_launch(ticket);
+  }
+}
+
+void Resource::on_launch(Ticket ticket) {
   Attempt& attempt = attempts_.at(ticket);
-  attempt.stage = Stage::running;
+  attempt.launched = true;
   send(attempt.broker, Started{ticket});
 }
 
@@ -159,7 +178,10 @@ void Resource::on_output(Ticket ticket, Bytes size) {
 
 void Resource::on_exit(Ticket ticket, Ending ending, Usage usage, Bytes output_size) {
   Attempt& attempt = attempts_.at(ticket);
-  usage.service = std::min(queue_.on_exit(ticket, ending.succeeded()), usage.wall);
+  // To a broker, a batch system with a long queue is a slow resource.
+  const auto measured =
+      executor_.has_own_queue() ? std::optional{usage.queued + usage.wall} : std::nullopt;
+  usage.service = std::min(queue_.on_exit(ticket, ending.succeeded(), measured), usage.wall);
   count_threads(attempt, false);
   if (attempt.stage == Stage::stopping) {
     executor_.discard(ticket);
@@ -220,7 +242,7 @@ void Resource::on_renew(AgentId broker, const Renew& renew) {
     }
     holdings.attempts.push_back({.ticket = ticket,
                                  .has_input = attempt.stage > Stage::receiving,
-                                 .started = attempt.stage > Stage::queued});
+                                 .started = attempt.launched || attempt.stage == Stage::finished});
     if (attempt.stage == Stage::finished) {
       send(broker, attempt.result);
     }

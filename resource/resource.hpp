@@ -13,6 +13,11 @@ class Resource final : public Node {
  public:
   Resource(const Surroundings& surroundings, Capacity capacity, Executor& executor);
 
+  /// Before any link is up: an attempt that the executor started for an earlier agent, and still
+  /// has. Its output must go on from what that agent sent.
+  void adopt(const Dispatch& dispatch);
+  /// The attempt has left the executor's own queue, and runs.
+  void on_launch(Ticket ticket);
   /// A running attempt's output has grown to this size.
   void on_output(Ticket ticket, Bytes size);
   /// All of the attempt's processes are gone.
@@ -31,6 +36,8 @@ class Resource final : public Node {
     RunQueue::Terms terms;
     Bytes input_size;
     Stage stage{};
+    /// Under an executor with its own queue, this comes some time into the running stage.
+    bool launched = false;
     /// Once it is finished.
     Result result;
   };
@@ -43,6 +50,7 @@ class Resource final : public Node {
   void load_tables(Learned& learned) override;
 
   bool comes_by_present_path(const Path& path, const Message& message);
+  Attempt& enter(const Dispatch& dispatch, Bytes received);
   void on_dispatch(AgentId broker, const Dispatch& dispatch);
   void on_release(AgentId broker, Ticket ticket);
   void on_renew(AgentId broker, const Renew& renew);

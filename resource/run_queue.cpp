@@ -47,7 +47,7 @@ RunQueue::Line& RunQueue::line_of(const Job& job) {
                                   : lanes_[job.lane].waiting;
 }
 
-void RunQueue::add(Ticket ticket, const Terms& terms) {
+RunQueue::Job& RunQueue::line_up(Ticket ticket, const Terms& terms) {
   const Sharing::Order order = sharing_->order();
   Job& job = jobs_[ticket];
   job = {.ticket = ticket,
@@ -56,6 +56,20 @@ void RunQueue::add(Ticket ticket, const Terms& terms) {
          .lane = order == Sharing::Order::equal ? 0 : index_of(terms.job_class)};
   job.lane = terms.needs.is_replica() ? replica_lane() : job.lane;
   line_of(job).emplace(job.rank, &job);
+  return job;
+}
+
+void RunQueue::add(Ticket ticket, const Terms& terms) {
+  line_up(ticket, terms);
+  rebalance();
+}
+
+void RunQueue::add_running(Ticket ticket, Terms terms) {
+  // The resource may have had more when the job started.
+  terms.needs.memory = std::min(terms.needs.memory, free_memory_);
+  terms.needs.gpus = std::min(terms.needs.gpus, static_cast<std::uint32_t>(free_gpus_.size()));
+  advance();
+  occupy(line_up(ticket, terms));
   rebalance();
 }
 
@@ -78,7 +92,7 @@ void RunQueue::give_back(const Job& job) {
   std::ranges::sort(free_gpus_);
 }
 
-Duration RunQueue::on_exit(Ticket ticket, bool succeeded) {
+Duration RunQueue::on_exit(Ticket ticket, bool succeeded, std::optional<Duration> measured) {
   advance();
   Job& job = jobs_.at(ticket);
   give_back(job);
@@ -89,7 +103,7 @@ Duration RunQueue::on_exit(Ticket ticket, bool succeeded) {
     rebalance();
     return {};
   }
-  const Duration attained = leave(job);
+  const Duration attained = measured.value_or(leave(job));
   // A job that ended early tells nothing of how long jobs take, so failing never looks fast.
   Average& service = service_[index_of(job.terms.job_class)];
   if (succeeded || (service.known() && attained.value() > service.mean())) {
@@ -251,7 +265,7 @@ void RunQueue::start_what_fits() {
   }
 }
 
-void RunQueue::start(Job& job) {
+void RunQueue::occupy(Job& job) {
   line_of(job).erase(job.rank);
   free_memory_ -= job.terms.needs.memory;
   job.gpus.assign(free_gpus_.begin(), free_gpus_.begin() + job.terms.needs.gpus);
@@ -261,6 +275,10 @@ void RunQueue::start(Job& job) {
   } else {
     enter(job, job.lane, {});
   }
+}
+
+void RunQueue::start(Job& job) {
+  occupy(job);
   executor_.start(job.ticket, job.lane, job.gpus);
   on_start_(job.ticket);
 }

@@ -30,12 +30,14 @@ class RunQueue {
            std::function<void(Ticket)> on_start);
 
   void add(Ticket ticket, const Terms& terms);
+  /// One that runs already, whether or not there is room for it.
+  void add_running(Ticket ticket, Terms terms);
   /// A running job keeps its cores until its exit.
   void remove_waiting(Ticket ticket);
   /// No replica starts while another is on its way out, since it may need that one's place.
   void on_stopping(Ticket ticket);
-  /// Returns the service that the job has had.
-  Duration on_exit(Ticket ticket, bool succeeded);
+  /// Returns the service that the job has had: the `measured` one, if its executor knows better.
+  Duration on_exit(Ticket ticket, bool succeeded, std::optional<Duration> measured);
   void on_reward(Ticket ticket, bool met);
 
   /// Whether the replicas leave enough memory and GPUs for it ever to start.
@@ -81,6 +83,7 @@ class RunQueue {
     std::set<Ticket> stopping;
   };
 
+  Job& line_up(Ticket ticket, const Terms& terms);
   Line& line_of(const Job& job);
   Job* first_with_a_slot(const std::optional<Rank>& blocked) const;
   std::size_t spare_lane() const { return lanes_.size() - 1; }
@@ -96,6 +99,7 @@ class RunQueue {
   void start_what_fits();
   bool has_slot(const Job& job) const;
   bool has_memory_and_gpus(const Job& job) const;
+  void occupy(Job& job);
   void start(Job& job);
   void enter(Job& job, std::size_t lane, Duration attained);
   Duration leave(Job& job);

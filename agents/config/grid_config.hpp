@@ -15,7 +15,7 @@
 namespace gridq {
 
 /// `automatic` runs processes, and containers too if the machine has a runtime.
-enum class ExecutorKind : std::uint8_t { automatic, process, container };
+enum class ExecutorKind : std::uint8_t { automatic, process, container, slurm };
 
 struct ContainerConfig {
   /// The runtime's program and its global arguments. If empty, Podman or Docker is looked for.
@@ -24,6 +24,19 @@ struct ContainerConfig {
   std::vector<std::string> options;
   /// For jobs that name none.
   std::string image;
+};
+
+struct SlurmConfig {
+  /// Empty for the cluster's default.
+  std::string partition;
+  /// More arguments for `sbatch`.
+  std::vector<std::string> options;
+  /// One that the cluster's nodes see too. If empty, the agent's state folder.
+  std::filesystem::path folder;
+  /// Where the nodes have `gridq`. If empty, where the agent has it.
+  std::filesystem::path program;
+  /// Between two listings of the jobs' states.
+  Duration poll{10};
 };
 
 /// A broker forgets an ended job once it is older than `age`, or `jobs` others have ended since.
@@ -58,6 +71,7 @@ struct AgentConfig {
   std::optional<Speed> speed;
   ExecutorKind executor{};
   ContainerConfig container;
+  SlurmConfig slurm;
 };
 
 struct LinkConfig {

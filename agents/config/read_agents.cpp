@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <limits>
 #include <set>
@@ -22,6 +23,8 @@ namespace {
 
 constexpr std::uint32_t most_members = 100'000;
 constexpr std::size_t most_agents = 500'000;
+constexpr std::array slurm_keys{"slurm_partition", "slurm_options", "slurm_folder", "slurm_program",
+                                "slurm_poll"};
 
 std::vector<std::string> keys_of(Role role) {
   std::vector<std::string> keys{"count", "address", "listen", "machine", "host", "hosts"};
@@ -33,6 +36,7 @@ std::vector<std::string> keys_of(Role role) {
   if (role == Role::resource) {
     keys.insert(keys.end(), {"cores", "memory", "gpus", "tags", "shared", "speed", "executor",
                              "image", "container_runtime", "container_options"});
+    keys.insert(keys.end(), slurm_keys.begin(), slurm_keys.end());
   }
   std::ranges::copy(policy_keys(), std::back_inserter(keys));
   return keys;
@@ -46,16 +50,53 @@ std::optional<Address> read_address(const Section& table, std::string_view key) 
   return table.blaming(key, [&] { return Address::parse(*text); });
 }
 
+void check_sbatch_option(const Section& table, std::string_view option) {
+  // With any of these the agent would not find its jobs, or they would not run its script.
+  constexpr std::array reserved{"--array",   "--chdir",     "--clusters", "--job-name", "--output",
+                                "--requeue", "--test-only", "--wait",     "--wrap"};
+  const std::string_view name = option.substr(0, option.find('='));
+  if (!name.starts_with("--") || name.size() == 2 || name.find(' ') != std::string_view::npos) {
+    table.refuse("slurm_options",
+                 fmt::format(R"("{}" is no long option; write each like "--account=lab")",
+                             printable(option)));
+  }
+  if (std::ranges::count(reserved, name) > 0) {
+    table.refuse("slurm_options",
+                 fmt::format("gridq cannot follow its jobs with {}; remove it", name));
+  }
+}
+
+SlurmConfig read_slurm(const Section& table, const GridConfig& config) {
+  const auto path = [&](std::string_view key) -> std::filesystem::path {
+    const std::string written = table.text(key).value_or("");
+    return written.empty() ? "" : std::filesystem::absolute(config.file.parent_path() / written);
+  };
+  SlurmConfig slurm{table.text("slurm_partition").value_or(""), table.texts("slurm_options"),
+                    path("slurm_folder"), path("slurm_program")};
+  slurm.poll = table.positive<Duration>("slurm_poll").value_or(slurm.poll);
+  for (const std::string& option : slurm.options) {
+    check_sbatch_option(table, option);
+  }
+  return slurm;
+}
+
 void read_executor(const Section& table, const GridConfig& config, AgentConfig& agent) {
-  const std::optional<std::string> executor = table.one_of("executor", {"process", "container"});
+  const std::optional<std::string> executor =
+      table.one_of("executor", {"process", "container", "slurm"});
+  for (const char* const key : slurm_keys) {
+    if (executor != "slurm" && table.has(key)) {
+      table.refuse(key, R"(this resource does not use Slurm; write executor = "slurm")");
+    }
+  }
+  agent.slurm = read_slurm(table, config);
   ContainerConfig& container = agent.container;
   container = {table.texts("container_runtime"), table.texts("container_options"),
                table.text("image").value_or("")};
   if (executor == "container" || !container.image.empty()) {
     agent.executor = ExecutorKind::container;
   }
-  if (executor == "process") {
-    agent.executor = ExecutorKind::process;
+  if (executor == "process" || executor == "slurm") {
+    agent.executor = executor == "slurm" ? ExecutorKind::slurm : ExecutorKind::process;
     for (const char* const key : {"image", "container_runtime", "container_options"}) {
       if (table.has(key)) {
         table.refuse(key, R"(this resource runs no containers; write executor = "container")");

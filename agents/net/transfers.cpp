@@ -21,8 +21,8 @@ Transfers::Exchange* Transfers::find(Ticket ticket, AgentId peer) {
   return found != exchanges_.end() && found->second.terms.peer == peer ? &found->second : nullptr;
 }
 
-void Transfers::open(Ticket ticket, const Terms& terms) {
-  exchanges_.emplace(ticket, Exchange{.terms = terms});
+void Transfers::open(Ticket ticket, const Terms& terms, Bytes received) {
+  exchanges_.emplace(ticket, Exchange{.terms = terms, .received = received, .reported = received});
 }
 
 void Transfers::offer(Ticket ticket, Bytes size) {

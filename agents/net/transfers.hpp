@@ -24,8 +24,8 @@ class Transfers {
 
   Transfers(Node& node, Spool& spool) : node_(node), spool_(spool) {}
 
-  /// Both directions of one attempt.
-  void open(Ticket ticket, const Terms& terms);
+  /// Both directions of one attempt. The spool may have `received` some in an earlier life.
+  void open(Ticket ticket, const Terms& terms, Bytes received = {});
   /// The spool now has this much to send in all.
   void offer(Ticket ticket, Bytes size);
   Bytes received(Ticket ticket) const { return exchanges_.at(ticket).received; }

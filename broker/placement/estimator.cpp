@@ -205,7 +205,7 @@ void Estimator::on_ended(const Placed& attempt, const Result* result, Time now) 
     return;
   }
   if (predictions_ && result->ending.succeeded()) {
-    predictions_->on_success(attempt, prediction::service_in(result->usage),
+    predictions_->on_success(attempt, result->usage.queued + prediction::service_in(result->usage),
                              mean_time(*attempt.job, kinds_.find(*attempt.job), *attempt.site));
   }
   SiteView& view = view_of(*attempt.site);
@@ -222,7 +222,7 @@ void Estimator::on_ended(const Placed& attempt, const Result* result, Time now) 
     profile.cpu.add(own_there.cpu.value());
     profile.output.add(result->output_size.real());
     profile.service.add((own_there.cpu + transfers).value());
-    kinds_.on_success(attempt, result->usage.wall);
+    kinds_.on_success(attempt, result->usage.queued + result->usage.wall);
   }
 }
 

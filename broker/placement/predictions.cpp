@@ -46,7 +46,7 @@ void Predictions::recall(const HistoryRecord& record) {
   if (record.state != TaskState::completed) {
     return;
   }
-  const Duration service = prediction::service_in(record.usage);
+  const Duration service = record.usage.queued + prediction::service_in(record.usage);
   Average& mean = recalled_means_[{record.class_name, record.resource}];
   learn(record.name, record.resource, {record.data_size, service}, Duration{mean.mean()});
   mean.add(service.value());

@@ -33,7 +33,7 @@ std::set<std::string> distinct(const std::vector<std::string>& names) {
 void check_amounts(const HistoryRecord& record) {
   const auto is_sane = [](double amount) { return amount >= 0 && amount < 1e18; };
   const Usage& usage = record.usage;
-  if (!std::ranges::all_of(std::vector{usage.wall, usage.cpu, usage.service}, is_sane,
+  if (!std::ranges::all_of(std::vector{usage.wall, usage.cpu, usage.service, usage.queued}, is_sane,
                            &Duration::value) ||
       !std::ranges::all_of(record.loads, is_sane, &NodeLoad::load)) {
     throw InputError("a record has a time or a load that is negative or endless");

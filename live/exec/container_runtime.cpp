@@ -50,7 +50,7 @@ void add_variables(const std::vector<std::string>& environment, ContainerRuntime
 }  // namespace
 
 std::optional<ContainerRuntime> ContainerRuntime::find(const AgentConfig& agent) {
-  if (agent.executor == ExecutorKind::process) {
+  if (agent.executor == ExecutorKind::process || agent.executor == ExecutorKind::slurm) {
     return std::nullopt;
   }
   const ContainerConfig& config = agent.container;

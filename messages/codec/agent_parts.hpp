@@ -36,6 +36,7 @@ void map(auto io, Is<Usage> auto& usage) {
   GRIDQ_FIELD(PeakMemory, usage.peak_memory);
   GRIDQ_FIELD(MeanMemory, usage.mean_memory);
   GRIDQ_FIELD(Service, usage.service);
+  GRIDQ_FIELD(Queued, usage.queued);
 }
 
 }  // namespace gridq::codec
