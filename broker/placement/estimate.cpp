@@ -4,7 +4,6 @@
 #include <cmath>
 #include <functional>
 #include <utility>
-#include "/tmp/knob.hpp"
 
 namespace gridq {
 namespace {
@@ -48,8 +47,6 @@ bool EstimatePlacement::is_open(const Prospect& prospect, const Site& site,
   if (estimate.rivals < cores || (estimate.known && !late_binding_)) {
     return true;
   }
-  if (estimate.known && prospect.times != nullptr && knob("H", 0) > 0)
-    return true;
   if (!estimate.known || prospect.kind == nullptr) {
     return false;
   }
@@ -129,14 +126,9 @@ Decision EstimatePlacement::bind_late(const Prospect& prospect, const WaitingJob
   Prospect chosen = prospect;
   const bool may_wait = prospect.kind != nullptr && !prospect.kind->is_erratic();
   if (may_wait && !std::ranges::all_of(options_, &Option::open)) {
-    if (prospect.times == nullptr || knob("G", 1) > 0)
-      add_backlog(waiting, candidates.size());
+    add_backlog(waiting, candidates.size());
     const Option& best = favourite(prospect);
     if (!best.open) {
-      if (prospect.times != nullptr && knob("F", 0) > 0) {
-        std::erase_if(options_, [&](const Option& option) { return &option != &best; });
-        return choose(prospect, now);
-      }
       // If it stays busy its estimate grows, so that in the end another looks better.
       return Hold{now + std::max(best.estimate.response() / 4, turnaround)};
     }
@@ -144,9 +136,7 @@ Decision EstimatePlacement::bind_late(const Prospect& prospect, const WaitingJob
     const JobView* safe = waiting.first_due_after(now + best.estimate.service() * comfortable);
     if (!prospect.doomed && safe != nullptr) {
       const Prospect other = estimator_.prospect_of(*safe);
-      chosen = other.kind == prospect.kind && (prospect.times == nullptr || knob("E", 0) > 0)
-                   ? other
-                   : prospect;
+      chosen = other.kind == prospect.kind ? other : prospect;
     }
   }
   std::erase_if(options_, std::not_fn(&Option::open));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include "/tmp/knob.hpp"
 
 namespace gridq {
 namespace {
@@ -78,8 +77,7 @@ Prospect Estimator::prospect_of(const JobView& job) const {
 }
 
 Duration Estimator::wait_at(const Prospect& prospect, const Site& site, const SiteView& view,
-                            Duration cpu, Time now) const {
-  const double freshness = std::exp(-((now - view.reported) / prospect.horizon));
+                            Duration cpu, double freshness) const {
   const std::size_t own = index_of(prospect.job->job_class);
   const double cores = site.capacity.cores;
   const Duration own_bottleneck = bottleneck(site, own, cpu);
@@ -99,11 +97,7 @@ Duration Estimator::wait_at(const Prospect& prospect, const Site& site, const Si
       const Duration known_work = there.predicted_work / cores;
       const Duration rest =
           bottleneck(site, i, cpu_time(view, i)) * (count - there.predicted_threads);
-      ahead += (std::max(known_work - (now - there.progressed) * knob("C", 0), known_work * 0.1) +
-                rest) *
-                   knob("A", 2.25) +
-               own_bottleneck * (count * knob("B", 0));
-      slowdown += cpu * knob("D", 0);
+      ahead += (known_work + rest) * behind_own_class;
     } else if (i == own) {
       ahead += own_bottleneck * (behind_own_class * count);
     } else if (const Duration each = bottleneck(site, i, cpu_time(view, i));
@@ -137,13 +131,9 @@ Estimate Estimator::estimate(const Prospect& prospect, const Site& site, Time no
                     .input = job.input_size / site.rate,
                     .cpu = cpu * fade,
                     .output = transfer_time(classes_[own].output, site),
-                    .wait = wait_at(prospect, site, view, cpu, now) * fade,
+                    .wait = wait_at(prospect, site, view, cpu, std::exp(-age)) * fade,
                     .rivals = site.threads[own] - (prospect.doomed ? 0 : there.doomed_threads),
                     .predicted = predicted};
-  if (predicted > Duration{} && job.deadline < never && !prospect.doomed && knob("P", 0) > 0) {
-    const Duration excess = estimate.service() - (job.deadline - now) * knob("M", 0.7);
-    estimate.wait += std::max(excess, Duration{}) * knob("P", 0);
-  }
   if (estimate.rivals >= site.capacity.cores) {
     estimate.silence = now - there.progressed;
     estimate.wait += std::max(estimate.silence - estimate.service(), Duration{}) * overrun_share;

@@ -97,7 +97,7 @@ class Estimator {
   Duration bottleneck(const Site& site, std::size_t job_class, Duration cpu) const;
   /// `freshness` is the weight of the latest report against the usual ones.
   Duration wait_at(const Prospect& prospect, const Site& site, const SiteView& view, Duration cpu,
-                   Time now) const;
+                   double freshness) const;
 
   std::vector<ClassProfile> classes_;
   std::vector<SiteView> sites_;
