@@ -3,6 +3,7 @@ project(gridq VERSION 0.1.0 LANGUAGES C CXX)  # Cap'n Proto's package probes wit
 
 option(GRIDQ_TESTS "Build the tests and benchmarks" ON)
 option(GRIDQ_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(GRIDQ_FUZZ "Build for libFuzzer, which takes Clang" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)

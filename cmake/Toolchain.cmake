@@ -32,6 +32,11 @@ if(GRIDQ_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+if(GRIDQ_FUZZ)
+  add_compile_options(-fsanitize=address,fuzzer-no-link -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,fuzzer-no-link)
+endif()
+
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM)
   # With relative paths, a second checkout hits the cache of the first.

@@ -43,6 +43,7 @@ struct SlurmConfig {
 struct Retention {
   Duration age{30 * 86'400};
   std::uint32_t jobs = 100'000;
+  std::uint32_t history = 200'000;
 };
 
 struct AgentConfig {

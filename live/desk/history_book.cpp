@@ -85,7 +85,8 @@ void HistoryBook::insert(const HistoryRecord& record) {
 }
 
 void HistoryBook::trim() {
-  const std::uint64_t excess = bound_ / trimmed_part + 1;
+  // More than the bound are there after it has been lowered.
+  const std::uint64_t excess = records_ - bound_ + bound_ / trimmed_part + 1;
   const auto [name, count] = [&] {
     auto row =
         store_.query("SELECT name, count(*) FROM history GROUP BY name ORDER BY 2 DESC LIMIT 1");

@@ -10,11 +10,9 @@ namespace gridq::live {
 
 class HistoryBook final : public HistoryLog {
  public:
-  static constexpr std::uint64_t usual_bound = 200'000;
-
   /// Past `bound` records, the oldest of the commonest name go first, so that one huge array does
   /// not wipe out what is known of all other jobs.
-  explicit HistoryBook(Store& store, std::uint64_t bound = usual_bound);
+  HistoryBook(Store& store, std::uint64_t bound);
 
   /// Gives a policy that has just been made the classifiers, and the latest records of each name.
   void brief(Placement& placement) const;

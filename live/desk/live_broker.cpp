@@ -12,6 +12,7 @@ LiveBroker::LiveBroker(const Surroundings& surroundings, const PlacementTable& p
                  },
              .on_room = [this](Ticket ticket) { broker.on_cargo_room(ticket); },
              .on_log = [this] { desk.on_news(); }}),
+      history(store, setup.retention.history),
       broker(surroundings,
              {.placements = placements, .journal = journal, .cargo = files, .history = &history}),
       services(surroundings.clock, broker, journal),

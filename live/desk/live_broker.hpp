@@ -23,7 +23,7 @@ struct LiveBroker {
   Store store;
   SqliteJournal journal{store};
   JobFiles files;
-  HistoryBook history{store};
+  HistoryBook history;
   Broker broker;
   ServiceDesk services;
   Pruner pruner;

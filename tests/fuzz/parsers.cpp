@@ -1,0 +1,205 @@
+// Every parser that gridq has of its own, in families. An input's first byte picks the parser.
+#include "agents/learning/learned.hpp"
+#include "agents/text/strings.hpp"
+#include "agents/units.hpp"
+#include "broker/history_csv.hpp"
+#include "broker/policies.hpp"
+#include "broker/services/policies/model.hpp"
+#include "cli/common/files.hpp"
+#include "cli/live/arrays.hpp"
+#include "cli/plan/batch/readers.hpp"
+#include "cli/plan/batch/writers.hpp"
+#include "cli/plan/pack/readers.hpp"
+#include "cli/service/service_file.hpp"
+#include "live/files/placeholders.hpp"
+#include "live/grid/access.hpp"
+#include "planner/classify/classifiers.hpp"
+#include "sim/platform/platform_file.hpp"
+#include "sim/workload/batsim.hpp"
+#include "sim/workload/clock_text.hpp"
+#include "sim/workload/job_list.hpp"
+#include "sim/workload/swf.hpp"
+#include "tests/fuzz/targets.hpp"
+#include "tests/support/sandbox.hpp"
+
+namespace gridq::testing {
+namespace {
+
+namespace batches = cli::batches;
+namespace pack = cli::pack;
+using Text = const std::string&;
+
+struct Parser {
+  /// May throw an InputError, and nothing else.
+  std::function<void(Text)> parse;
+  std::vector<std::string> samples;
+};
+
+FuzzTarget family(std::string name, std::vector<Parser> (*make)()) {
+  const auto seeds = [make] {
+    std::vector<std::string> inputs;
+    for (char number = 0; const Parser& parser : make()) {
+      for (Text sample : parser.samples) {
+        inputs.push_back(number + sample);
+      }
+      ++number;
+    }
+    return inputs;
+  };
+  const auto feed = [make, parsers = std::vector<Parser>{}](std::string_view input) mutable {
+    if (parsers.empty()) {
+      parsers = make();
+    }
+    const std::size_t number = input.empty() ? 0 : static_cast<unsigned char>(input[0]);
+    try {
+      parsers[number % parsers.size()].parse(std::string{input.substr(input.empty() ? 0 : 1)});
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  };
+  return {std::move(name), seeds, feed};
+}
+
+std::string example(Text name) {
+  return cli::read_file(source_file("configs/" + name), largest_config);
+}
+
+void assemble_on_roomy_nodes(pack::Draft draft) {
+  draft.new_node.emplace();
+  for (Text resource : draft.resources) {
+    draft.new_node->amounts[resource].append(resource == "memory" ? "64GiB" : "64");
+  }
+  pack::assemble(std::move(draft), false);
+}
+
+std::vector<Parser> toml_parsers() {
+  return {
+      {[](Text text) { parse_config(text, "grid.toml", {}, Policies{}.names()); },
+       {example("paper.toml"), example("fault.toml"), example("burst.toml"), example("demo.toml")}},
+      {[grid = example("queue.toml")](Text text) {
+         parse_config(grid, "grid.toml", {text}, Policies{}.names());
+       },
+       {"policy.placement=random", "sim.duration=1h"}},
+      {[](Text text) { cli::service::parse_service_file(text, "/absent/services.toml"); },
+       {example("services/shop.toml")}},
+      {[](Text text) { pack::assemble(pack::read_toml(text, "apps"), false); },
+       {example("pack/day-and-night.toml")}}};
+}
+
+std::vector<Parser> table_parsers() {
+  const std::string apps = example("pack/services.csv");
+  return {
+      {[](Text text) { assemble_on_roomy_nodes(pack::read_app_table(text, "apps", {})); },
+       {apps, "app_id\tnb_instances\tcore\tinter_degree\tinter_aff\n1\t3\t[1, 2]\t1\t[(1, 2)]\n"}},
+      {[apps](Text text) {
+         pack::Draft draft = pack::read_app_table(apps, "apps", {});
+         pack::read_node_table(text, "nodes", draft);
+         pack::assemble(std::move(draft), false);
+       },
+       {example("pack/nodes.csv")}},
+      {[](Text text) {
+         pack::Draft draft = pack::read_app_table("name,cores\nweb,1\n", "apps", {});
+         pack::read_placement(text, "placement", draft);
+         assemble_on_roomy_nodes(std::move(draft));
+       },
+       {"node,app,replicas\n1,web,1\n"}},
+      {[](Text text) { batches::link_chains(batches::read_task_table(text, "tasks")); },
+       {example("batch/tasks.csv"), example("batch/chains.csv")}},
+      {[](Text text) { batches::read_node_table(text, "nodes"); }, {example("batch/nodes.csv")}},
+      {[](Text text) { parse_history(text, "history"); },
+       {history_header() + history_row({.name = "=zip", .resource = "a", .loads = {{"a", 1}}}),
+        "Jobs\r\nName;Resource;Run Time\r\n\"a;\"\"b\";r;1,5\r\n"}}};
+}
+
+std::vector<Parser> trace_parsers() {
+  return {{[](Text text) { sim::parse_swf(text, "trace"); },
+           {"; Version: 2\n1 0 -1 10 2 -1 -1 2 60 -1 1 1 1 1 1 -1 -1 -1\n"}},
+          {[](Text text) { sim::parse_batsim(text, "trace"); },
+           {R"({"jobs": [{"id": 1, "subtime": 0, "walltime": 9, "res": 1, "profile": "p"}],
+                "profiles": {"p": {"type": "delay", "delay": 5}}})"}},
+          {[](Text text) { sim::parse_job_list(text, "trace", {}); },
+           {"id,submit,run_time,cpus,deadline,input\na,2026-03-31 14:05:00,1:30:00,2,5min,1MB\n"}},
+          {[](Text text) { pack::assemble(pack::read_vbp(text, "items"), false); },
+           {"2\n10 10\n2\n3 4 2\n5 1 1\n"}},
+          {[](Text text) {
+             const sim::Profile profile = sim::parse_profile(text, {"profile"});
+             sim::ProfileCursor cursor{profile, Random{1}};
+             for (int changes = 0; changes < 20 && cursor.next(); ++changes) {
+             }
+           },
+           {example("platform/desk.profile"), example("platform/uplink.profile")}}};
+}
+
+std::vector<Parser> xml_parsers() {
+  return {{[](Text text) { batches::agenda_of(batches::read_net(text, "net")); },
+           {example("batch/learning.pnml"), example("batch/learning.cpn")}},
+          {[](Text text) { sim::parse_platform(text, source_file("configs/platform/x.xml")); },
+           {example("platform/two-sites.xml")}}};
+}
+
+std::string sample_classifiers() {
+  std::vector<classify::Example> examples;
+  for (unsigned job = 0; job < 4; ++job) {
+    examples.push_back(
+        {{.name = "zip", .loads = {{"a", 1.0 * job}, {"b", 1.5}}}, job < 2 ? "a" : "b"});
+  }
+  Random random{1};
+  return classify::Classifiers::fit(examples, random).save();
+}
+
+std::string sample_plan() {
+  const batches::Agenda agenda{.entries = {{.name = "a", .id = "a", .command = "true"}},
+                               .slots = {{.node = "n"}},
+                               .batch = {1, {{.times = {Duration{1}}}}}};
+  return batches::plan_json(agenda, {.schedule = {{.end = Duration{1}}}, .bound = Duration{1}});
+}
+
+std::string sample_access() {
+  const Sandbox box;
+  const live::KeyPair keys = live::KeyPair::generate();
+  live::Access{"guest", Role::resource, keys, "main", keys.public_key, Address{"head", 7400}}.save(
+      box.path() / "access");
+  return box.read("access");
+}
+
+std::vector<Parser> state_parsers() {
+  Random random{1};
+  return {{describe_learned, {to_text(Learned{"main", {{"placement", {{"q fast a", 0.5}}}}})}},
+          {[](Text text) {
+             const auto classifiers = classify::Classifiers::load(text);
+             for (const auto model : {classify::Model::mlp, classify::Model::svm}) {
+               classifiers.scores(model, {.name = "zip", .loads = {{"a", 1}, {"b", 2}}});
+             }
+           },
+           {sample_classifiers()}},
+          {services::Model::load, {services::Model{random}.save()}},
+          {[](Text text) { batches::read_plan_json(text, "plan"); }, {sample_plan()}},
+          {[](Text text) { live::Access::parse(text, "access"); }, {sample_access()}}};
+}
+
+std::vector<Parser> word_parsers() {
+  return {{parse_quantity<Duration>, {"1.5min"}},
+          {parse_quantity<Bytes>, {"2GiB"}},
+          {parse_quantity<Bandwidth>, {"1e2 Mbps"}},
+          {parse_quantity<Speed>, {"250MIPS"}},
+          {parse_quantity<Frequency>, {"0.4/s"}},
+          {Address::parse, {"tcp://[::1]:7400"}},
+          {cli::parse_array, {"1,5,10-20:2"}},
+          {[](Text text) { live::expand(text, text, 7); }, {"a/b.c {} {/.} {#} {{"}},
+          {[](Text text) { pack::parse_series(text); }, {"[500m, 1.2]"}},
+          {batches::parse_nodes, {"a,b=2.5"}},
+          {sim::parse_clock, {"2-01:30:00.5"}},
+          {sim::parse_date, {"2026-03-31T14:05+02:00"}},
+          {[](Text text) { printable(valid_utf8(as_utf8(text))); }, {"\xFF\xFE\x3D\xD8\x01\xDE"}}};
+}
+
+}  // namespace
+
+std::vector<FuzzTarget> parser_targets() {
+  return {family("toml", toml_parsers),    family("tables", table_parsers),
+          family("traces", trace_parsers), family("xml", xml_parsers),
+          family("state", state_parsers),  family("words", word_parsers)};
+}
+
+}  // namespace gridq::testing
