@@ -183,7 +183,7 @@ class HistoryReader {
     return words;
   }
 
-  static bool is_amount(double number) { return number >= 0 && number < 1e15; }
+  static bool is_amount(double number) { return number >= 0 && number < 1e18; }
 
   /// An empty cell is 0, here and below.
   double number(std::string_view name) const {
@@ -196,7 +196,7 @@ class HistoryReader {
     }
     const double number = parse_number<double>(trim(written)).value_or(-1);
     if (!is_amount(number)) {
-      throw bad(name, "a number from 0 to 1e15");
+      throw bad(name, "a number from 0 to 1e18");
     }
     return number;
   }
@@ -223,7 +223,7 @@ class HistoryReader {
       throw error(name, problem.what());
     }
     if (!is_amount(amount.real())) {
-      throw bad(name, fmt::format("an amount under 1e15{}", bare_unit));
+      throw bad(name, fmt::format("an amount under 1e18{}", bare_unit));
     }
     return amount;
   }

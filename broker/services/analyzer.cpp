@@ -15,13 +15,15 @@ double pressure(const Use& demand, const Use& capacity) {
 }
 
 Trend Trend::operator+(const Trend& other) const {
-  return {latest + other.latest, recent + other.recent, settled + other.settled,
-          usual + other.usual,   floor + other.floor,   variance + other.variance, lumpiness + other.lumpiness};
+  return {latest + other.latest,      recent + other.recent, settled + other.settled,
+          usual + other.usual,        floor + other.floor,   variance + other.variance,
+          lumpiness + other.lumpiness};
 }
 
 Trend Trend::operator-(const Trend& other) const {
-  return {latest - other.latest, recent - other.recent, settled - other.settled,
-          usual - other.usual,   floor - other.floor,   variance - other.variance, lumpiness - other.lumpiness};
+  return {latest - other.latest,      recent - other.recent, settled - other.settled,
+          usual - other.usual,        floor - other.floor,   variance - other.variance,
+          lumpiness - other.lumpiness};
 }
 
 void Series::add(const Use& use) {

@@ -81,13 +81,18 @@ class ThresholdTuner {
 
   Rescheduling tune() {
     // The landscape is rough, so the walk starts from the best of a coarse scan.
-    const auto is_better = [&](const Point& one, const Point& other) { return unmet_at(one) < unmet_at(other); };
-    Point best = std::min({Point{14, 13, 2}, Point{15, 15, 4}, Point{16, 15, 3}, Point{17, 14, 3}, Point{18, 16, 4}, Point{19, 19, 3}}, is_better);
+    const auto is_better = [&](const Point& one, const Point& other) {
+      return unmet_at(one) < unmet_at(other);
+    };
+    Point best = std::min({Point{14, 13, 2}, Point{15, 15, 4}, Point{16, 15, 3}, Point{17, 14, 3},
+                           Point{18, 16, 4}, Point{19, 19, 3}},
+                          is_better);
     for (Point start{}; start != best;) {
       start = best;
       for (const Point& step : {Point{1, 1, 0}, Point{0, 1, 0}, Point{1, 0, 0}, Point{0, 0, 1}}) {
         for (const int sign : {1, -1}) {
-          const Point next{best[0] + sign * step[0], best[1] + sign * step[1], best[2] + sign * step[2]};
+          const Point next{best[0] + sign * step[0], best[1] + sign * step[1],
+                           best[2] + sign * step[2]};
           best = std::min(best, next, is_better);
         }
       }

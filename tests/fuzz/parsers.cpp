@@ -100,10 +100,11 @@ std::vector<Parser> table_parsers() {
        {example("pack/nodes.csv")}},
       {[](Text text) {
          pack::Draft draft = pack::read_app_table("name,cores\nweb,1\n", "apps", {});
+         pack::read_node_table("name,cores\na,4\n", "nodes", draft);
          pack::read_placement(text, "placement", draft);
-         assemble_on_roomy_nodes(std::move(draft));
+         pack::assemble(std::move(draft), false);
        },
-       {"node,app,replicas\n1,web,1\n"}},
+       {"node,app,replicas\na,web,1\n"}},
       {[](Text text) { batches::link_chains(batches::read_task_table(text, "tasks")); },
        {example("batch/tasks.csv"), example("batch/chains.csv")}},
       {[](Text text) { batches::read_node_table(text, "nodes"); }, {example("batch/nodes.csv")}},

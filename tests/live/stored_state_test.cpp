@@ -19,17 +19,17 @@ class StoredState : public LiveGrid, public ::testing::WithParamInterface<const 
 
 TEST_P(StoredState, KeepsOutcomesLogsAndOpenJobs) {
   EXPECT_EQ(
-      run("field 1-5 state && field 2 exit_code && gridq logs 1 2>&1"),
+      run("field 1-2,9-11 state && field 2 exit_code && gridq logs 1 2>&1"),
       "completed failed completed failed cancelled waiting waiting waiting\n1 0 1\nout\nerr\n");
-  EXPECT_EQ(run("gridq drain r --undo >&2 && gridq wait 4 5 && gridq logs 4.2 5 2>/dev/null"),
+  EXPECT_EQ(run("gridq drain r --undo >&2 && gridq wait 10 11 && gridq logs 10.2 11 2>/dev/null"),
             "two\nafter\n");
 }
 
 TEST_P(StoredState, KeepsHistoryModelsAndLearnedState) {
-  EXPECT_EQ(run("gridq history --last 100 --json | jq length"), "64\n");
+  EXPECT_EQ(run("gridq history --last 100 --json | jq length"), "70\n");
   EXPECT_THAT(run("gridq status; cat state/agents/*/log"),
               ::testing::Not(::testing::ContainsRegex("least-load|aside|damaged")));
-  EXPECT_THAT(run("gridq learned main"), ::testing::HasSubstr("fast"));
+  EXPECT_THAT(run("gridq learned main"), ::testing::HasSubstr("class timed on"));
 }
 
 TEST_P(StoredState, KeepsServicesAndKeys) {

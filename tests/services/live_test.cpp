@@ -81,7 +81,7 @@ TEST_F(LiveServices, AFailingServiceBacksOffAndKeepsItsLastWords) {
   EXPECT_THAT(run(R"sh(code apply --wait <<<$'[service.bad]\ncommand = "echo last words; exit 3"'
                        await runs_are restarts 2
                        gridq service logs bad.1
-                       code gridq retry 1)sh"),
+                       code gridq retry 1 --all-users)sh"),
               AllOf(HasSubstr("bad.1 fails: exit code 3"), HasSubstr("[1]\nlast words\n"),
                     HasSubstr("a replica of a service")));
 }

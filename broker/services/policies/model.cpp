@@ -28,7 +28,9 @@ Model::Features Model::features(const Trend& replica, const Trend& others, const
   const auto spread = [&](const Trend& trend) {
     return cpu(std::sqrt(std::max(trend.variance, 0.0)));
   };
-  const auto lump = [&](const Trend& trend) { return cpu(std::sqrt(std::max(trend.lumpiness, 0.0))); };
+  const auto lump = [&](const Trend& trend) {
+    return cpu(std::sqrt(std::max(trend.lumpiness, 0.0)));
+  };
   // Centred and scaled to be of order one.
   return {4 * (cpu(all.recent.cpu) - 0.9),
           4 * (cpu(all.floor) - 0.9),
@@ -36,7 +38,8 @@ Model::Features Model::features(const Trend& replica, const Trend& others, const
           8 * cpu(all.recent.cpu - all.settled.cpu),
           8 * cpu(all.settled.cpu - all.usual.cpu),
           10 * spread(all),
- 5 * (lump(all) - 0.4), 5 * (lump(others) - 0.3),
+          5 * (lump(all) - 0.4),
+          5 * (lump(others) - 0.3),
           4 * (memory(all.latest.memory) - 0.9),
           8 * memory(all.latest.memory - all.usual.memory),
           4 * cpu(replica.recent.cpu),

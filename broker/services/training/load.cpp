@@ -28,8 +28,7 @@ Load training_load(std::uint64_t seed, std::uint32_t episode, std::uint32_t repl
   Random own{of_all.next(), std::to_string(replica)};
   // Now and then one is far larger than the rest.
   const double size = own.chance(0.05) ? 2 + 2 * own.uniform() : 1.8 * own.uniform();
-  const Use level{size * fill.cpu * share.cpu,
-                  2 * own.uniform() * fill.memory * share.memory};
+  const Use level{size * fill.cpu * share.cpu, 2 * own.uniform() * fill.memory * share.memory};
   const Random of_service{own.next()};
   return {level, weather, of_service, own};
 }
