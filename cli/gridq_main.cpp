@@ -48,6 +48,9 @@ int main(int argc, char** argv) {
            .sibling = "gridq-plan"},
       Verb{"salvage", "Rescue what can be read of a damaged journal", "gridq salvage",
            declare_salvage},
+      Verb{"slurm-task", "Run one task on a Slurm node; a resource's batch script calls it",
+           "gridq slurm-task --resource hpc --folder /scratch/gridq/hpc-1f/9c --slot 4e.0",
+           declare_slurm_task},
       Verb{.name = "pack", .summary = "Fit services on the fewest nodes", .sibling = "gridq-plan"},
       Verb{.name = "sim", .summary = "Compare policies in SimGrid", .sibling = "gridq-sim"},
   };

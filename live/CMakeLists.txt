@@ -24,6 +24,7 @@ gridq_layer(live
     exec/container_runtime.cpp
     exec/containers.cpp
     exec/cpu_sharer.cpp
+    exec/endings.cpp
     exec/job_output.cpp
     exec/memory_meter.cpp
     exec/meter.cpp
@@ -48,6 +49,14 @@ gridq_layer(live
     net/listener.cpp
     net/mesh.cpp
     net/socket.cpp
+    slurm/call.cpp
+    slurm/commands.cpp
+    slurm/controller.cpp
+    slurm/runner.cpp
+    slurm/setup.cpp
+    slurm/slurm_executor.cpp
+    slurm/task_folder.cpp
+    slurm/verdict.cpp
     system/file.cpp
     system/load_gauge.cpp
     system/log.cpp

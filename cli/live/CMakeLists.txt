@@ -30,6 +30,7 @@ target_sources(gridq PRIVATE
   revoke.cpp
   run.cpp
   salvage.cpp
+  slurm_task.cpp
   status.cpp
   submit.cpp
   up.cpp

@@ -97,6 +97,7 @@ Json to_json(const JobInfo& job, const TaskRecord& record, std::uint32_t task) {
           {"error", text_or_null(describe_ending(record))},
           {"submitted", job.submitted},
           {"run_time", measured(record.usage.wall.value())},
+          {"queue_time", measured(record.usage.queued.value())},
           {"cpu_time", measured(record.usage.cpu.value())},
           {"peak_memory", measured(record.usage.peak_memory.value())}};
 }

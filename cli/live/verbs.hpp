@@ -22,6 +22,7 @@ Action declare_retry(Flags& flags);
 Action declare_revoke(Flags& flags);
 Action declare_run(Flags& flags);
 Action declare_salvage(Flags& flags);
+Action declare_slurm_task(Flags& flags);
 Action declare_status(Flags& flags);
 Action declare_submit(Flags& flags);
 Action declare_up(Flags& flags);

@@ -10,8 +10,8 @@
 
 namespace gridq::live {
 
-JobOutput::JobOutput(StreamSource& stream, Bytes limit)
-    : stream_(stream),
+JobOutput::JobOutput(StreamSink::LogWriter write_log, Bytes limit)
+    : write_log_(std::move(write_log)),
       limit_(limit),
       channels_{Channel{RecordHeader::Kind::out, Pipe::make()},
                 Channel{RecordHeader::Kind::err, Pipe::make()}} {}
@@ -63,11 +63,11 @@ void JobOutput::keep(RecordHeader::Kind kind, std::string_view bytes) {
   const Bytes room = limit_ - seen_;
   seen_ += Bytes{bytes.size()};
   try {
-    stream_.add_log(kind, bytes.substr(0, room.value()));
+    write_log_(kind, bytes.substr(0, room.value()));
     if (seen_ > limit_) {
-      stream_.add_log(RecordHeader::Kind::err,
-                      fmt::format("\n[gridq: output truncated at {}; see --log-limit]\n",
-                                  gridq::to_text(limit_)));
+      write_log_(RecordHeader::Kind::err,
+                 fmt::format("\n[gridq: output truncated at {}; see --log-limit]\n",
+                             gridq::to_text(limit_)));
     }
   } catch (const std::system_error& error) {
     problem_ = error.what();

@@ -1,9 +1,9 @@
-// Collects a running job's stdout and stderr into its file stream.
+// Collects a running job's stdout and stderr for its file stream.
 #pragma once
 
 #include <array>
 
-#include "live/files/stream_source.hpp"
+#include "live/files/stream_sink.hpp"
 #include "live/system/loop.hpp"
 
 namespace gridq::live {
@@ -11,7 +11,7 @@ namespace gridq::live {
 class JobOutput {
  public:
   /// What comes beyond `limit` is dropped, and a mark says so.
-  JobOutput(StreamSource& stream, Bytes limit);
+  JobOutput(StreamSink::LogWriter write_log, Bytes limit);
 
   int out() const { return channels_[0].pipe.writer.descriptor(); }
   int err() const { return channels_[1].pipe.writer.descriptor(); }
@@ -33,7 +33,7 @@ class JobOutput {
   bool read_some(Channel& channel);
   void keep(RecordHeader::Kind kind, std::string_view bytes);
 
-  StreamSource& stream_;
+  StreamSink::LogWriter write_log_;
   Bytes limit_;
   Bytes seen_;
   std::string problem_;

@@ -1,14 +1,12 @@
 #include "live/exec/process_executor.hpp"
 
 #include <fmt/format.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <cstring>
 
 #include "agents/text/strings.hpp"
-#include "agents/units.hpp"
+#include "live/exec/endings.hpp"
 #include "live/exec/job_output.hpp"
 #include "live/exec/meter.hpp"
 #include "live/exec/spawn.hpp"
@@ -34,16 +32,6 @@ std::vector<std::string> gpu_names(std::uint32_t count) {
     names.push_back(std::to_string(names.size()));
   }
   return names;
-}
-
-Ending ending_of(int status) {
-  if (WIFEXITED(status)) {
-    return {Ending::Kind::exited, WEXITSTATUS(status)};
-  }
-  const char* const name = ::sigabbrev_np(WTERMSIG(status));
-  return {Ending::Kind::signalled, WTERMSIG(status),
-          name != nullptr ? fmt::format("killed by SIG{}", name)
-                          : fmt::format("killed by signal {}", WTERMSIG(status))};
 }
 
 }  // namespace
@@ -165,11 +153,7 @@ void ProcessExecutor::start(Ticket ticket, std::size_t lane, std::span<const std
   try {
     launch(job, lane, gpus);
   } catch (const std::runtime_error& error) {
-    // As shells have it: 127 for a program that is not there, 126 for one that cannot run.
-    const auto* const cause = dynamic_cast<const ProgramError*>(&error);
-    const int code = cause == nullptr ? 0 : (cause->code().value() == ENOENT ? 127 : 126);
-    const Ending ending{Ending::Kind::launch_failed, code,
-                        fmt::format("on {} ({}): {}", setup_.name, host_name(), error.what())};
+    const Ending ending = failed_launch(setup_.name, error);
     job.output.reset();
     return_temporary_folder(job);
     if (!job.container.empty()) {
@@ -184,13 +168,11 @@ void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::ui
     throw std::runtime_error(job.problem);
   }
   if (job.is_staged()) {
-    fs::create_directory(job.private_folder);
-    for (const std::string& output : job.command.outputs) {
-      fs::create_directories((job.private_folder / inside_path(output).value_or("")).parent_path());
-    }
+    make_job_folder(job.private_folder, job.command);
   }
   job.temporary_folder = take_temporary_folder();
-  JobOutput& output = job.output.emplace(job.stream, job.command.log_limit);
+  JobOutput& output = job.output.emplace(
+      [&job](auto kind, auto bytes) { job.stream.add_log(kind, bytes); }, job.command.log_limit);
   job.leader =
       job.command.image.empty() ? start_process(job, lane, gpus) : start_container(job, gpus);
   job.started = loop_.now();
@@ -338,8 +320,7 @@ Ending ProcessExecutor::collect(Job& job, int status) const {
     return {Ending::Kind::files_failed, 0, fmt::format("on {}: {}", setup_.name, problem)};
   }
   if (job.timed_out) {
-    return {Ending::Kind::timed_out, 0,
-            "ran past its time limit of " + gridq::to_text(job.command.time_limit)};
+    return past_time_limit(job.command);
   }
   if (job.never_made && status != 0) {
     return {Ending::Kind::launch_failed, 0,
@@ -347,17 +328,7 @@ Ending ProcessExecutor::collect(Job& job, int status) const {
                         setup_.containers->runtime().name(), job.command.image,
                         job.output->last_words())};
   }
-  Ending ending = ending_of(status);
-  try {
-    for (const std::string& output : job.command.outputs) {
-      if (ending.succeeded()) {
-        job.stream.add_path(job.private_folder, output, StreamSource::Links::inside_root);
-      }
-    }
-  } catch (const std::runtime_error& error) {
-    return {Ending::Kind::files_failed, 0, fmt::format("the output {}", error.what())};
-  }
-  return ending;
+  return with_outputs(ending_of(status), job.private_folder, job.command, job.stream);
 }
 
 Payload ProcessExecutor::read(Ticket ticket, Bytes offset, Bytes size) {

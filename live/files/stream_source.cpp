@@ -53,6 +53,12 @@ void StreamSource::add_log(RecordHeader::Kind kind, std::string_view bytes) {
   log.end = size_ = grown;
 }
 
+void StreamSource::set_log(const fs::path& file, Bytes size) {
+  pieces_ = {{.end = size, .file = file}};
+  size_ = size;
+  open_file_ = {};  // NFS shows what another machine has added only to a reader that opens it anew.
+}
+
 void StreamSource::add_path(const fs::path& root, const std::string& relative, Links links) {
   const std::optional<fs::path> inside = inside_path(relative);
   if (!inside) {

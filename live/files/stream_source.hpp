@@ -18,6 +18,8 @@ class StreamSource {
 
   /// All of these come before any file.
   void add_log(RecordHeader::Kind kind, std::string_view bytes);
+  /// In place of `add_log`: another process writes the records to `file`, and has come this far.
+  void set_log(const fs::path& file, Bytes size);
 
   enum class Links : std::uint8_t { anywhere, inside_root };
   /// A file, or a folder with all that is in it. Throws if it is missing or cannot be sent.

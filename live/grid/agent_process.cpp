@@ -9,6 +9,7 @@
 #include "live/exec/process_executor.hpp"
 #include "live/exec/warden.hpp"
 #include "live/grid/learned_file.hpp"
+#include "live/slurm/slurm_executor.hpp"
 #include "live/system/log.hpp"
 #include "router/router.hpp"
 
@@ -89,6 +90,19 @@ class AgentProcess {
     serve(resource);
     executor.shut_down();
     resource.bid_farewell();
+    flush();
+  }
+
+  /// It bids no farewell, since its jobs run on.
+  void run_slurm_resource() {
+    const slurm::Setup setup = slurm::set_up(plan_.agent, folder());
+    slurm::SlurmExecutor executor{loop_, setup};
+    Resource resource{surroundings(), setup.capacity, executor};
+    executor.attach(resource);
+    log::info("offering {} cores of Slurm, with jobs named {}*", setup.capacity.cores,
+              setup.job_prefix);
+    connect_all();
+    serve(resource);
     flush();
   }
 
@@ -180,6 +194,7 @@ class AgentProcess {
 void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policies, bool detached) {
   const std::string name = plan.agent.name;
   const Role role = plan.agent.role;
+  const ExecutorKind executor = plan.agent.executor;
   fs::current_path("/");  // So that it keeps no file system from being unmounted.
   std::signal(SIGPIPE, SIG_IGN);
   std::unique_ptr<Containers> containers;
@@ -199,6 +214,8 @@ void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policie
     process.run_broker();
   } else if (role == Role::router) {
     process.run_router();
+  } else if (executor == ExecutorKind::slurm) {
+    process.run_slurm_resource();
   } else {
     process.run_resource(containers.get());
   }

@@ -22,6 +22,17 @@ std::string refusal(const std::string& text, const std::vector<std::string>& ove
 
 const std::string two_lines = "[broker.main]\n[resource.gr1]\n";
 
+TEST(Config, SlurmKeysNeedTheExecutorAndLeaveGridqItsOwnOptions) {
+  const std::string slurm = two_lines + "executor = 'slurm'\n";
+  EXPECT_EQ(parse(slurm + "slurm_folder = 'tasks'").agents[1].slurm.folder,
+            std::filesystem::absolute("lab/tasks"));
+  EXPECT_THAT(refusal(two_lines + "slurm_partition = 'a'"), HasSubstr(R"(executor = "slurm")"));
+  EXPECT_THAT(refusal(slurm + "image = 'a'"), HasSubstr("runs no containers"));
+  EXPECT_THAT(refusal(slurm + "slurm_options = ['--array=1-4']"), HasSubstr("with --array"));
+  EXPECT_THAT(refusal(slurm + "slurm_options = ['-A', 'lab']"), HasSubstr("--account=lab"));
+  EXPECT_THAT(refusal(slurm + "slurm_options = ['--qos low']"), HasSubstr("--account=lab"));
+}
+
 TEST(Config, WithNoLinksBrokersReachResourcesDirectly) {
   const GridConfig config = parse("[broker.a]\n[broker.b]\n[resource.c]\n");
   ASSERT_EQ(config.links.size(), 2);

@@ -22,3 +22,10 @@ gridq_test(history_test system
     replay_test.cpp
   USES gridq::live)
 add_dependencies(history_test gridq gridq-sim)
+
+gridq_test(slurm_test system
+  SOURCES
+    slurm_commands_test.cpp
+    slurm_test.cpp
+  USES gridq::live)
+add_dependencies(slurm_test gridq)

@@ -1,0 +1,158 @@
+#include "live/slurm/runner.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "live/exec/endings.hpp"
+#include "live/exec/job_output.hpp"
+#include "live/exec/process_trees.hpp"
+#include "live/exec/spawn.hpp"
+#include "live/system/machine.hpp"
+#include "messages/codec.hpp"
+
+namespace gridq::live::slurm {
+namespace {
+
+constexpr Duration between_reports{1};
+
+bool is_set_by_slurm(const std::string& variable) {
+  return variable.starts_with("SLURM") || variable.starts_with("CUDA_VISIBLE_DEVICES=") ||
+         variable.starts_with("ROCR_VISIBLE_DEVICES=");
+}
+
+class Runner {
+ public:
+  Runner(std::string resource, TaskFolder folder, const Dispatch& order)
+      : resource_(std::move(resource)),
+        folder_(std::move(folder)),
+        command_(decode<Command>(order.program).value_or(Command{})),
+        cpus_(order.needs.cpus),
+        report_{.ticket = ticket_of(order.attempt)} {}
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+  ~Runner() { remove_tree(temporary_folder_); }
+
+  void run() {
+    const Loop::Watch on_term = loop_.on_signal(SIGTERM, [this] {
+      end_as({Ending::Kind::lost, 0, fmt::format("its Slurm job on {} was ended", host_name())});
+    });
+    try {
+      launch();
+      loop_.run_until([this] { return has_ended(); });
+    } catch (const std::runtime_error& error) {
+      report_.ending = failed_launch(resource_, error);
+    }
+    publish();
+  }
+
+ private:
+  bool has_ended() const { return report_.ending.kind != Ending::Kind::none; }
+
+  void launch() {
+    const std::string token = random_token();
+    temporary_folder_ = fs::temp_directory_path() / ("gridq-" + token);
+    make_private_folder(temporary_folder_);
+    log_ = File{folder_.log(), O_WRONLY | O_CREAT | O_TRUNC};
+    const fs::path place = command_.folder.empty() ? folder_.work() : fs::path{command_.folder};
+    const std::string marker = "GRIDQ_ATTEMPT=" + token;
+    const std::vector<std::string> variables = environment(place, marker);
+    leader_ = spawn({command_.arguments, variables, place, output_.out(), output_.err()});
+    output_.start(loop_, [] {});
+    trees_.follow(leader_, marker, [this](const auto& exit) { on_gone(exit); });
+    started_ = loop_.now();
+    if (command_.time_limit < forever) {
+      timers_.after(command_.time_limit, [this] { end_as(past_time_limit(command_)); });
+    }
+    timers_.after({}, [this] { keep_in_touch(); });
+  }
+
+  std::vector<std::string> environment(const fs::path& place, const std::string& marker) const {
+    std::vector<std::string> variables;
+    if (command_.inherit_environment) {
+      variables = own_environment();
+    }
+    variables.push_back("TMPDIR=" + temporary_folder_.string());
+    variables.insert(variables.end(), command_.environment.begin(), command_.environment.end());
+    std::ranges::copy_if(own_environment(), std::back_inserter(variables), is_set_by_slurm);
+    variables.insert(variables.end(), {"PWD=" + place.string(), "GRIDQ_RESOURCE=" + resource_,
+                                       fmt::format("GRIDQ_CPUS={}", cpus_), marker});
+    return variables;
+  }
+
+  void write_log(RecordHeader::Kind kind, std::string_view bytes) {
+    log_.write(RecordHeader{.kind = kind, .data_size = bytes.size()}.bytes().append(bytes));
+    report_.output_size += Bytes{sizeof(RecordHeader) + bytes.size()};
+  }
+
+  /// Looking at the order lets a cancel work while Slurm's controller is away.
+  void keep_in_touch() {
+    if (folder_.is_revoked()) {
+      end_as({Ending::Kind::lost, 0, "it was given up"});
+      return;
+    }
+    try {
+      if (published_ != report_.output_size) {
+        publish();
+      }
+    } catch (const std::system_error& error) {
+      fmt::print(stderr, "{}\n", error.what());  // Only the last report is essential.
+    }
+    timers_.after(between_reports, [this] { keep_in_touch(); });
+  }
+
+  /// Another machine must find in the log all that the report promises.
+  void publish() {
+    if (report_.output_size > Bytes{}) {
+      log_.sync();
+    }
+    folder_.save_report(report_);
+    published_ = report_.output_size;
+  }
+
+  void end_as(Ending ending) {
+    if (!imposed_ && !has_ended()) {
+      imposed_ = std::move(ending);
+      trees_.end(leader_);
+    }
+  }
+
+  void on_gone(const ProcessTrees::Exit& exit) {
+    timers_.cancel_all();
+    report_.usage = {loop_.now() - started_, exit.cpu, exit.peak_memory, exit.mean_memory};
+    const std::string problem = output_.finish();
+    report_.ending = problem.empty() ? imposed_.value_or(ending_of(exit.status))
+                                     : Ending{Ending::Kind::files_failed, 0,
+                                              fmt::format("on {}: {}", resource_, problem)};
+  }
+
+  std::string resource_;
+  TaskFolder folder_;
+  Command command_;
+  std::uint32_t cpus_;
+  Result report_;
+  std::optional<Bytes> published_;
+  /// Why the runner ends the command, if it does.
+  std::optional<Ending> imposed_;
+  fs::path temporary_folder_;
+  File log_;
+  Loop loop_;
+  Timers timers_{loop_};
+  ProcessTrees trees_{loop_};
+  JobOutput output_{[this](auto kind, auto bytes) { write_log(kind, bytes); }, command_.log_limit};
+  pid_t leader_ = 0;
+  Time started_;
+};
+
+}  // namespace
+
+void run_task(const std::string& resource, const TaskFolder& folder, const Slot& slot) {
+  const std::optional<Dispatch> order = folder.order();
+  if (order && folder.claim(slot)) {
+    Runner{resource, folder, *order}.run();
+  }
+}
+
+}  // namespace gridq::live::slurm

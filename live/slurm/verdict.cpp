@@ -1,0 +1,36 @@
+#include "live/slurm/verdict.hpp"
+
+#include <fmt/core.h>
+
+#include <csignal>
+
+namespace gridq::live::slurm {
+
+bool may_be_slurms_doing(const Ending& reported) {
+  const int signal = reported.kind == Ending::Kind::signalled ? reported.code : reported.code - 128;
+  return reported.kind == Ending::Kind::lost || signal == SIGTERM || signal == SIGKILL;
+}
+
+std::optional<Ending> imposed_by_slurm(const ListedJob& job) {
+  const auto ending = [&](Ending::Kind kind, int code, std::string_view what) {
+    return Ending{kind, code, fmt::format("its Slurm job {} {}", job.id, what)};
+  };
+  if (job.state == "TIMEOUT" || job.state == "DEADLINE") {
+    return ending(Ending::Kind::timed_out, 0, "ran past its time limit");
+  }
+  if (job.state == "OUT_OF_MEMORY") {
+    return ending(Ending::Kind::signalled, SIGKILL, "ran out of memory");
+  }
+  if (job.state == "CANCELLED") {
+    return ending(Ending::Kind::signalled, SIGTERM, "was cancelled");
+  }
+  if (job.state == "PREEMPTED") {
+    return ending(Ending::Kind::lost, 0, "was preempted");
+  }
+  if (job.state == "NODE_FAIL" || job.state == "BOOT_FAIL") {
+    return ending(Ending::Kind::lost, 0, "lost its node");
+  }
+  return std::nullopt;
+}
+
+}  // namespace gridq::live::slurm
