@@ -63,13 +63,14 @@ TEST(Codec, ADispatchAndItsResultKeepEveryField) {
   const Result result =
       as_message(Result{ticket,
                         {Ending::Kind::signalled, -9, any_bytes},
-                        {Duration{1}, Duration{2}, Bytes{3}, Bytes{7}, Duration{8}},
+                        {Duration{1}, Duration{2}, Bytes{3}, Bytes{7}, Duration{8}, Duration{9}},
                         Bytes{4},
                         {{Duration{5}, 6}},
                         {0.5, 0.25}});
   EXPECT_EQ(result.ticket, ticket);
   EXPECT_THAT(result.ending, FieldsAre(Ending::Kind::signalled, -9, any_bytes));
-  EXPECT_THAT(result.usage, FieldsAre(Duration{1}, Duration{2}, Bytes{3}, Bytes{7}, Duration{8}));
+  EXPECT_THAT(result.usage,
+              FieldsAre(Duration{1}, Duration{2}, Bytes{3}, Bytes{7}, Duration{8}, Duration{9}));
   EXPECT_THAT(result.load, FieldsAre(0.5, 0.25));
   EXPECT_EQ(result.output_size, Bytes{4});
   EXPECT_EQ(result.classes.at(0).service, Duration{5});
