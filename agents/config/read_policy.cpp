@@ -72,7 +72,12 @@ PolicySettings read_policy(const Section& table, const PolicyNames& policies,
 
 void read_policy_and_classes(const Section& top, const PolicyNames& policies, GridConfig& config) {
   const Section policy = top.table("policy");
-  policy.allow(policy_keys());
+  // With plugins their loader checks the keys, since it alone knows their tables.
+  if (!policy.has("plugins")) {
+    std::vector<std::string> keys = policy_keys();
+    keys.emplace_back("plugins");
+    policy.allow(keys);
+  }
   config.policy = read_policy(policy, policies, config);
 
   const std::vector<Section> tables = top.named_tables("class");

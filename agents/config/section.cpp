@@ -82,7 +82,7 @@ void apply_override(toml::table& root, std::string_view setting) {
   const std::vector<std::string_view> keys = split(trim(setting.substr(0, equals)), '.');
   toml::table* table = &root;
   for (std::size_t depth = 0; depth + 1 < keys.size(); ++depth) {
-    if (depth == 1) {
+    if (depth == 1 && keys[0] != "policy") {
       require_member(*table, keys[0], keys[1], origin);
     }
     toml::node& node = table->emplace<toml::table>(keys[depth]).first->second;

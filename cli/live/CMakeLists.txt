@@ -8,7 +8,7 @@ add_library(gridq_grid_client STATIC
   reasons.cpp
   selection.cpp)
 add_library(gridq::grid_client ALIAS gridq_grid_client)
-target_link_libraries(gridq_grid_client PUBLIC gridq::cli gridq::live)
+target_link_libraries(gridq_grid_client PUBLIC gridq::cli gridq::live PRIVATE gridq::plugins)
 
 target_sources(gridq PRIVATE
   agent.cpp
@@ -36,6 +36,6 @@ target_sources(gridq PRIVATE
   up.cpp
   wait.cpp
   why.cpp)
-target_link_libraries(gridq PRIVATE gridq::grid_client)
+target_link_libraries(gridq PRIVATE gridq::grid_client gridq::plugins)
 
 add_subdirectory(dashboard)

@@ -5,6 +5,8 @@
 #include "cli/live/grid_choice.hpp"
 #include "cli/live/verbs.hpp"
 #include "live/grid/agent_process.hpp"
+#include "live/system/log.hpp"
+#include "plugins/load.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -16,7 +18,13 @@ struct AgentOptions {
   bool detached = false;
 };
 
-live::AgentPlan plan(const AgentOptions& options, const Policies& policies) {
+void log_fault(const std::string& problem) {
+  live::log::warn("{}; a built-in policy stands in until the agent starts again", problem);
+}
+
+std::pair<live::AgentPlan, Policies> prepare(const AgentOptions& options) {
+  const live::StateFolder state = options.grid.state();
+  const std::filesystem::path file = std::filesystem::absolute(options.file).lexically_normal();
   const std::string text = read_file(options.file, largest_config);
   if (live::Access::is_one(text)) {
     const auto access = live::Access::parse(text, options.file);
@@ -25,22 +33,26 @@ live::AgentPlan plan(const AgentOptions& options, const Policies& policies) {
           Origin{options.file},
           fmt::format("it admits the {} {}", to_text(access.role), printable(access.name)));
     }
-    return live::plan_invited(access, std::filesystem::absolute(options.file), policies.names());
+    const auto [policies, names] =
+        plugins::load_invited(access.config, file, state.plugins(), log_fault);
+    return {live::plan_invited(access, file, names), policies};
   }
-  const live::StateFolder state = options.grid.state();
   const GridConfig config = load_live_config(options.file);
   const AgentConfig& agent = config.agent_named(options.name);
   state.remember(config.file);
   live::make_missing_keys(config, state);
   live::AgentPlan plan = live::plan_agent(config, agent, state);
   plan.config_text = as_utf8(text);
-  return plan;
+  return {std::move(plan), plugins::load(text, file, {}, log_fault).policies};
 }
 
 ExitCode agent(const AgentOptions& options) {
-  const Policies policies;
+  auto [plan, policies] = prepare(options);
+  // Links get theirs only as they come up, too late for `gridq up` to report one that cannot start.
+  policies.sharings.make(plan.settings.policy.sharing,
+                         {plan.settings, plan.settings.allocation, Random{1}});
   try {
-    live::run_agent(plan(options, policies), options.grid.state(), policies, options.detached);
+    live::run_agent(std::move(plan), options.grid.state(), policies, options.detached);
     return ExitCode::success;
   } catch (const live::Refused& refusal) {
     fmt::print(stderr, "gridq: {}\n", printable(refusal.what()));

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "broker/policies.hpp"
 #include "cli/common/files.hpp"
 #include "cli/live/verbs.hpp"
 #include "live/grid/agent_plan.hpp"
+#include "plugins/load.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -29,8 +29,8 @@ void check_simulation(const GridConfig& config) {
 }
 
 ExitCode check(const CheckOptions& options) {
-  const GridConfig config = parse_config(read_file(options.file, largest_config), options.file,
-                                         options.overrides, Policies{}.names());
+  const GridConfig config = plugins::checked_config(read_file(options.file, largest_config),
+                                                    options.file, options.overrides);
   live::check_dialling(config);
   check_simulation(config);
   const auto count = [&](Role role) {

@@ -6,10 +6,10 @@
 #include <algorithm>
 
 #include "agents/text/strings.hpp"
-#include "broker/policies.hpp"
 #include "cli/common/files.hpp"
 #include "live/grid/agent_plan.hpp"
 #include "live/system/machine.hpp"
+#include "plugins/load.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -113,9 +113,8 @@ std::unique_ptr<live::Client> GridChoice::connect_or_start() const {
 }
 
 GridConfig load_live_config(const fs::path& file) {
-  std::string text = read_file(file, largest_config);
-  GridConfig config =
-      parse_config(std::move(text), fs::absolute(file).lexically_normal(), {}, Policies{}.names());
+  GridConfig config = plugins::checked_config(read_file(file, largest_config),
+                                              fs::absolute(file).lexically_normal());
   live::check_dialling(config);
   return config;
 }

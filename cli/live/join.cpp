@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include "agents/text/strings.hpp"
-#include "broker/policies.hpp"
 #include "cli/common/files.hpp"
 #include "cli/live/grid_choice.hpp"
 #include "cli/live/verbs.hpp"
 #include "live/grid/agent_plan.hpp"
+#include "plugins/load.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -20,7 +20,8 @@ void join_as_resource(const JoinOptions& options, live::Access access) {
   const live::StateFolder state = options.grid.state();
   const std::filesystem::path kept = state.resource_access(access.name);
   access.settings = options.settings;
-  live::plan_invited(access, kept, Policies{}.names());
+  live::plan_invited(access, kept,
+                     plugins::load_invited(access.config, kept, state.plugins()).names);
   if (state.pid_of(access.name)) {
     throw InputError(fmt::format("{} is running here; run `gridq down` first", access.name));
   }

@@ -18,5 +18,5 @@ add_executable(gridq-sim
   sweep.cpp
   timeline.cpp)
 target_compile_definitions(gridq-sim PRIVATE GRIDQ_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gridq-sim PRIVATE gridq::cli gridq::grid_client gridq::sim
+target_link_libraries(gridq-sim PRIVATE gridq::cli gridq::grid_client gridq::plugins gridq::sim
   tomlplusplus::tomlplusplus)

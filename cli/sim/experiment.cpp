@@ -1,6 +1,7 @@
 #include "cli/sim/experiment.hpp"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 
@@ -77,8 +78,13 @@ void add_whole_paths(const GridConfig& config, Overrides& overrides) {
   }
 }
 
-std::string resolve(const std::string& text, const GridConfig& config, Overrides overrides) {
+std::string resolve(const std::string& text, const Variant& variant, Overrides overrides) {
+  const GridConfig& config = variant.scenario.config;
   add_whole_paths(config, overrides);
+  if (!variant.loaded.libraries.empty()) {
+    // A list of texts in JSON is one in TOML too.
+    overrides.push_back("policy.plugins=" + nlohmann::json(variant.loaded.libraries).dump());
+  }
   return Section::parse(text, config.file.string(), overrides).to_toml();
 }
 
@@ -100,26 +106,29 @@ std::string Variant::label() const {
   return text;
 }
 
-Experiment::Experiment(const SimOptions& options, const PolicyNames& names)
+Experiment::Experiment(const SimOptions& options)
     : first_seed_(options.seed), seeds_(options.seeds) {
   const std::vector<Point> points = points_of(options.sweeps);
-  const std::vector<Overrides> policies = policies_of(options, points.front(), names);
+  const std::string text = read_file(options.config, largest_config);
+  const std::vector<Overrides> policies =
+      policies_of(options, points.front(),
+                  plugins::load(text, options.config, options.overrides).policies.names());
   policies_ = policies.size();
   if (points.size() * policies_ * seeds_ > most_runs) {
     throw InputError(fmt::format("an experiment can have {} runs; split this one", most_runs));
   }
-  const std::string text = read_file(options.config, largest_config);
   const auto add_variant = [&](const Point& point, const Overrides& policy) {
     Overrides overrides = options.overrides;
     std::ranges::transform(point, std::back_inserter(overrides), &Setting::text);
     overrides.insert(overrides.end(), policy.begin(), policy.end());
-    sim::Scenario scenario = inputs_.prepare(
-        parse_config(text, options.config, overrides, names, inputs_.host_lister()));
+    plugins::Loaded loaded = plugins::load(text, options.config, overrides);
+    sim::Scenario scenario = inputs_.prepare(parse_config(
+        text, options.config, overrides, loaded.policies.names(), inputs_.host_lister()));
     const bool same_point = variants_.size() % policies_ > 0;
     scenario.learned =
         same_point ? variants_.back().scenario.learned : read_learned(scenario.config);
-    std::string resolved = resolve(text, scenario.config, overrides);
-    variants_.push_back({std::move(scenario), point, std::move(resolved)});
+    variants_.push_back({std::move(scenario), std::move(loaded), point});
+    variants_.back().resolved = resolve(text, variants_.back(), overrides);
   };
   for (const Point& point : points) {
     try {
@@ -134,7 +143,7 @@ Experiment::Experiment(const SimOptions& options, const PolicyNames& names)
                        error.what());
     }
   }
-  resolved_ = resolve(text, variants_.front().scenario.config, options.overrides);
+  resolved_ = resolve(text, variants_.front(), options.overrides);
 }
 
 }  // namespace gridq::cli

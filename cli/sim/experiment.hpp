@@ -3,6 +3,7 @@
 
 #include "cli/sim/options.hpp"
 #include "cli/sim/sweep.hpp"
+#include "plugins/load.hpp"
 #include "sim/scenario.hpp"
 
 namespace gridq::cli {
@@ -10,6 +11,7 @@ namespace gridq::cli {
 /// One policy at one point.
 struct Variant {
   sim::Scenario scenario;
+  plugins::Loaded loaded;
   Point point;
   /// The config with every flag applied, as a file that runs from any folder.
   std::string resolved;
@@ -24,7 +26,7 @@ struct Variant {
 class Experiment {
  public:
   /// Reads and checks every input, so that no run starts if one would fail on it.
-  Experiment(const SimOptions& options, const PolicyNames& names);
+  explicit Experiment(const SimOptions& options);
   Experiment(const Experiment&) = delete;
   Experiment& operator=(const Experiment&) = delete;
 

@@ -40,6 +40,9 @@ std::string fingerprint_of(const Variant& variant, const std::string& program) {
   for (const auto& [agent, state] : scenario.learned) {
     inputs += agent + state;
   }
+  for (const std::filesystem::path& library : variant.loaded.libraries) {
+    inputs += sim::digest_of(read_file(library, largest_result));
+  }
   return sim::digest_of(inputs);
 }
 

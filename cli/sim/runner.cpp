@@ -43,18 +43,18 @@ std::vector<sim::RunResult> Runner::make_here(const std::vector<std::size_t>& ru
   }
   const auto make = [&](std::size_t index, const sim::Child& child) {
     const std::size_t number = runs[index];
-    const sim::Scenario& scenario = experiment_.variant_of(number).scenario;
+    const Variant& variant = experiment_.variant_of(number);
     std::optional<Recorder> recorder;
     if (out_ != nullptr) {
-      recorder.emplace(scenario.config, out_->begin(number));
+      recorder.emplace(variant.scenario.config, out_->begin(number));
     }
     sim::Observer nobody;
     sim::Observer& observer = recorder ? *recorder : nobody;
     if (history) {
       observer.on_history = [&](const HistoryRecord& record) { history->add(record); };
     }
-    sim::Run& run =
-        sim::Run::in_this_process(scenario, policies_, experiment_.seed_of(number), observer);
+    sim::Run& run = sim::Run::in_this_process(variant.scenario, variant.loaded.policies,
+                                              experiment_.seed_of(number), observer);
     const sim::RunResult result = run.play([&](double share) { child.report_progress(share); });
     if (!options_.save_learned.empty()) {
       write_learned(run.learned(), options_.save_learned);

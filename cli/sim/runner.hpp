@@ -1,7 +1,6 @@
 // Makes the runs of an experiment: here, a process each, or on a live grid.
 #pragma once
 
-#include "broker/policies.hpp"
 #include "cli/sim/out_folder.hpp"
 
 namespace gridq::cli {
@@ -9,9 +8,8 @@ namespace gridq::cli {
 class Runner {
  public:
   /// `out` is null without `--out`.
-  Runner(const SimOptions& options, const Experiment& experiment, const Policies& policies,
-         const OutFolder* out)
-      : options_(options), experiment_(experiment), policies_(policies), out_(out) {}
+  Runner(const SimOptions& options, const Experiment& experiment, const OutFolder* out)
+      : options_(options), experiment_(experiment), out_(out) {}
 
   /// The results of `count` runs from `first`. Those that `out` has are not made again.
   std::vector<sim::RunResult> results(std::size_t first, std::size_t count) const;
@@ -22,7 +20,6 @@ class Runner {
 
   const SimOptions& options_;
   const Experiment& experiment_;
-  const Policies& policies_;
   const OutFolder* out_;
 };
 

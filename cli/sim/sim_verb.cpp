@@ -30,8 +30,7 @@ void check_flags(const SimOptions& options, const Experiment& experiment) {
 }
 
 ExitCode simulate(const SimOptions& options) {
-  const Policies policies;
-  const Experiment experiment{options, policies.names()};
+  const Experiment experiment{options};
   check_flags(options, experiment);
   if (!options.save_learned.empty()) {
     make_folder(options.save_learned);
@@ -40,7 +39,7 @@ ExitCode simulate(const SimOptions& options) {
   if (!options.out.empty()) {
     out.emplace(options.out, experiment);
   }
-  const Runner runner{options, experiment, policies, out ? &*out : nullptr};
+  const Runner runner{options, experiment, out ? &*out : nullptr};
   if (options.only > 0) {
     runner.results(options.only - 1, 1);
     return ExitCode::success;

@@ -37,6 +37,8 @@ class StateFolder {
     return path_ / "joined" / (name + ".access");
   }
   std::vector<fs::path> joined_resources() const;
+  /// Where a resource with an access file finds the grid's plugins.
+  fs::path plugins() const { return path_ / "plugins"; }
 
   /// The config whose agents were last started here.
   std::optional<fs::path> config() const;

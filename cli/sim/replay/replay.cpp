@@ -4,11 +4,11 @@
 
 #include "agents/text/strings.hpp"
 #include "broker/history_csv.hpp"
-#include "broker/policies.hpp"
 #include "cli/common/files.hpp"
 #include "cli/sim/replay/twin_config.hpp"
 #include "live/client/history.hpp"
 #include "live/system/machine.hpp"
+#include "plugins/load.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -114,7 +114,7 @@ Replay::Replay(const ReplayOptions& options, SimOptions& sim) : options_(options
   Past past = read_past(options);
   keep_replayable(past.records, options);
   TwinRequest request = request_for(options, sim.config, past);
-  const GridConfig live = parse_config(request.text, request.file, {}, Policies{}.names());
+  const GridConfig live = plugins::checked_config(request.text, request.file);
   request.broker =
       request.broker.empty() ? live.agents.front().name : live.agent_named(request.broker).name;
   request.overrides = sim.overrides;

@@ -8,7 +8,7 @@
 
 #include "agents/config/section.hpp"
 #include "agents/text/strings.hpp"
-#include "broker/policies.hpp"
+#include "plugins/load.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -70,6 +70,11 @@ class TwinBuilder {
         table.insert_or_assign("learned", (request_.file.parent_path() / *folder).string());
       }
     });
+    if (toml::array* const libraries = document_["policy"]["plugins"].as_array()) {
+      for (toml::node& path : *libraries) {
+        *path.as_string() = (request_.file.parent_path() / path.as_string()->get()).string();
+      }
+    }
     document_.insert("workload",
                      toml::array{toml::table{
                          {"name", "replay"}, {"broker", request_.broker}, {"trace", twin_trace}}});
@@ -78,9 +83,7 @@ class TwinBuilder {
   }
 
  private:
-  GridConfig parsed() const {
-    return parse_config(toml_text(document_), request_.file, {}, Policies{}.names());
-  }
+  GridConfig parsed() const { return plugins::checked_config(toml_text(document_), request_.file); }
 
   /// Those that name what the twin no longer has, or a path beside the live config, go first.
   void sort_override(const std::string& setting, std::vector<std::string>& early) {
@@ -91,7 +94,7 @@ class TwinBuilder {
     if (of_resource && keys[2] == "count" && trim(std::string_view{setting}.substr(sign)) == "=0") {
       removed_.emplace(keys[1]);
     } else if ((of_resource && document_["resource"][keys[1]]["count"]) || keys[0] == "link" ||
-               keys.back() == "learned") {
+               keys.back() == "learned" || keys.back() == "plugins") {
       early.push_back(setting);
     } else {
       twin_.overrides.push_back(setting);
