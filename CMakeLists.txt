@@ -21,6 +21,7 @@ add_subdirectory(sim)
 add_subdirectory(live)
 add_subdirectory(report)
 add_subdirectory(cli)
+add_subdirectory(packaging)
 
 if(GRIDQ_TESTS)
   enable_testing()

@@ -17,6 +17,9 @@
 namespace gridq::cli {
 namespace {
 
+constexpr std::string_view purpose =
+    "gridq runs commands on a mixed set of machines so that they meet their deadlines.";
+
 std::string listing(std::span<const Verb> verbs) {
   std::string text;
   for (const Verb& verb : verbs) {
@@ -53,8 +56,51 @@ const Verb& find_verb(std::span<const Verb> verbs, std::string_view name) {
 [[noreturn]] void become_sibling(const Verb& verb, const std::string& command, char** argv) {
   const auto program = std::filesystem::read_symlink("/proc/self/exe").parent_path() / verb.sibling;
   ::execv(program.c_str(), argv);
-  throw InputError(fmt::format("`{}` needs the program {}: {}", command, program.string(),
-                               std::strerror(errno)));
+  const int error = errno;
+  throw InputError(fmt::format(
+      "`{}` needs the program {}: {}{}", command, program.string(), std::strerror(error),
+      error == ENOENT ? R"(; install the package "gridq", since "gridq-worker" alone lacks it)"
+                      : ""));
+}
+
+/// With ASCII's unit separator, since bash would take two tabs in a row for one.
+void print_fact(std::string_view kind, std::string_view names, std::string_view placeholder,
+                std::string_view text) {
+  fmt::print("{}\x1f{}\x1f{}\x1f{}\n", kind, names, placeholder, text);
+}
+
+void describe_flags(const Verb& verb) {
+  CLI::App app;
+  app.set_help_flag();
+  Flags flags{app};
+  const Action owner_of_targets = verb.declare(flags);
+  for (const CLI::Option* const option : app.get_options()) {
+    print_fact(option->get_positional() ? "argument" : "flag", option->get_name(false, true),
+               option->get_expected_max() == 0 ? "" : option->get_type_name(),
+               option->get_description());
+  }
+}
+
+/// Prints the verb that `words` lead to, a fact a line, for the man page and for bash completion.
+void describe(const Verb& verb, const std::string& command, std::span<char*> words, char** argv) {
+  if (!verb.sibling.empty()) {
+    become_sibling(verb, command, argv);
+  }
+  const std::string_view next = words.empty() ? "" : words.front();
+  if (const auto subverb = std::ranges::find(verb.subverbs, next, &Verb::name);
+      subverb != verb.subverbs.end()) {
+    describe(*subverb, fmt::format("{} {}", command, next), words.subspan(1), argv);
+    return;
+  }
+  print_fact("command", "", "", command);
+  print_fact("summary", "", "", verb.summary);
+  print_fact("example", "", "", verb.example);
+  for (const Verb& subverb : verb.subverbs) {
+    print_fact("verb", subverb.name, "", subverb.summary);
+  }
+  if (verb.declare != nullptr) {
+    describe_flags(verb);
+  }
 }
 
 /// `words` starts with the verb's own name.
@@ -164,10 +210,7 @@ int run_program(std::span<const Verb> verbs, int argc, char** argv) {
   std::signal(SIGPIPE, SIG_DFL);
   const std::string_view first = argc > 1 ? argv[1] : "";
   if (first.empty() || asks_for_help(first)) {
-    return static_cast<int>(print_overview(
-        "gridq",
-        "gridq runs commands on a mixed set of machines so that they meet their deadlines.", verbs,
-        first));
+    return static_cast<int>(print_overview("gridq", purpose, verbs, first));
   }
   if (first == "--version") {
     fmt::print("gridq {}\n", GRIDQ_VERSION);
@@ -175,6 +218,11 @@ int run_program(std::span<const Verb> verbs, int argc, char** argv) {
   }
   std::optional<ExitCode> error_code;
   try {
+    if (first == "--describe") {
+      describe({.summary = purpose, .subverbs = {verbs.begin(), verbs.end()}}, "gridq",
+               {argv + 2, argv + argc}, argv);
+      return 0;
+    }
     const Verb& verb = find_verb(verbs, first);
     error_code = verb.error_code;
     const ExitCode code = run_verb(verb, "gridq", {argv + 1, argv + argc}, argv);
