@@ -3,6 +3,9 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "agents/text/strings.hpp"
 
 namespace gridq::plugins {

@@ -26,8 +26,11 @@ class ProbePlacement : public Placement {
     if (act_ == "stranger") {
       return Decision::send_to(&stranger_);
     }
-    if (act_ == "past" || act_ == "forever") {
-      return Decision::hold(act_ == "past" ? now : never);
+    if (act_ == "past") {
+      return Decision::hold(now);
+    }
+    if (act_ == "forever") {
+      return Decision::hold();
     }
     if (act_ == "delay" && now < job.submitted + 7) {
       return Decision::hold(job.submitted + 7);
