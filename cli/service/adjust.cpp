@@ -1,6 +1,8 @@
 // scale, suspend, resume and remove.
 #include <fmt/core.h>
 
+#include <set>
+
 #include "broker/services/rules.hpp"
 #include "cli/live/grid_choice.hpp"
 #include "cli/service/list.hpp"

@@ -8,8 +8,8 @@
 namespace gridq::learning {
 namespace {
 
-using testing::ElementsAre;
-using testing::ElementsAreArray;
+using ::testing::ElementsAre;
+using ::testing::ElementsAreArray;
 
 Rows normal_rows(std::size_t width, std::size_t count, Random& random) {
   Rows rows{width, count};
@@ -78,7 +78,7 @@ TEST(Mlp, LearnsExclusiveOr) {
   Mlp mlp{{2, 8, 2}, Mlp::Output::classes, random};
   mlp.train(inputs, targets, {.epochs = 150, .batch = 3, .rate = 0.03}, random);
   EXPECT_THAT(listed(mlp.evaluate(inputs).values()),
-              testing::Pointwise(testing::DoubleNear(0.05), listed(targets.values())));
+              ::testing::Pointwise(::testing::DoubleNear(0.05), listed(targets.values())));
 }
 
 TEST(Mlp, FitsACurveAndOneSeedGivesOneNetwork) {
