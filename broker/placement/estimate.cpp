@@ -87,9 +87,24 @@ void EstimatePlacement::list_options(const Prospect& prospect, Candidates candid
   }
 }
 
+/// A job that only some resources are fast enough for goes to one of those. It queues there rather
+/// than here, where it would hold up the jobs that can go anywhere.
+void EstimatePlacement::keep_fast_enough(const Prospect& prospect, Time now) {
+  const Duration time_left = prospect.job->deadline - now;
+  const auto too_slow = [&](const Option& option) { return service_of(option) > time_left; };
+  if (prospect.times == nullptr || std::ranges::all_of(options_, too_slow) ||
+      std::erase_if(options_, too_slow) == 0) {
+    return;
+  }
+  for (Option& option : options_) {
+    option.open = option.open || (option.estimate.known && option.estimate.wait < time_left);
+  }
+}
+
 Decision EstimatePlacement::place(const WaitingJobs& waiting, Candidates candidates, Time now) {
   Prospect first = estimator_.prospect_of(waiting.front());
   list_options(first, candidates, now);
+  keep_fast_enough(first, now);
   if (!late_binding_) {
     if (std::ranges::any_of(options_, &Option::open)) {
       std::erase_if(options_, std::not_fn(&Option::open));
@@ -111,6 +126,7 @@ Decision EstimatePlacement::place(const WaitingJobs& waiting, Candidates candida
   }
   const Prospect second = estimator_.prospect_of(*hopeful);
   list_options(second, candidates, now);
+  keep_fast_enough(second, now);
   Decision decision = bind_late(second, waiting, candidates, now);
   if (Hold* hold = std::get_if<Hold>(&decision)) {
     hold->until = std::min(hold->until, std::get<Hold>(for_doomed).until);
@@ -134,7 +150,8 @@ Decision EstimatePlacement::bind_late(const Prospect& prospect, const WaitingJob
     }
     // Serving only the most pressed job would, under overload, make every job a little too late.
     const JobView* safe = waiting.first_due_after(now + best.estimate.service() * comfortable);
-    if (!prospect.doomed && safe != nullptr) {
+    // The options hold for another job of the kind only while they come from means.
+    if (!prospect.doomed && prospect.times == nullptr && safe != nullptr) {
       const Prospect other = estimator_.prospect_of(*safe);
       chosen = other.kind == prospect.kind ? other : prospect;
     }

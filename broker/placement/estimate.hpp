@@ -39,6 +39,7 @@ class EstimatePlacement final : public Placement {
 
   bool is_open(const Prospect& prospect, const Site& site, const Estimate& estimate) const;
   void list_options(const Prospect& prospect, Candidates candidates, Time now);
+  void keep_fast_enough(const Prospect& prospect, Time now);
   Decision bind_late(const Prospect& prospect, const WaitingJobs& waiting, Candidates candidates,
                      Time now);
   void add_backlog(const WaitingJobs& waiting, std::size_t resources);

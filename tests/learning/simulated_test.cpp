@@ -57,6 +57,12 @@ TEST_F(Simulated, BandwidthAndDelayEventsAddToTheResponse) {
   EXPECT_NEAR(measure(flags, ".classes.fast.mean_response"), before + 2.2, 0.05);
 }
 
+TEST_F(Simulated, PredictionCutsTheMissesOfMixedSizesByAQuarter) {
+  box.run("cp '" + source_file("configs/sizes.toml").string() + "' grid.toml");
+  const std::string flags = "--set sim.duration=2000s --seed 7 --set policy.prediction=";
+  EXPECT_LT(measure(flags + "true", ".missed"), 0.75 * measure(flags + "false", ".missed"));
+}
+
 TEST_F(Simulated, EveryJobOutlivesEveryKindOfOutage) {
   add_event("at = '100s'\nuntil = '200s'\nresource = 'node-1'\ndown = true");
   add_event("at = '300s'\nuntil = '400s'\nlink = ['hub', 'node-2']\ndown = true");
