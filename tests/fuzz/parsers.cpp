@@ -65,12 +65,21 @@ std::string example(Text name) {
   return cli::read_file(source_file("configs/" + name), largest_config);
 }
 
+/// As the verb does it.
+void assemble_checked(pack::Draft draft) {
+  if (draft.problem.apps.empty() || draft.resources.empty() ||
+      (!draft.new_node && draft.problem.nodes.empty())) {
+    throw InputError("there is nothing to pack, or nowhere to put it");
+  }
+  pack::assemble(std::move(draft), false);
+}
+
 void assemble_on_roomy_nodes(pack::Draft draft) {
   draft.new_node.emplace();
   for (Text resource : draft.resources) {
     draft.new_node->amounts[resource].append(resource == "memory" ? "64GiB" : "64");
   }
-  pack::assemble(std::move(draft), false);
+  assemble_checked(std::move(draft));
 }
 
 std::vector<Parser> toml_parsers() {
@@ -83,7 +92,7 @@ std::vector<Parser> toml_parsers() {
        {"policy.placement=random", "sim.duration=1h"}},
       {[](Text text) { cli::service::parse_service_file(text, "/absent/services.toml"); },
        {example("services/shop.toml")}},
-      {[](Text text) { pack::assemble(pack::read_toml(text, "apps"), false); },
+      {[](Text text) { assemble_checked(pack::read_toml(text, "apps")); },
        {example("pack/day-and-night.toml")}}};
 }
 
@@ -95,14 +104,14 @@ std::vector<Parser> table_parsers() {
       {[apps](Text text) {
          pack::Draft draft = pack::read_app_table(apps, "apps", {});
          pack::read_node_table(text, "nodes", draft);
-         pack::assemble(std::move(draft), false);
+         assemble_checked(std::move(draft));
        },
        {example("pack/nodes.csv")}},
       {[](Text text) {
          pack::Draft draft = pack::read_app_table("name,cores\nweb,1\n", "apps", {});
          pack::read_node_table("name,cores\na,4\n", "nodes", draft);
          pack::read_placement(text, "placement", draft);
-         pack::assemble(std::move(draft), false);
+         assemble_checked(std::move(draft));
        },
        {"node,app,replicas\na,web,1\n"}},
       {[](Text text) { batches::link_chains(batches::read_task_table(text, "tasks")); },
@@ -121,7 +130,7 @@ std::vector<Parser> trace_parsers() {
                 "profiles": {"p": {"type": "delay", "delay": 5}}})"}},
           {[](Text text) { sim::parse_job_list(text, "trace", {}); },
            {"id,submit,run_time,cpus,deadline,input\na,2026-03-31 14:05:00,1:30:00,2,5min,1MB\n"}},
-          {[](Text text) { pack::assemble(pack::read_vbp(text, "items"), false); },
+          {[](Text text) { assemble_checked(pack::read_vbp(text, "items")); },
            {"2\n10 10\n2\n3 4 2\n5 1 1\n"}},
           {[](Text text) {
              const sim::Profile profile = sim::parse_profile(text, {"profile"});
