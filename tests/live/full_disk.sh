@@ -18,7 +18,7 @@ is_waiting_for_space() { gridq why 2 | grep -q 'has space'; }
 is_in_trouble() { gridq status --json | jq -e .trouble; }
 await is_waiting_for_space
 await is_in_trouble
-gridq status 2>&1 >/dev/null
+{ gridq status >/dev/null; } 2>&1
 code gridq submit -- touch refused
 
 rm "$GRIDQ_DIR/agents/main/filler"
