@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "cli/sim/comparison.hpp"
 #include "cli/sim/resource_names.hpp"
@@ -153,6 +154,15 @@ std::string subtitle_of(const Experiment& experiment) {
       first == last ? fmt::format("seed {}", first) : fmt::format("seeds {} to {}", first, last));
 }
 
+std::vector<std::size_t> fewest_misses_first(const Findings& findings, std::size_t variants) {
+  std::vector<std::size_t> order(variants);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t variant) {
+    return findings.estimate(variant, percent_missed).mean;
+  });
+  return order;
+}
+
 }  // namespace
 
 std::string report_page(const Findings& findings,
@@ -175,7 +185,7 @@ std::string report_page(const Findings& findings,
     body.table(differences(findings));
   }
   std::vector<std::pair<std::string, report::Body>> details;
-  for (std::size_t i = 0; i < labels.size(); ++i) {
+  for (const std::size_t i : fewest_misses_first(findings, labels.size())) {
     const std::size_t run = i * experiment.seeds();
     details.emplace_back(labels[i], timeline_of(run).details);
     details.back().second.table(resource_table(variants[i], findings.runs[run]));
