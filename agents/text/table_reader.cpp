@@ -65,6 +65,34 @@ std::size_t filled(const std::vector<std::string_view>& cells) {
   return cells.size() - static_cast<std::size_t>(std::ranges::count(cells, std::string_view{}));
 }
 
+/// What follows the first digits of a number.
+struct Mark {
+  std::size_t at = npos;
+  char sign = 0;
+  bool may_group_thousands = false;
+};
+
+Mark mark_in(std::string_view number) {
+  constexpr std::string_view digits = "0123456789";
+  const std::size_t at = number.find_first_not_of(digits);
+  if (at == npos || at == 0) {
+    return {};
+  }
+  const std::size_t after =
+      std::min(number.find_first_not_of(digits, at + 1), number.size()) - at - 1;
+  return after == 0 ? Mark{} : Mark{at, number[at], after == 3 && at <= 3 && number.front() != '0'};
+}
+
+bool has_sure_decimal_point(std::string_view rows) {
+  for (; !rows.empty(); skip(rows, std::min(rows.find_first_of(";\n"), rows.size()) + 1)) {
+    skip(rows, rows.find_first_not_of(" \""));
+    if (const Mark mark = mark_in(rows); mark.sign == '.' && !mark.may_group_thousands) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string fold_heading(std::string_view heading) {
@@ -139,6 +167,8 @@ void TableReader::find_header(const Columns& known) {
   skip(body_, first_line(body_).size() + 1);
   rewind();
   adopt_header(first_line(header->from), header->separator, known);
+  // Spreadsheets save with semicolons in the countries that group thousands with points.
+  point_may_group_ = separator_ == ';' && !has_sure_decimal_point(body_);
 }
 
 void TableReader::adopt_header(std::string_view line, char separator, const Columns& known) {
@@ -233,7 +263,8 @@ bool TableReader::next() {
     for (auto row = before.substr(0, before.size() - rest_.size()); !row.empty(); ++next_line_) {
       skip(row, first_line(row).size() + 1);
     }
-    if (filled(cells_) == 0 || (filled(cells_) == 1 && before.starts_with('#'))) {
+    const bool is_remark = before.starts_with('#') || before.starts_with("```");
+    if (filled(cells_) == 0 || (filled(cells_) == 1 && is_remark)) {
       continue;
     }
     while (cells_.size() > headings_.size() && cells_.back().empty()) {
@@ -255,21 +286,22 @@ std::string_view TableReader::cell(std::size_t column) const {
 }
 
 std::string TableReader::decimal(std::size_t column) const {
-  constexpr std::string_view digits = "0123456789";
   std::string text{cell(column)};
-  const std::size_t comma = text.find_first_not_of(digits);
-  if (comma == npos || comma == 0 || text[comma] != ',') {
-    return text;
-  }
-  const std::size_t decimals =
-      std::min(text.find_first_not_of(digits, comma + 1), text.size()) - comma - 1;
-  if (decimals == 3 && comma <= 3 && text.front() != '0') {
+  const Mark mark = mark_in(text);
+  if (mark.may_group_thousands && mark.sign == ',') {
     throw error(
         column,
         fmt::format(R"(the comma in "{}" may mark decimals or thousands; use a point, or nothing)",
                     printable(text)));
   }
-  text[comma] = decimals > 0 ? '.' : ',';
+  if (mark.may_group_thousands && mark.sign == '.' && point_may_group_) {
+    throw error(column, fmt::format(R"(the point in "{}" may mark decimals or thousands; add a 0 )"
+                                    "to the decimals, or leave the point out",
+                                    printable(text)));
+  }
+  if (mark.sign == ',') {
+    text[mark.at] = '.';
+  }
   return text;
 }
 

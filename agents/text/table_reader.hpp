@@ -19,7 +19,8 @@ std::string csv_cell(std::string_view text);
 
 /// Takes UTF-8 or marked UTF-16; any line ending; commas, semicolons or tabs; quoted cells; and
 /// headings in any case and order. It skips lines above the header, blank rows, and lines that
-/// start with "#" and hold one cell. What it cannot read for sure is an InputError with its line.
+/// start with "#" or "```" and hold one cell. What it cannot read for sure is an InputError with
+/// its line.
 class TableReader {
  public:
   struct Column {
@@ -44,7 +45,8 @@ class TableReader {
   void rewind();
   /// Trimmed, and empty past the row's end. It stays valid for as long as the reader lives.
   std::string_view cell(std::size_t column) const;
-  /// The cell, with a decimal comma turned into a point. Refuses "1,024", which reads two ways.
+  /// The cell, with a decimal comma turned into a point. Refuses "1,024", which reads two ways,
+  /// and "1.024" among semicolons unless another number shows that points mark decimals.
   std::string decimal(std::size_t column) const;
   /// The number of cells in the row, which may be fewer than the headings.
   std::size_t width() const { return cells_.size(); }
@@ -66,6 +68,7 @@ class TableReader {
   std::string_view body_;
   std::string_view rest_;
   char separator_ = ',';
+  bool point_may_group_ = false;
   std::size_t header_line_ = 0;
   std::size_t row_line_ = 0;
   std::size_t next_line_ = 1;

@@ -5,7 +5,7 @@
 namespace gridq::services {
 
 void BrokerRunner::resume(ResumedJob job, Services& services) {
-  const bool has_ended = job.fresh.size() == 0 && job.tried.empty();
+  const bool has_ended = job.fresh.empty() && job.tried.empty();
   if (job.terms.requirements.needs.is_replica() && !has_ended) {
     const bool started = !job.tried.empty() && job.tried.front().state == TaskState::running;
     services.adopt(job.id, job.terms, broker_.member_named(job.terms.requirements.resource).index,

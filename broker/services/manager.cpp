@@ -208,11 +208,9 @@ void Manager::want_run(Replica& replica, Wanted& wanted) {
     reconcile_.ring_by(replica.backoff_until);
   } else if (replica.run) {
     wanted.add(replica, replica.run->host);  // Beside it, the two might want the same port.
-  } else if (!replica.mishap) {
-    wanted.add(replica, std::nullopt);
-  } else if (replica.mishap->ending.kind == Ending::Kind::launch_failed) {
+  } else if (replica.mishap && replica.mishap->ending.kind == Ending::Kind::launch_failed) {
     wanted.add(replica, replica.mishap->host);
-  } else if (!start(replica, replica.mishap->host)) {
+  } else if (!replica.mishap || !start(replica, replica.mishap->host)) {
     wanted.add(replica, std::nullopt);
   }
 }
@@ -251,6 +249,7 @@ void Manager::update_in_place(Replica& replica) {
 
 void Manager::tend_all() {
   std::vector<bool> occupied;
+  occupied.reserve(occupancies_.size());
   for (const Occupancy& occupancy : occupancies_) {
     occupied.push_back(!occupancy.empty());
   }

@@ -59,6 +59,19 @@ TEST(TableReader, ReadsADecimalCommaUnlessItMayMarkThousands) {
               HasSubstr("t.csv:2: size: the comma in \"1,024\""));
 }
 
+TEST(TableReader, RefusesAPointThatMayMarkThousandsOnlyAmongSemicolons) {
+  for (const char* text : {"name;size\na;1.130\nb;95\n", "name;size\na;1.130\nb;2,5\n"}) {
+    EXPECT_THAT(refusal_of(text), HasSubstr("t.csv:2: size: the point in \"1.130\""));
+  }
+  EXPECT_THAT(rows_of("name;size\na;1.130\nb;\"0.850\"\n"), ElementsAre("2:a/1.130", "3:b/0.850"));
+  EXPECT_THAT(rows_of("name;size\na;1.1300\n"), ElementsAre("2:a/1.1300"));
+  EXPECT_THAT(rows_of("name,size\na,1.130\n"), ElementsAre("2:a/1.130"));
+}
+
+TEST(TableReader, SkipsTheFenceOfATablePastedFromMarkdown) {
+  EXPECT_THAT(rows_of("```csv\nname,size\na,1\n```\n"), ElementsAre("3:a/1"));
+}
+
 TEST(TableReader, RefusesWhatItCannotReadForSure) {
   EXPECT_THAT(refusal_of(""), HasSubstr("t.csv: no header found; it needs \"name\""));
   EXPECT_THAT(refusal_of("name size\na 1\n"), HasSubstr("no header found"));
