@@ -7,8 +7,8 @@ function(gridq_embed target symbol)
   set(name "${CMAKE_MATCH_2}")
   set(source "${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}.cpp")
   file(WRITE "${source}.new" "#include <string_view>\nnamespace ${namespace} {\n"
-    "using namespace std::string_view_literals;\nextern const std::string_view ${name};\n"
-    "const std::string_view ${name} = R\"embedded(")
+    "using namespace std::string_view_literals;\n"
+    "extern const std::string_view ${name} = R\"embedded(")
   foreach(path IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH path)
     file(READ "${path}" text)
