@@ -14,7 +14,7 @@ void Broker::measure(Job& job, std::uint32_t task) {
 HistoryRecord Broker::history_of(const Attempt& attempt, TaskState state) const {
   const Job& job = *attempt.job;
   const JobView& view = job.view;
-  const Capacity& node = attempt.member->capacity;
+  const Capacity& node = attempt.member->advertised;
   const Choice& choice = attempt.choice;
   const std::string_view placement =
       choice.stand_in.empty() ? settings().policy.placement : choice.stand_in;

@@ -23,7 +23,7 @@ constexpr std::string_view purpose =
 std::string listing(std::span<const Verb> verbs) {
   std::string text;
   for (const Verb& verb : verbs) {
-    text += fmt::format("  {:<10}{}\n", verb.name, verb.summary);
+    text += fmt::format("  {:<11} {}\n", verb.name, verb.summary);
   }
   return text;
 }

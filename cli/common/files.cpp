@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "agents/errors.hpp"
+#include "agents/text/strings.hpp"
 #include "agents/units.hpp"
 
 namespace gridq::cli {
@@ -61,6 +62,15 @@ void write_file(const fs::path& path, std::string_view bytes) {
     fs::remove(draft, ignored);
     errno = cause;
     throw file_error(path, "write");
+  }
+}
+
+void refuse_overwriting(const std::string& flag, const std::filesystem::path& output,
+                        const std::filesystem::path& input) {
+  if (std::error_code absent; std::filesystem::equivalent(output, input, absent)) {
+    throw InputError(Origin{flag},
+                     fmt::format(R"(it would overwrite the input "{}"; name another file)",
+                                 printable(input.string())));
   }
 }
 

@@ -16,6 +16,10 @@ std::string read_file(const std::filesystem::path& path, Bytes limit);
 /// Replaces a file in one step, so that a failure leaves the old one whole.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// Throws an InputError if `output`, which `flag` names, is the file `input`.
+void refuse_overwriting(const std::string& flag, const std::filesystem::path& output,
+                        const std::filesystem::path& input);
+
 /// With its parents, unless it is there.
 void make_folder(const std::filesystem::path& path);
 

@@ -4,6 +4,7 @@
 
 #include "agents/text/strings.hpp"
 #include "cli/common/progress_bar.hpp"
+#include "cli/common/words.hpp"
 #include "cli/live/outcomes.hpp"
 #include "live/client/transfer.hpp"
 
@@ -20,8 +21,9 @@ std::string last_words(live::Client& client, TaskId task) {
 
 void print_failure(live::Client& client, const JobInfo& job, const TaskRecord& record) {
   const std::string ending = describe_ending(record);
+  const bool names_resource = ending.starts_with("on " + record.resource);
   fmt::print(stderr, "  {} {}{}{}\n", label_of(job, record.tasks), to_text(record.state),
-             record.resource.empty() ? "" : " on " + printable(record.resource),
+             record.resource.empty() || names_resource ? "" : " on " + printable(record.resource),
              ending.empty() ? "" : ": " + printable(ending));
   if (const std::string words = last_words(client, {job.id, record.tasks.first}); !words.empty()) {
     fmt::print(stderr, "    {}\n", words);
@@ -85,7 +87,7 @@ ExitCode see_through(live::Client& client, JobId job, const std::filesystem::pat
     const Counts counts = await_all(client, selected);
     if (selected.front().job.holds_outputs) {
       const std::size_t files = live::fetch(client, job, home);
-      fmt::print(stderr, "Fetched {} file{} into {}\n", files, files == 1 ? "" : "s",
+      fmt::print(stderr, "Fetched {} into {}\n", counted(files, "file"),
                  printable(std::filesystem::canonical(home).native()));
     }
     report_outcome(client, selected, counts);

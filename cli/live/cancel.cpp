@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "cli/common/words.hpp"
 #include "cli/live/selection.hpp"
 #include "cli/live/verbs.hpp"
 
@@ -18,7 +19,7 @@ Action declare_cancel(Flags& flags) {
         cancelled += client->ask<Done>(Cancel{selected.back().target()}).count;
       }
     }
-    fmt::print(stderr, "Cancelled {} task{}.\n", cancelled, cancelled == 1 ? "" : "s");
+    fmt::print(stderr, "Cancelled {}.\n", counted(cancelled, "task"));
     return ExitCode::success;
   };
 }

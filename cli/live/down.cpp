@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "cli/common/words.hpp"
 #include "cli/live/grid_choice.hpp"
 #include "cli/live/verbs.hpp"
 
@@ -13,7 +14,7 @@ Action declare_down(Flags& flags) {
     const auto running =
         std::ranges::count_if(agents, [](const auto& agent) { return agent.pid.has_value(); });
     live::stop_agents(agents);
-    fmt::print(stderr, "Stopped {} agent{}.\n", running, running == 1 ? "" : "s");
+    fmt::print(stderr, "Stopped {}.\n", counted(running, "agent"));
     return ExitCode::success;
   };
 }

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "cli/common/words.hpp"
 #include "cli/live/selection.hpp"
 #include "cli/live/verbs.hpp"
 #include "live/client/transfer.hpp"
@@ -23,7 +24,7 @@ Action declare_fetch(Flags& flags) {
         fmt::print(stderr, "Job {} has not ended; more may come.\n", label_of(one.job.id));
       }
     }
-    fmt::print(stderr, "Fetched {} file{}.\n", files, files == 1 ? "" : "s");
+    fmt::print(stderr, "Fetched {}.\n", counted(files, "file"));
     return ExitCode::success;
   };
 }

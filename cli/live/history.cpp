@@ -42,7 +42,12 @@ nlohmann::ordered_json history_json(const HistoryRecord& record) {
   }
   std::vector<std::string> tags(record.tags.size());
   std::ranges::transform(record.tags, tags.begin(), valid_utf8);
-  return {{"id", history_id(record)},
+  // An imported row may lack these.
+  const auto if_known = [](const auto& value) {
+    return value == std::decay_t<decltype(value)>{} ? nlohmann::ordered_json{}
+                                                    : nlohmann::ordered_json(value);
+  };
+  return {{"id", if_known(history_id(record))},
           {"name", valid_utf8(record.name)},
           {"type", valid_utf8(record.type)},
           {"mean_cpu", mean_cpu(usage)},
@@ -55,10 +60,10 @@ nlohmann::ordered_json history_json(const HistoryRecord& record) {
           {"resource", valid_utf8(record.resource)},
           {"class", valid_utf8(record.class_name)},
           {"state", to_text(record.state)},
-          {"submitted", record.submitted},
+          {"submitted", if_known(record.submitted)},
           {"deadline", record.deadline.value()},  // An infinity is printed as null.
           {"blocked", record.blocked.value()},
-          {"response", record.response.value()},
+          {"response", if_known(record.response.value())},
           {"core_share", core_share(usage)},
           {"peak_memory", usage.peak_memory.value()},
           {"sent_size", record.sent_size.value()},

@@ -148,6 +148,7 @@ void print_trained_tables(const Trained& trained) {
 }
 
 ExitCode train(const TrainOptions& options) {
+  refuse_overwriting("--samples", options.samples, options.file);
   const auto client = options.file.empty() ? options.grid.connect() : nullptr;
   const Trained trained =
       train_on(client ? live::fetch_history(*client)

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/common/files.hpp"
+#include "cli/common/words.hpp"
 #include "cli/live/grid_choice.hpp"
 #include "cli/live/verbs.hpp"
 #include "live/grid/agent_plan.hpp"
@@ -12,12 +13,13 @@ namespace {
 struct InitOptions {
   GridChoice grid;
   std::string file = "grid.toml";
-  Address address{"127.0.0.1", 7400};
+  std::optional<Address> address;
   std::vector<std::string> hosts;
 };
 
 std::string starter_config(const InitOptions& options) {
-  std::string text = fmt::format(R"(version = 1
+  std::string text =
+      fmt::format(R"(version = 1
 
 [class.urgent]
 deadline = "1min"
@@ -33,7 +35,7 @@ address = "{1}"
 [resource.local]
 machine = "{0}"
 )",
-                                 live::host_name(), options.address.text());
+                  live::host_name(), options.address.value_or(Address{"127.0.0.1", 7400}).text());
   for (const std::string& host : options.hosts) {
     const std::string checked = Address::parse(host + ":1").host;
     const std::string name = checked.substr(0, checked.find('.'));
@@ -44,6 +46,11 @@ machine = "{0}"
 
 ExitCode init(const InitOptions& options) {
   const bool exists = std::filesystem::exists(options.file);
+  if (exists && (options.address || !options.hosts.empty())) {
+    throw InputError(Origin{options.file},
+                     "it exists, and --address and --host only shape a new file; edit it, and then "
+                     "run `gridq init` without them");
+  }
   if (!exists) {
     const std::string text = starter_config(options);
     parse_config(text, options.file, {}, {});
@@ -53,9 +60,9 @@ ExitCode init(const InitOptions& options) {
   const live::StateFolder state = options.grid.state();
   const std::size_t made = live::make_missing_keys(config, state);
   fmt::print(stderr,
-             "{} {}, and made {} pairs of keys in {}.\nStart this machine's agents with `gridq up "
+             "{} {}, and made {} of keys in {}.\nStart this machine's agents with `gridq up "
              "{} --detach`.\n",
-             exists ? "Kept" : "Wrote", options.file, made,
+             exists ? "Kept" : "Wrote", options.file, counted(made, "pair"),
              live::key_folder_of(config, state).path().string(), options.file);
   return ExitCode::success;
 }

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "cli/common/files.hpp"
 #include "cli/live/grid_choice.hpp"
 #include "cli/live/verbs.hpp"
 
@@ -17,11 +18,20 @@ struct InviteOptions {
   std::optional<Address> address;
 };
 
-ExitCode invite(const InviteOptions& options) {
-  // Before the broker admits a key that could then not be saved.
-  if (::access(std::filesystem::absolute(options.out).parent_path().c_str(), W_OK) != 0) {
-    throw InputError(Origin{options.out}, fmt::format("cannot write it: {}", std::strerror(errno)));
+void require_writable(const std::string& file) {
+  if (::access(std::filesystem::absolute(file).parent_path().c_str(), W_OK) != 0) {
+    throw InputError(Origin{file}, fmt::format("cannot write it: {}", std::strerror(errno)));
   }
+  if (std::filesystem::is_regular_file(file)) {
+    const std::string held = read_file(file, largest_config);
+    if (!held.empty() && !live::Access::is_one(held)) {
+      throw InputError(Origin{file}, "it exists and is no access file; name another");
+    }
+  }
+}
+
+ExitCode invite(const InviteOptions& options) {
+  require_writable(options.out);  // Before the broker admits a key that could then not be saved.
   const auto client = options.grid.connect();
   live::Access access = client->access();
   access.name = options.name;

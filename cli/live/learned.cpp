@@ -33,8 +33,8 @@ ExitCode learned(const LearnedOptions& options) {
 
 Action declare_learned(Flags& flags) {
   auto options = std::make_shared<LearnedOptions>();
-  flags.option("which", "AGENT|FILE", options->which, "An agent of this machine, or a saved state");
-  flags.require("which");
+  flags.option("agent", "AGENT|FILE", options->which, "An agent of this machine, or a saved state");
+  flags.require("agent");
   flags.flag("--json", options->json, "Print the state in its own format");
   options->grid.declare_dir(flags);
   return [options] { return learned(*options); };

@@ -66,7 +66,7 @@ ExitCode salvage(const SalvageOptions& options) {
   if (!salvaged.short_tables.empty()) {
     fmt::print("Rows are missing from: {}\n", fmt::join(salvaged.short_tables, ", "));
   }
-  fmt::print("The damaged journal is kept as {}\n", salvaged.original.string());
+  fmt::print("The journal as it was is kept as {}\n", salvaged.original.string());
   return ExitCode::success;
 }
 

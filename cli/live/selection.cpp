@@ -99,6 +99,9 @@ std::vector<Selected> Selection::resolve(live::Client& client, Use use) const {
       const Choice choice = parse_choice(trim(word), all_users);
       const std::size_t before = selected.size();
       for (JobInfo& job : find_all(client, choice.find)) {
+        if (use != Use::look && !choice.exact && job.terms.requirements.needs.is_replica()) {
+          continue;
+        }
         if (use == Use::change && !all_users && job.user != client.access().name) {
           throw InputError(fmt::format("job {} is {}'s; add --all-users if you mean it", word,
                                        printable(job.user)));

@@ -22,7 +22,7 @@ std::string label_of(JobId job);
 std::string label_of(const JobInfo& job, TaskRange tasks);
 
 struct Selection {
-  enum class Use : std::uint8_t { look, change };
+  enum class Use : std::uint8_t { look, await, change };
 
   GridChoice grid;
   std::vector<std::string> words;
@@ -31,6 +31,7 @@ struct Selection {
   /// Without `usual`, the command line must name some.
   void declare(Flags& flags, const std::string& usual = {});
   /// Anyone may look at a job that they name by its id. Changing another's takes --all-users.
+  /// A service's replica is awaited or changed only if its id is named.
   std::vector<Selected> resolve(live::Client& client, Use use = Use::look) const;
 
  private:

@@ -101,7 +101,7 @@ Json as_json(const View& view) {
 }
 
 std::string agents_table(const View& view) {
-  Table table{{"agent", "role", "state", ">pid", ">cores", ">memory", ">running", ">queued",
+  Table table{{"agent", "role", "state", ">pid", ">cores", ">memory", ">running", ">waiting",
                "shares by", ""}};
   for (const AgentStatus& agent : view.status.agents) {
     std::vector<std::string> row{

@@ -12,9 +12,22 @@ struct UpOptions {
   bool detach = false;
 };
 
+void warn_of_changes(const live::StateFolder& state, const std::vector<live::Launch>& launches) {
+  const auto stale = std::ranges::find_if(launches, [&](const live::Launch& launch) {
+    return state.runs_since_before(launch.name, launch.file);
+  });
+  if (stale != launches.end()) {
+    fmt::print(stderr,
+               "gridq: {} has changed since {} started. To apply the change, run `gridq down` and "
+               "then `gridq up`.\n",
+               stale->file.string(), stale->name);
+  }
+}
+
 ExitCode up(const UpOptions& options) {
   const live::StateFolder state = options.grid.state();
   const std::vector<live::Launch> launches = prepare_launches(state, options.config);
+  warn_of_changes(state, launches);
   const auto is_running = [&](const live::Launch& launch) {
     return state.pid_of(launch.name).has_value();
   };

@@ -9,7 +9,7 @@ namespace {
 
 ExitCode wait(const Selection& selection) {
   const auto client = selection.grid.connect();
-  const std::vector<Selected> selected = selection.resolve(*client);
+  const std::vector<Selected> selected = selection.resolve(*client, Selection::Use::await);
   client->catch_interrupts();
   try {
     const Counts counts = await_all(*client, selected);
@@ -23,8 +23,9 @@ ExitCode wait(const Selection& selection) {
   } catch (const live::Interrupted&) {
     fmt::print(
         stderr,
-        "\nThe jobs go on. `gridq wait {0}` waits again, and `gridq cancel {0}` ends them.\n",
-        selection.words.empty() ? "all" : fmt::format("{}", fmt::join(selection.words, " ")));
+        "\nThe jobs go on. `gridq wait {0}{1}` waits again, and `gridq cancel {0}{1}` ends them.\n",
+        selection.words.empty() ? "all" : fmt::format("{}", fmt::join(selection.words, " ")),
+        selection.all_users ? " --all-users" : "");
     return ExitCode::interrupted;
   }
 }

@@ -30,16 +30,19 @@ void print_text(const Selected& selected, const Explanation& explanation) {
 Json as_json(const Selected& selected, const Explanation& explanation) {
   const auto& [record, reason] = explanation;
   const Rationale& rationale = record.rationale;
+  const bool contested = !rationale.runner_up.empty();
   Json json = to_json(selected.job, record, record.tasks.first);
   json["reason"] = reason.empty() ? Json{} : Json(valid_utf8(reason));
-  json["placement"] = record.resource.empty()
-                          ? Json{}
-                          : Json{{"candidates", rationale.candidates},
-                                 {"service", rationale.service.value()},
-                                 {"wait", rationale.wait.value()},
-                                 {"learned", rationale.learned},
-                                 {"runner_up", valid_utf8(rationale.runner_up)},
-                                 {"runner_up_response", rationale.runner_up_response.value()}};
+  json["placement"] =
+      record.resource.empty()
+          ? Json{}
+          : Json{{"candidates", rationale.candidates},
+                 {"service", rationale.service.value()},
+                 {"wait", rationale.wait.value()},
+                 {"learned", rationale.learned},
+                 {"runner_up", contested ? Json(valid_utf8(rationale.runner_up)) : Json{}},
+                 {"runner_up_response",
+                  contested ? Json(rationale.runner_up_response.value()) : Json{}}};
   return json;
 }
 

@@ -18,12 +18,14 @@ std::ptrdiff_t running_of(const ServiceStatus& service) {
   return std::ranges::count(service.runs, "running", &ReplicaStatus::state);
 }
 
+bool is_measured(const ReplicaStatus& run) { return run.memory > Bytes{}; }
+
 std::string replicas_table(const std::vector<ServiceStatus>& services) {
   Table table{
       {"replica", "state", "resource", ">job", ">restarts", ">cpu", ">wants", ">memory", ""}};
   for (const ServiceStatus& service : services) {
     for (const ReplicaStatus& run : service.runs) {
-      const bool measured = run.memory > Bytes{};
+      const bool measured = is_measured(run);
       table.add({fmt::format("{}.{}", service.name, run.number), run.state, run.resource,
                  run.job != JobId{} ? std::to_string(static_cast<std::uint64_t>(run.job)) : "",
                  std::to_string(run.restarts), measured ? fmt::format("{:.2f}", run.cpu) : "",
@@ -64,6 +66,7 @@ Json services_json(const std::vector<ServiceStatus>& services) {
   for (const ServiceStatus& service : services) {
     Json runs = Json::array();
     for (const ReplicaStatus& run : service.runs) {
+      const auto reading = [&](auto value) { return is_measured(run) ? Json(value) : Json{}; };
       runs.push_back(
           {{"replica", run.number},
            {"state", run.state},
@@ -71,9 +74,9 @@ Json services_json(const std::vector<ServiceStatus>& services) {
            {"job", run.job == JobId{} ? Json{} : Json(static_cast<std::uint64_t>(run.job))},
            {"revision", run.revision},
            {"restarts", run.restarts},
-           {"cpu", run.cpu},
-           {"demand", run.demand},
-           {"memory", run.memory.value()},
+           {"cpu", reading(run.cpu)},
+           {"demand", reading(run.demand)},
+           {"memory", reading(run.memory.value())},
            {"remark", valid_utf8(run.remark)}});
     }
     all.push_back({{"name", service.name},

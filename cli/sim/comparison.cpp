@@ -6,6 +6,7 @@
 
 #include "agents/text/strings.hpp"
 #include "cli/common/table.hpp"
+#include "cli/common/words.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -15,13 +16,20 @@ using sim::RunResult;
 struct Column {
   std::string heading;
   Measure value;
-  /// Otherwise it is a rate or a time, with decimals and an interval.
-  bool is_count = true;
+  enum class Kind : std::uint8_t { count, rate, time } kind = Kind::count;
 };
 
 std::string with_interval(const sim::Estimate& estimate, std::string_view sign = "") {
   return fmt::format("{}{:.2f}{}", estimate.mean > 0 ? sign : "", estimate.mean,
                      estimate.ci95 ? fmt::format(" ±{:.2f}", *estimate.ci95) : "");
+}
+
+std::string cell_of(const Column& column, const sim::Estimate& estimate) {
+  if (column.kind == Column::Kind::count) {
+    return fmt::format("{:.0f}", estimate.mean);
+  }
+  const bool none_completed = column.kind == Column::Kind::time && estimate.mean == 0;
+  return none_completed ? "-" : with_interval(estimate);
 }
 
 void add_resource_columns(const std::vector<RunResult>& runs, std::vector<Column>& columns) {
@@ -44,7 +52,8 @@ void add_resource_columns(const std::vector<RunResult>& runs, std::vector<Column
 }
 
 std::vector<Column> columns_for(const Findings& findings) {
-  std::vector<Column> columns{{"jobs", &RunResult::jobs}, {"missed %", percent_missed, false}};
+  std::vector<Column> columns{{"jobs", &RunResult::jobs},
+                              {"missed %", percent_missed, Column::Kind::rate}};
   for (const auto& [heading, count] : {std::pair{"failed", &RunResult::failed},
                                        {"expired", &RunResult::expired},
                                        {"rejected", &RunResult::rejected}}) {
@@ -56,7 +65,7 @@ std::vector<Column> columns_for(const Findings& findings) {
     const auto response = [name](const RunResult& run) {
       return class_of(run, name).mean_response.value();
     };
-    columns.push_back({name + " (s)", response, false});
+    columns.push_back({name + " (s)", response, Column::Kind::time});
   }
   add_resource_columns(findings.runs, columns);
   return columns;
@@ -84,9 +93,7 @@ report::Table comparison(const Findings& findings) {
     auto& cells =
         table.rows.emplace_back(naming(variants[i].point, &Setting::value, variants[i].policy()));
     for (const Column& column : columns) {
-      const sim::Estimate estimate = findings.estimate(i, column.value);
-      cells.push_back(column.is_count ? fmt::format("{:.0f}", estimate.mean)
-                                      : with_interval(estimate));
+      cells.push_back(cell_of(column, findings.estimate(i, column.value)));
     }
   }
   return table;
@@ -98,7 +105,7 @@ std::vector<std::string> comparison_notes(const Findings& findings) {
     notes.push_back(fmt::format("All are means over {} seeds, and ± is the 95% interval.", seeds));
   }
   for (const auto& [reason, count] : findings.experiment.skipped()) {
-    notes.push_back(fmt::format("Skipped {} trace records with {}.", count, reason));
+    notes.push_back(fmt::format("Skipped {} with {}.", counted(count, "trace record"), reason));
   }
   return notes;
 }

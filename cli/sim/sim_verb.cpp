@@ -6,6 +6,7 @@
 
 #include "agents/text/strings.hpp"
 #include "cli/common/files.hpp"
+#include "cli/common/words.hpp"
 #include "cli/sim/comparison.hpp"
 #include "cli/sim/replay/replay.hpp"
 #include "cli/sim/runner.hpp"
@@ -13,7 +14,18 @@
 namespace gridq::cli {
 namespace {
 
+void protect_inputs(const std::string& history, const GridConfig& config) {
+  refuse_overwriting("--save-history", history, config.file);
+  refuse_overwriting("--save-history", history, config.platform);
+  for (const WorkloadConfig& workload : config.workloads) {
+    if (const auto* const trace = std::get_if<TraceJobs>(&workload.jobs)) {
+      refuse_overwriting("--save-history", history, trace->file);
+    }
+  }
+}
+
 void check_flags(const SimOptions& options, const Experiment& experiment) {
+  protect_inputs(options.save_history, experiment.variants().front().scenario.config);
   const bool saves = !options.save_learned.empty() || !options.save_history.empty();
   if (saves && (experiment.runs() > 1 || options.on_grid)) {
     throw InputError(Origin{options.save_history.empty() ? "--save-learned" : "--save-history"},
@@ -24,8 +36,7 @@ void check_flags(const SimOptions& options, const Experiment& experiment) {
                      "the runs need a folder to meet in; add --out DIR");
   }
   if (options.only > experiment.runs()) {
-    throw InputError(Origin{"--only"},
-                     fmt::format("the experiment has {} runs", experiment.runs()));
+    throw InputError(Origin{"--only"}, "the experiment has " + counted(experiment.runs(), "run"));
   }
 }
 

@@ -34,6 +34,9 @@ std::string misfit(const Member& member, const Requirements& requirements) {
     return fmt::format("{} has {} of the {} GPUs", member.name, has.gpus, needs.gpus);
   }
   for (const std::string& tag : requirements.tags) {
+    if (!has_tag(member, tag) && tag.starts_with('@')) {
+      return fmt::format("{} is not the resource {}", member.name, tag.substr(1));
+    }
     if (!has_tag(member, tag)) {
       return tag == container_tag
                  ? fmt::format("{} runs no containers (that takes Podman or Docker)", member.name)

@@ -1,10 +1,26 @@
 #include "live/desk/live_broker.hpp"
 
+#include <fmt/core.h>
+
+#include "live/system/machine.hpp"
+
 namespace gridq::live {
+namespace {
+
+/// A new journal counts from 1 again, and its jobs must not show the logs of the last one's.
+const fs::path& with_stray_logs_set_aside(const fs::path& journal) {
+  if (const fs::path logs = journal.parent_path() / "logs";
+      !fs::exists(journal) && fs::exists(logs)) {
+    fs::rename(logs, fmt::format("{}.before-{:.0f}", logs.string(), wall_clock() * 1000));
+  }
+  return journal;
+}
+
+}  // namespace
 
 LiveBroker::LiveBroker(const Surroundings& surroundings, const PlacementTable& placements,
                        Mesh& mesh, const Setup& setup)
-    : store(surroundings.clock, setup.journal_file),
+    : store(surroundings.clock, with_stray_logs_set_aside(setup.journal_file)),
       files(surroundings.clock, setup.journal_file.parent_path(), journal,
             {.on_failure =
                  [this](Ticket ticket, std::string problem) {

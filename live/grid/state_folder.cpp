@@ -78,6 +78,12 @@ std::optional<pid_t> StateFolder::pid_of(const std::string& agent) const {
   return held ? std::optional{holder.l_pid} : std::nullopt;
 }
 
+bool StateFolder::runs_since_before(const std::string& agent, const fs::path& file) const {
+  std::error_code absent;
+  const auto started = fs::last_write_time(folder_of(agent) / "role", absent);
+  return !absent && pid_of(agent) && started < fs::last_write_time(file, absent);
+}
+
 File StateFolder::claim(const std::string& agent, Role role) const {
   // One that has just been told to stop needs a moment to end its jobs.
   constexpr int tries = 150;

@@ -51,6 +51,9 @@ class StateFolder {
   std::vector<LocalAgent> agents() const;
   std::optional<pid_t> pid_of(const std::string& agent) const;
 
+  /// Whether the agent runs, and was started before the file was last written.
+  bool runs_since_before(const std::string& agent, const fs::path& file) const;
+
   /// Marks the agent as running in this process for as long as the result lives. Throws if it
   /// runs in another.
   [[nodiscard]] File claim(const std::string& agent, Role role) const;

@@ -67,6 +67,7 @@ void RunTimes::add(const HistoryRecord& record) {
 
 void RunTimes::forget_older_half() {
   std::vector<std::uint64_t> uses;
+  uses.reserve(names_.size());
   for (const auto& [name, entry] : names_) {
     uses.push_back(entry.used);
   }

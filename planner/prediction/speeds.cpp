@@ -12,6 +12,8 @@ namespace {
 constexpr int speed_rounds = 20;
 /// Jobs that use less of a core mostly wait, so their use says nothing of the resource.
 constexpr double least_telling_use = 0.02;
+/// In less than this, the use of a core is mostly chance, and the mean of all resources stands in.
+constexpr Duration least_telling_time{0.5};
 /// A difference in the times counts once it passes this many standard errors.
 constexpr double convincing_errors = 2;
 
@@ -38,12 +40,21 @@ struct Timed {
 };
 
 void guess_from_use(std::map<std::string, Gauged>& resources) {
-  const auto is_telling = [](const auto& named) {
-    return named.second.cpu > named.second.offered * least_telling_use;
+  Duration cpu;
+  Duration offered;
+  for (const auto& [name, resource] : resources) {
+    cpu += resource.cpu;
+    offered += resource.offered;
+  }
+  const auto use_of = [&](const Gauged& resource) {
+    return resource.offered < least_telling_time ? cpu / offered : resource.cpu / resource.offered;
   };
-  if (std::ranges::all_of(resources, is_telling)) {
+  const auto is_telling = [&](const auto& named) {
+    return use_of(named.second) > least_telling_use;
+  };
+  if (offered > Duration{} && std::ranges::all_of(resources, is_telling)) {
     for (auto& [name, resource] : resources) {
-      resource.speed = resource.first_guess = resource.cpu / resource.offered;
+      resource.speed = resource.first_guess = use_of(resource);
     }
   }
 }

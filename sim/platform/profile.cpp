@@ -23,7 +23,7 @@ class Line {
   double number() {
     const std::string_view word = next_word();
     const std::optional<double> number = parse_number<double>(word);
-    if (!number || !(*number >= 0 && *number < 1e19)) {
+    if (!number || std::isnan(*number) || *number < 0 || *number >= 1e19) {
       throw InputError(origin_, fmt::format(R"(expected a number of 0 or more, but found "{}"; a )"
                                             R"(line is a time and a value, like "10 0.5")",
                                             printable(word.substr(0, 40))));

@@ -122,5 +122,12 @@ TEST_F(BatchRun, ANodeThatTheGridLacksIsRefusedBeforeAnythingRuns) {
       ContainsRegex(R"("c" is no resource of the grid.*\[2\].*fits none of its nodes.*\[2\])"));
 }
 
+TEST_F(BatchRun, AClassOrMemoryThatTheGridLacksIsRefusedBeforeAnythingRuns) {
+  box.write("t.csv", "name,time,command\nt,1,true\n");
+  EXPECT_THAT(on_two_nodes("code gridq batch run t.csv --class nope\n"
+                           "code gridq batch run t.csv --memory 900TB"),
+              ContainsRegex(R"(unknown class "nope".*\[2\].*1 core, 900.*B of memory.*\[2\])"));
+}
+
 }  // namespace
 }  // namespace gridq::testing

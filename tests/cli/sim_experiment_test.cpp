@@ -85,7 +85,8 @@ TEST_F(Experiment, ABadSweepIsRefusedBeforeAnyRun) {
         {"--sweep workload.1.rate=1/s,2", "--sweep at workload.1.rate=2: "},
         {"--sweep a=1 --sweep a=2", "swept twice"},
         {"--sweep policy.placement=random --policy smart", "--policy sets it too"},
-        {"--only 2", "has 1 runs"}}) {
+        {"--save-history lab/grid.toml", "would overwrite the input"},
+        {"--only 2", "has 1 run\n"}}) {
     const Finished finished = sim(fmt::format("lab/grid.toml --out out {}", flags));
     EXPECT_EQ(finished.exit_code, 2) << flags;
     EXPECT_THAT(finished.err, HasSubstr(message));

@@ -79,8 +79,9 @@ TEST(HistoryCsv, RefusesABadCellWithItsLineAndColumn) {
                                                         {"id", "1.2.3"},
                                                         {"loads", "gr1"},
                                                         {"response", "inf"}}) {
-    EXPECT_THAT(history_refusal("name,resource,run_time," + column + "\na,b,1,\na,b,1," + cell),
-                AllOf(HasSubstr("h.csv:3"), HasSubstr(column)));
+    EXPECT_THAT(
+        history_refusal(fmt::format("name,resource,run_time,{}\na,b,1,\na,b,1,{}", column, cell)),
+        AllOf(HasSubstr("h.csv:3"), HasSubstr(column)));
   }
   EXPECT_THAT(history_refusal("name,resource,run_time\na,,1\n"), HasSubstr("resource"));
 }

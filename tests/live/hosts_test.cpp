@@ -54,6 +54,19 @@ TEST_F(Hosts, InitMakesPrivateKeysAndHostsStartInAnyOrder) {
                     HasSubstr("on far\n")));
 }
 
+TEST_F(Hosts, NoVerbOverwritesOrIgnoresAConfigInSilence) {
+  EXPECT_THAT(run(R"sh(lab '' && cp grid.toml before
+                       code gridq invite ann --role client --out grid.toml
+                       code gridq init grid.toml --host gpu9
+                       cmp grid.toml before
+                       code gridq up --detach
+                       echo '[class.new]' >>grid.toml && touch -d '1 minute' grid.toml
+                       code gridq up --detach)sh"),
+              AllOf(HasSubstr("no access file; name another\n[2]"),
+                    HasSubstr("without them\n[2]\nAll of this machine's agents are running."),
+                    HasSubstr("grid.toml has changed since main started")));
+}
+
 TEST_F(Hosts, FilesTravelThroughARouter) {
   EXPECT_EQ(run(R"sh(head -c 30000000 /dev/urandom >big
                      grid <<EOF

@@ -78,6 +78,14 @@ TEST_F(Reliability, ADamagedJournalIsKeptAndSalvageSaysWhichJobsAreLost) {
                     HasSubstr("Jobs kept: 2\nJobs lost: 2 4\n"), EndsWith("third\n5\n")));
 }
 
+TEST_F(Reliability, TheJobsOfANewJournalDoNotShowTheLogsOfTheLastOne) {
+  EXPECT_EQ(
+      run(R"sh(gridq run -- echo old >/dev/null && gridq down && rm state/agents/broker/journal.db*
+                     gridq submit --cpus 9999 -- true && gridq logs 1
+                     cat state/agents/broker/logs.before-*/1/*.out)sh"),
+      "1\nold\n");
+}
+
 TEST_F(Reliability, DamagedLearnedStateIsSetAsideWithAWarning) {
   EXPECT_THAT(run(R"sh(grid <<<'[resource.r]' && gridq down 2>/dev/null
                        echo '{"format": "gridq-lea' >state/agents/main/learned.json

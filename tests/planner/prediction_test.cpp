@@ -135,5 +135,10 @@ TEST(Speeds, ComeFromTheShareOfACoreWhenTimesAreScattered) {
   EXPECT_NEAR(relative_speeds(records).at("capped"), 0.25, 1e-9);
 }
 
+TEST(Speeds, AreEqualAfterOnlyAFewTinyJobs) {
+  const std::vector records{ran_on("lucky", 0.01, 1, 1), ran_on("unlucky", 0.01, 1, 0.4)};
+  EXPECT_EQ(relative_speeds(records).at("unlucky"), 1);
+}
+
 }  // namespace
 }  // namespace gridq::prediction

@@ -86,6 +86,14 @@ TEST_F(LiveServices, AFailingServiceBacksOffAndKeepsItsLastWords) {
                     HasSubstr("a replica of a service")));
 }
 
+TEST_F(LiveServices, AReplicaIsNotAmongAllJobsAndTakesNoCoreFromTheHistory) {
+  EXPECT_EQ(run(R"sh(grid <<<$'[resource.r]\ncores = 2'
+                     apply --wait >/dev/null <<<$'[service.web]\ncommand = "sleep 600"\ncpu = 1.5\nwarmup = "0.1s"'
+                     gridq run -- true && gridq history --json | jq '.[0].node_cores'
+                     gridq wait --all-users && gridq cancel all --all-users && field 1 state)sh"),
+            "2\nrunning\n");
+}
+
 TEST_F(LiveServices, ASuspendedReplicaStandsStillAndCanBeRemoved) {
   run(R"sh(in_state() { [[ $(ps -o stat= -p "$(<pid)") == "$1"* ]]; }
            apply <<<$'[service.web]\ncommand = "echo $$ >pid; exec sleep 600"'

@@ -61,7 +61,7 @@ gridq.blocks.topology = ({ data: agents }) => {
     }));
   const nodes = agents.map(({ name, role, state, cores, running, waiting }) => {
     const { x, y } = places.get(name);
-    const load = `${running} on ${cores} ${cores === 1 ? "core" : "cores"}, ${waiting} queued`;
+    const load = `${running} on ${cores} ${cores === 1 ? "core" : "cores"}, ${waiting} waiting`;
     const detail = state !== "up" ? `${role}, ${state}` : role === "resource" ? load : role;
     return svg("g", { class: `${role} ${state}`, transform: `translate(${x} ${y})` },
       svg("title", {}, name),

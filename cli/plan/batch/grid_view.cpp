@@ -9,10 +9,24 @@
 #include "live/client/history.hpp"
 
 namespace gridq::cli::batches {
+namespace {
+
+void require_class(const std::string& name, const std::vector<ClassStatus>& classes) {
+  std::vector<std::string> names(classes.size());
+  std::ranges::transform(classes, names.begin(), &ClassStatus::name);
+  if (!name.empty() && std::ranges::count(names, name) == 0) {
+    throw InputError(Origin{"--class"},
+                     fmt::format("unknown class {}; {}", quote(name), suggest(name, names)));
+  }
+}
+
+}  // namespace
 
 GridView::GridView(live::Client& client, const Request& request)
     : client_(client), request_(request) {
-  for (const AgentStatus& agent : client.ask<Status>(Survey{}).agents) {
+  const auto status = client.ask<Status>(Survey{});
+  require_class(request.job.order.class_name, status.classes);
+  for (const AgentStatus& agent : status.agents) {
     if (agent.role == Role::resource) {
       sites_[agent.name] = {.name = agent.name, .capacity = agent.capacity};
     }
@@ -41,6 +55,7 @@ void GridView::require(const std::string& node) const {
     return;
   }
   std::vector<std::string> names;
+  names.reserve(sites_.size());
   for (const auto& [name, site] : sites_) {
     names.push_back(name);
   }

@@ -45,7 +45,7 @@ std::string study_json(const batch::Study& study, const std::vector<batch::Study
 }
 
 std::string study_text(const std::vector<batch::StudyRow>& rows) {
-  Table table{{">SIGMA", "METHOD", ">MAKESPAN", ">BOUND", ">RATIO", ">IMBALANCE"}};
+  Table table{{">sigma", "method", ">makespan", ">bound", ">ratio", ">imbalance"}};
   const auto seconds = [](Duration time) { return fmt::format("{:.1f}s", time.value()); };
   for (const batch::StudyRow& row : rows) {
     table.add({fmt::format("{}s", row.sigma.value()), std::string{to_text(row.method)},

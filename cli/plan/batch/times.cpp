@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "agents/units.hpp"
+#include "cli/common/words.hpp"
 #include "cli/plan/quote.hpp"
 
 namespace gridq::cli::batches {
@@ -152,11 +153,14 @@ void rule_out_misfits(Agenda& agenda, const GridView& grid) {
         agenda.batch.tasks[task].times[slot] = forever;
       }
     }
-    require_a_slot(agenda, task,
-                   fmt::format("fits none of its nodes: it needs {} cores{}{}",
-                               prospect.requirements.needs.cpus,
-                               entry.image.empty() ? "" : ", a container runtime",
-                               prospect.requirements.folder.empty() ? "" : " and this folder"));
+    const Needs& needs = prospect.requirements.needs;
+    require_a_slot(
+        agenda, task,
+        fmt::format(
+            "fits none of its nodes: it needs {}{}{}{}", counted(needs.cpus, "core"),
+            needs.memory > Bytes{} ? ", " + gridq::to_text(needs.memory) + " of memory" : "",
+            entry.image.empty() ? "" : ", a container runtime",
+            prospect.requirements.folder.empty() ? "" : " and this folder"));
   }
 }
 

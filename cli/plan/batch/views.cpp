@@ -37,7 +37,7 @@ std::string gap_text(const Plan& plan) { return fmt::format("{:.2f}%", 100 * pla
 
 report::Table plan_table(const Agenda& agenda, const Plan& plan) {
   const std::vector<std::string> slots = agenda.slot_names();
-  report::Table table{{"Task", "Node", ">Start", ">End"}};
+  report::Table table{{"task", "node", ">start", ">end"}};
   for (const Booking& booking : plan.schedule) {
     table.rows.push_back({agenda.entries[booking.task].id, slots[booking.slot],
                           seconds(booking.start), seconds(booking.end)});
@@ -57,7 +57,7 @@ Schedule as_it_ran(const Run& run) {
 
 /// Each prediction is the one for the node on which the task did run.
 report::Table run_table(const Agenda& agenda, const Plan& plan, const Run& run) {
-  report::Table table{{"Task", ">Job", "State", "Planned on", "Ran on", ">Predicted", ">Actual"}};
+  report::Table table{{"task", ">job", "state", "planned on", "ran on", ">predicted", ">actual"}};
   for (const Booking& planned : plan.schedule) {
     const Outcome& outcome = run.outcomes[planned.task];
     const std::optional<Booking>& ran = outcome.ran;

@@ -8,15 +8,12 @@
 #include "agents/text/strings.hpp"
 #include "agents/text/table_reader.hpp"
 #include "cli/common/table.hpp"
+#include "cli/common/words.hpp"
 
 namespace gridq::cli::pack {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 

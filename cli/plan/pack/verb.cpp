@@ -126,14 +126,8 @@ void check_flags(const Request& request) {
     throw InputError(Origin{"--out"}, "--json takes standard output; name a file");
   }
   for (const std::string& input : {request.file, request.nodes}) {
-    for (const auto& [flag, output] :
-         {std::pair{"--out", request.out}, {"--report", request.page}}) {
-      if (std::error_code absent; fs::equivalent(output, input, absent)) {
-        throw InputError(
-            Origin{flag},
-            fmt::format("it would overwrite the input {}; name another file", quote(input)));
-      }
-    }
+    refuse_overwriting("--out", request.out, input);
+    refuse_overwriting("--report", request.page, input);
   }
 }
 
