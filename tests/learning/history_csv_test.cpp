@@ -1,5 +1,6 @@
 #include "broker/history_csv.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/input_errors.hpp"

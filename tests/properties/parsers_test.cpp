@@ -27,7 +27,7 @@ std::string saved(const std::vector<std::string>& lines) {
   const std::string ending = one_of({"\n", "\r\n"});
   std::string text = one_of({"", "\xEF\xBB\xBF"});
   for (const std::string& line : lines) {
-    text += line + one_of({"", "  "}) + ending + one_of({"", "", ending});
+    text.append(line).append(one_of({"", "  "})).append(ending).append(one_of({"", "", ending}));
   }
   return text;
 }

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest-spi.h>
 
@@ -82,7 +83,7 @@ TEST(Page, DrawsEveryBlockAndShowsMarkupAsText) {
   const std::string text =
       R"(&lt;/script&gt;&lt;img src=x onerror=console.error(1)&gt;&lt;!--\xff)";
   for (const std::string element : {"h1", "h2", "td", "figcaption", "option"}) {
-    EXPECT_THAT(shown, HasSubstr(text + "</" + element + '>'));
+    EXPECT_THAT(shown, HasSubstr(fmt::format("{}</{}>", text, element)));
   }
   EXPECT_THAT(shown, HasSubstr("3 more rows are not shown."));
   EXPECT_THAT(shown, HasSubstr("<em>hello!</em>"));
