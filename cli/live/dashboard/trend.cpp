@@ -16,7 +16,9 @@ void Trend::add(const Status& status, Time now) {
     return;
   }
   Sample& sample = samples_.emplace_back(Sample{now});
+  class_names_.clear();
   for (const ClassStatus& one : status.classes) {
+    class_names_.push_back(one.name);
     sample.classes[one.name] = one.counts;
   }
   while (now - samples_.front().time > remembered) {
@@ -26,7 +28,7 @@ void Trend::add(const Status& status, Time now) {
 
 report::Chart Trend::queues() const {
   report::Chart chart{.title = "Queues", .x_label = "Seconds from now", .y_label = "Tasks waiting"};
-  for (const auto& [name, latest] : samples_.back().classes) {
+  for (const std::string& name : class_names_) {
     report::Series& series = chart.series.emplace_back(report::Series{name});
     for (const Sample& sample : samples_) {
       const auto counts = sample.classes.find(name);

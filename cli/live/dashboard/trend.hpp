@@ -27,6 +27,8 @@ class Trend {
   }
 
   std::deque<Sample> samples_;
+  /// In the config's order, which gives a class one colour in all charts.
+  std::vector<std::string> class_names_;
 };
 
 }  // namespace gridq::cli

@@ -102,8 +102,8 @@ report::Table classes(const Status& status) {
 }
 
 report::Table resources(const Status& status) {
-  report::Table table{
-      {"Resource", "State", ">Cores", ">Memory", ">GPUs", ">Running", ">Queued", "Tags", "Remark"}};
+  report::Table table{{"Resource", "State", ">Cores", ">Memory", ">GPUs", ">Running", ">Waiting",
+                       "Tags", "Remark"}};
   for (const AgentStatus& agent : status.agents) {
     if (const Capacity& has = agent.capacity; agent.role == Role::resource && has.cores > 0) {
       table.rows.push_back({agent.name, agent.state, std::to_string(has.cores),
@@ -127,9 +127,11 @@ report::Table replicas(const Status& status) {
           {service.name, "", service.suspended ? "suspended" : "no replicas", "", "", "", "", ""});
     }
     for (const ReplicaStatus& run : service.runs) {
+      const bool measured = run.memory > Bytes{};
       table.rows.push_back({service.name, fmt::format("{} of {}", run.number, service.replicas),
-                            run.state, run.resource, fmt::format("{:.2f}", run.cpu),
-                            gridq::to_text(run.memory), std::to_string(run.restarts), run.remark});
+                            run.state, run.resource, measured ? fmt::format("{:.2f}", run.cpu) : "",
+                            measured ? gridq::to_text(run.memory) : "",
+                            std::to_string(run.restarts), run.remark});
     }
   }
   return table;
