@@ -89,6 +89,29 @@ void Selection::declare(Flags& flags, const std::string& usual) {
   grid.declare(flags);
 }
 
+std::vector<Selected> Selection::resolve_word(live::Client& client, std::string_view word,
+                                              Use use) const {
+  const Choice choice = parse_choice(word, all_users);
+  std::vector<Selected> selected;
+  for (JobInfo& job : find_all(client, choice.find)) {
+    if (use != Use::look && !choice.exact && job.terms.requirements.needs.is_replica()) {
+      continue;
+    }
+    if (use == Use::change && !all_users && job.user != client.access().name) {
+      throw InputError(
+          fmt::format("job {} is {}'s; add --all-users if you mean it", word, printable(job.user)));
+    }
+    if (Selected one{std::move(job), choice.tasks}; !one.ranges().empty()) {
+      selected.push_back(std::move(one));
+    }
+  }
+  if (selected.empty() && (choice.exact || choice.find.newest_only)) {
+    throw InputError(
+        fmt::format("there is no job {}, or it is no longer kept; `gridq jobs` lists yours", word));
+  }
+  return selected;
+}
+
 std::vector<Selected> Selection::resolve(live::Client& client, Use use) const {
   if (words.empty() && usual_.empty()) {
     throw InputError("name the jobs: an id such as 7, a range, `last` or `all`");
@@ -96,24 +119,7 @@ std::vector<Selected> Selection::resolve(live::Client& client, Use use) const {
   std::vector<Selected> selected;
   for (const std::string& list : words.empty() ? std::vector{usual_} : words) {
     for (const std::string_view word : split(list, ',')) {
-      const Choice choice = parse_choice(trim(word), all_users);
-      const std::size_t before = selected.size();
-      for (JobInfo& job : find_all(client, choice.find)) {
-        if (use != Use::look && !choice.exact && job.terms.requirements.needs.is_replica()) {
-          continue;
-        }
-        if (use == Use::change && !all_users && job.user != client.access().name) {
-          throw InputError(fmt::format("job {} is {}'s; add --all-users if you mean it", word,
-                                       printable(job.user)));
-        }
-        if (Selected one{std::move(job), choice.tasks}; !one.ranges().empty()) {
-          selected.push_back(std::move(one));
-        }
-      }
-      if (selected.size() == before && (choice.exact || choice.find.newest_only)) {
-        throw InputError(fmt::format(
-            "there is no job {}, or it is no longer kept; `gridq jobs` lists yours", word));
-      }
+      std::ranges::move(resolve_word(client, trim(word), use), std::back_inserter(selected));
     }
   }
   return selected;

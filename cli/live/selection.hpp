@@ -35,6 +35,8 @@ struct Selection {
   std::vector<Selected> resolve(live::Client& client, Use use = Use::look) const;
 
  private:
+  std::vector<Selected> resolve_word(live::Client& client, std::string_view word, Use use) const;
+
   std::string usual_;
 };
 
