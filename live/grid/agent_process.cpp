@@ -25,6 +25,7 @@ class AgentProcess {
         detached_(detached),
         mesh_(loop_, {plan_.agent.name, plan_.keys, plan_.listens_on, *plan_.settings.packet},
               {[this](const Session& session, const std::string& request) {
+                 learned_->on_request();
                  desk_->on_request(session, request);
                },
                [this](const Session& session) { desk_->on_client_gone(session); },

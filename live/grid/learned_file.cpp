@@ -65,6 +65,12 @@ void LearnedFile::on_activity() {
   look_.ring_by(std::max(clock_.now(), looked_ + between_looks));
 }
 
+void LearnedFile::on_request() {
+  if (clock_.now() >= looked_ + between_looks) {
+    take_taught();
+  }
+}
+
 void LearnedFile::save() {
   try {
     if (std::string text = agent_.save_learned(); text != saved_) {

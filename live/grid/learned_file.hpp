@@ -15,6 +15,8 @@ class LearnedFile {
 
   /// The agent may have learned something. An idle one is never woken to save.
   void on_activity();
+  /// Before a client is served, so that an idle broker places its next job as it was taught.
+  void on_request();
   void save();
 
  private:
