@@ -37,6 +37,11 @@ class Dashboard : public LiveGrid {
     return curl(path, "-o /dev/null -w '%{http_code}' " + flags);
   }
 
+  void start_service() const {
+    box.write("web.toml", "[service.web]\ncommand = ['sleep', '600']\nreplicas = 2\ncpu = 0.1\n");
+    run("gridq service apply --wait web.toml");
+  }
+
   const std::string url;
 };
 
@@ -48,6 +53,16 @@ TEST_F(Dashboard, ShowsTheGridAndWhyEachJobIsWhereItIsAndNamesStayText) {
             HasSubstr("It went to "), HasSubstr(R"(<a href="/jobs/2">)"),
             HasSubstr("&lt;img src=x onerror=alert(1)&gt;"), Not(HasSubstr("<img"))));
   EXPECT_THAT(browse(box, url + "jobs/2.2"), HasSubstr("2.2 waiting: it fits no resource"));
+}
+
+TEST_F(Dashboard, ShowsEachReplicaOfAService) {
+  start_service();
+  EXPECT_THAT(browse(box, url),
+              AllOf(HasSubstr(">Services<"), HasSubstr(">web<"), HasSubstr(">1 of 2<"),
+                    HasSubstr(">2 of 2<"), HasSubstr(">running<")));
+  EXPECT_THAT(curl("metrics"),
+              AllOf(HasSubstr("gridq_service_replicas_declared{service=\"web\"} 2\n"),
+                    HasSubstr("gridq_service_replicas_running{service=\"web\"} 2\n")));
 }
 
 TEST_F(Dashboard, ListensAndAnswersOnlyAsTheLoopbackAndChangesNothing) {
@@ -79,6 +94,7 @@ TEST_F(Dashboard, PromtoolAcceptsTheMetrics) {
   if (box.run("command -v promtool").exit_code != 0) {
     GTEST_SKIP() << "promtool, of the package prometheus, is not installed";
   }
+  start_service();
   box.write("metrics", curl("metrics"));
   EXPECT_EQ(run("test -s metrics && promtool check metrics <metrics 2>&1"), "");
 }
