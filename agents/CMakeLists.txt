@@ -23,6 +23,7 @@ gridq_layer(agents
     net/topology.cpp
     net/transfers.cpp
     random.cpp
+    rank.cpp
     sharing/fixed.cpp
     sharing/levels.cpp
     sharing/table.cpp

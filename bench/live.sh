@@ -36,3 +36,13 @@ through_router() {
   printf '[router.hub]\naddress = "%s"\n' "$1"
   printf '[[link]]\nbetween = ["hub", "%s"]\n' main "$2"
 }
+
+# As root: runs this benchmark once more as an unprivileged user, from a copy, since the checkout
+# may be closed to others.
+again_as_nobody() {
+  ((EUID == 0)) || return 0
+  local script=bench/${0##*/}
+  (cd "$root" && cp --parents "$script" bench/live.sh tests/live/helpers.sh build/bin/gridq "$work")
+  chmod -R a+rX "$work"
+  setpriv --reuid=nobody --regid=nogroup --clear-groups "$work/$script"
+}

@@ -1,5 +1,5 @@
-// Shows that the cost of placing a task does not grow with the grid. Each round ends one task of a
-// long array and places the next.
+// Shows that the cost of placing a task grows neither with the grid nor with the backlog. Each
+// round ends one task and places the next.
 #include <fmt/core.h>
 
 #include <chrono>
@@ -10,31 +10,68 @@ namespace {
 
 using namespace gridq;
 
-/// In microseconds. With fewer tasks than cores, every decision has a full sample to weigh.
-double cost_of_a_task(std::size_t resources, bool saturated) {
-  constexpr std::uint32_t rounds = 100'000;
-  constexpr Duration run_time{100};
-  testing::Desk desk{"smart", resources};
-  const auto busy = static_cast<std::uint32_t>(saturated ? resources : resources / 4);
-  desk.submit(saturated ? busy + rounds : busy);
+constexpr Duration run_time{100};
+
+/// In microseconds.
+template <class Refill>
+double cost_of_a_round(testing::Desk& desk, std::uint32_t busy, std::uint32_t rounds,
+                       Refill refill) {
   const auto start = std::chrono::steady_clock::now();
   for (std::uint32_t i = 0; i < rounds; ++i) {
-    desk.now = desk.now + run_time / busy;
+    desk.advance(run_time / busy);
     desk.finish(desk.oldest(), run_time);
-    if (!saturated) {
-      desk.submit(1);
-    }
+    refill();
   }
   const std::chrono::duration<double, std::micro> took = std::chrono::steady_clock::now() - start;
   return took.count() / rounds;
 }
 
+/// With fewer tasks than cores, every decision has a full sample to weigh.
+double cost_on(std::size_t resources, bool saturated) {
+  constexpr std::uint32_t rounds = 100'000;
+  testing::Desk desk{"smart", resources};
+  const auto busy = static_cast<std::uint32_t>(saturated ? resources : resources / 4);
+  desk.submit(saturated ? busy + rounds : busy);
+  return cost_of_a_round(desk, busy, rounds, [&] {
+    if (!saturated) {
+      desk.submit(1);
+    }
+  });
+}
+
+/// A new job replaces each that ends, so the backlog keeps its length.
+double cost_behind(std::uint32_t waiting, std::string_view own) {
+  constexpr std::uint32_t rounds = 40'000;
+  constexpr std::uint32_t cores = 4;
+  testing::Desk desk{"smart", 4, cores, Bytes{64'000'000'000}};
+  Random random{1};
+  const auto submit = [&] {
+    const std::uint64_t number = random.below(1'000'000'000);
+    Requirements requirements;
+    requirements.needs.memory = Bytes{own == "memory" ? 1'000'000'000 + 7 * number : 0};
+    requirements.folder = own == "folder" ? fmt::format("/home/{}", number) : "";
+    const Duration allowed{1e6 * (1 + random.uniform())};
+    desk.submit(1, own == "deadline" ? desk.now() + allowed : never, requirements,
+                own == "name" ? std::to_string(number) : "job");
+  };
+  for (std::uint32_t i = 0; i < waiting; ++i) {
+    submit();
+  }
+  return cost_of_a_round(desk, 4 * cores, rounds, submit);
+}
+
 }  // namespace
 
 int main() {
-  fmt::print("resources  µs a task, mostly idle  µs a task, saturated\n");
+  fmt::print("each job has its own  µs a task, 2,000 waiting  µs a task, 20,000 waiting  ratio\n");
+  for (const std::string_view own : {"memory", "folder", "name", "deadline"}) {
+    const double few = cost_behind(2000, own);
+    const double many = cost_behind(20'000, own);
+    fmt::print("{:20}  {:24.1f}  {:25.1f}  {:5.2f}\n", own, few, many, many / few);
+  }
+  fmt::print("\nresources  µs a task, mostly idle  µs a task, saturated\n");
   for (const std::size_t resources : {20U, 100U, 1000U, 10'000U}) {
-    fmt::print("{:9}  {:22.1f}  {:20.1f}\n", resources, cost_of_a_task(resources, false),
-               cost_of_a_task(resources, true));
+    fmt::print("{:9}  {:22.1f}  {:20.1f}\n", resources, cost_on(resources, false),
+               cost_on(resources, true));
   }
 }

@@ -1,24 +1,32 @@
 gridq_layer(broker
   SOURCES
     attempts.cpp
-    backlog.cpp
     broker.cpp
     broker_attempts.cpp
     broker_history.cpp
+    dispatch/backlog.cpp
+    dispatch/dispatcher.cpp
+    dispatch/estimator.cpp
+    dispatch/job_order.cpp
+    dispatch/occupancy.cpp
+    dispatch/outlook.cpp
+    dispatch/pass.cpp
+    dispatch/predictions.cpp
+    dispatch/stragglers.cpp
+    dispatch/turns.cpp
     history_csv.cpp
     leases.cpp
     placement/classified.cpp
     placement/estimate.cpp
-    placement/estimator.cpp
     placement/exp_average.cpp
     placement/features.cpp
-    placement/kinds.cpp
     placement/least_load.cpp
+    placement/outside_load.cpp
     placement/peak_ewma.cpp
-    placement/predictions.cpp
     placement/table.cpp
     quarantine.cpp
     roster.cpp
+    routes.cpp
     task_set.cpp
   USES gridq::planner)
 

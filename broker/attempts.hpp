@@ -5,7 +5,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "broker/job.hpp"
+#include "broker/dispatch/assignment.hpp"
 #include "broker/roster.hpp"
 
 namespace gridq {
@@ -14,7 +14,7 @@ struct Attempt {
   AttemptId id;
   Job* job = nullptr;
   Member* member = nullptr;
-  Placed placed;
+  Assignment placed;
   Tries tries;
   std::vector<AgentId> avoid;
   Choice choice;

@@ -16,12 +16,15 @@ Broker::Broker(Surroundings surroundings, const Parts& parts)
       journal_(parts.journal),
       cargo_(parts.cargo),
       history_(parts.history),
-      placement_(parts.placements.make(settings().policy.placement,
-                                       {settings(), random_for("placement")})),
       roster_(settings().classes.size()),
       leases_(*this, clock(), roster_, parts.probe_busy,
               [this](const Member& member) { evict(member.name); }),
-      transfers_(*this, cargo_) {}
+      routes_(*this, clock(), roster_, leases_, [this] { dispatcher_.on_resources_changed(); }),
+      transfers_(*this, cargo_),
+      dispatcher_(
+          settings().policy,
+          parts.placements.make(settings().policy.placement, {settings(), random_for("placement")}),
+          roster_, clock(), *this) {}
 
 void Broker::submit(JobId id, const JobTerms& terms) {
   resume({.id = id, .terms = terms, .fresh = TaskSet{terms.tasks}});
@@ -33,20 +36,26 @@ void Broker::resume(ResumedJob resumed) {
   Job& job = jobs_[resumed.id];
   job = {.view = {.id = resumed.id,
                   .name = std::move(terms.name),
-                  .job_class = settings().classes.known_or_last(terms.job_class),
+                  .job_class =
+                      settings().classes.meant_by({}, terms.job_class, terms.deadline < forever),
                   .needs = terms.requirements.needs,
                   .input_size = terms.input_size,
                   .submitted = submitted,
                   .deadline = submitted + terms.deadline,
                   .is_array = resumed.fresh.size() + resumed.tried.size() > 1,
                   .type = std::move(terms.type),
-                  .data_size = terms.data_size > Bytes{} ? terms.data_size : terms.input_size},
+                  .data_size = terms.data_size > Bytes{} ? terms.data_size : terms.input_size,
+                  .user = std::move(terms.user),
+                  .time_limit = terms.time_limit,
+                  .no_pause = terms.no_pause},
          .requirements = std::move(terms.requirements),
          .expiry = submitted + terms.expire,
          .retries = terms.retries,
          .open_tasks = resumed.fresh.size() + resumed.tried.size(),
          .all_succeeded = resumed.all_succeeded,
-         .sizes_differ = terms.data_size > Bytes{}};
+         .sizes_differ = terms.data_size > Bytes{},
+         .after = terms.after,
+         .served = submitted};
   for (const Time moment : {job.view.deadline, job.expiry}) {
     if (moment < never) {
       calendar_.emplace(moment, resumed.id);
@@ -58,14 +67,13 @@ void Broker::resume(ResumedJob resumed) {
     close_.ring_soon();
   }
   const std::optional<JobId> failed = wait_for(job, terms.after);
-  backlog_.add({.job = &job, .tasks = std::move(resumed.fresh)});
+  dispatcher_.add({.job = &job, .tasks = std::move(resumed.fresh)});
   for (const TaskRecord& record : resumed.tried) {
     resume_task(job, record);
   }
   if (failed) {
     end_tasks(resumed.id, all_tasks, TaskState::cancelled, needs_failed(*failed));
   }
-  dispatch_.ring_soon();
 }
 
 /// Returns one of them that has already failed.
@@ -83,17 +91,21 @@ std::optional<JobId> Broker::wait_for(Job& job, const std::vector<JobId>& others
 
 void Broker::resume_task(Job& job, const TaskRecord& record) {
   if (!record.under_way) {
-    backlog_.add({.job = &job, .tasks = TaskSet{{&record.tasks, 1}}, .tries = record.tries});
+    dispatcher_.add({.job = &job, .tasks = TaskSet{{&record.tasks, 1}}, .tries = record.tries});
     return;
   }
-  const Attempt& attempt = track({.job = &job,
-                                  .member = &roster_.named(record.resource),
-                                  .tries = record.tries,
-                                  .choice = {.rationale = record.rationale},
-                                  .round = leases_.first_round(),
-                                  .inherited = true,
-                                  .started = record.state == TaskState::running},
-                                 record.tasks.first);
+  Attempt& attempt = track({.job = &job,
+                            .member = &roster_.named(record.resource),
+                            .tries = record.tries,
+                            .choice = {.rationale = record.rationale},
+                            .round = leases_.first_round(),
+                            .inherited = true,
+                            .started = record.state == TaskState::running},
+                           record.tasks.first);
+  dispatcher_.adopt(attempt.placed);
+  if (attempt.started) {
+    dispatcher_.on_started(attempt.placed);
+  }
   leases_.watch(*attempt.member);
 }
 
@@ -111,7 +123,7 @@ void Broker::on_clock() {
     const Job& job = jobs_.at(calendar_.extract(calendar_.begin()).value().second);
     for (Attempt* attempt : attempts_.of(job.view.id)) {
       pay(*attempt, false);
-      dispatch_.ring_soon();  // A late attempt gives way, so a held job may have room now.
+      dispatcher_.wake();  // A late attempt gives way, so a held job may have room now.
     }
     if (job.expiry <= now()) {
       end_tasks(job.view.id, all_tasks, TaskState::expired, {});
@@ -125,7 +137,7 @@ void Broker::on_clock() {
 std::uint64_t Broker::end_tasks(JobId id, TaskRange tasks, TaskState state,
                                 const std::string& reason) {
   std::uint64_t ended = 0;
-  for (const Backlog::Taken& taken : backlog_.take(id, tasks)) {
+  for (const Backlog::Taken& taken : dispatcher_.take(id, tasks)) {
     conclude(*taken.job, {.job = id,
                           .tasks = taken.tasks,
                           .state = state,
@@ -140,6 +152,7 @@ std::uint64_t Broker::end_tasks(JobId id, TaskRange tasks, TaskState state,
     retire(*attempt);
     ++ended;
   }
+  dispatcher_.wake();  // A reservation may have gone with them.
   return ended;
 }
 
@@ -166,6 +179,7 @@ void Broker::close_finished_jobs() {
     const Job job = std::move(jobs_.extract(id).mapped());
     calendar_.erase({job.view.deadline, id});
     calendar_.erase({job.expiry, id});
+    dispatcher_.on_closed(id);
     journal_.close(id, job.all_succeeded);
     release_dependants(job);
   }
@@ -182,8 +196,7 @@ void Broker::release_dependants(const Job& job) {
       end_tasks(id, all_tasks, TaskState::cancelled, needs_failed(job.view.id));
     } else if (std::erase(blockers, job.view.id) > 0 && blockers.empty()) {
       dependant->second.blocked = now() - dependant->second.view.submitted;
-      backlog_.unblock(dependant->second);
-      dispatch_.ring_soon();
+      dispatcher_.unblock(dependant->second);
     }
   }
 }

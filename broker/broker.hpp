@@ -1,19 +1,18 @@
-// The broker agent: takes jobs, places their tasks, judges the results and pays the rewards.
-// broker.cpp follows jobs from submission to outcome; broker_attempts.cpp talks to resources;
-// broker_history.cpp says what is remembered of a task.
+// The broker agent: takes jobs, has the dispatcher place their tasks, judges the results and pays
+// the rewards. broker.cpp follows jobs from submission to outcome; broker_attempts.cpp talks to
+// resources; broker_history.cpp says what is remembered of a task.
 #pragma once
 
 #include <set>
 
-#include "agents/net/topology.hpp"
 #include "agents/net/transfers.hpp"
 #include "broker/attempts.hpp"
-#include "broker/backlog.hpp"
+#include "broker/dispatch/dispatcher.hpp"
 #include "broker/leases.hpp"
-#include "broker/placement/pinned.hpp"
 #include "broker/placement/table.hpp"
 #include "broker/ports.hpp"
 #include "broker/quarantine.hpp"
+#include "broker/routes.hpp"
 
 namespace gridq {
 
@@ -28,7 +27,7 @@ struct ResumedJob {
   bool all_succeeded = true;
 };
 
-class Broker final : public Node {
+class Broker final : public Node, Dispatcher::Port {
  public:
   struct Parts {
     const PlacementTable& placements;
@@ -51,6 +50,12 @@ class Broker final : public Node {
   void set_drained(const std::string& resource, bool drained);
   /// Gives up on what the resource holds without waiting for its lease.
   void evict(const std::string& resource);
+  /// A client in the attempt waits for the job, so the attempt's cores are free until `end_loan`.
+  /// Returns false if there is nothing to lend, or to wait for.
+  bool lend(Ticket lender, JobId job);
+  void end_loan(Ticket lender);
+  /// A task that this broker did not see end: from before a restart, or imported.
+  void recall(const HistoryRecord& record) { dispatcher_.recall(record); }
   /// The attempt's input could not be read, or its output not written.
   void on_cargo_failure(Ticket ticket, std::string problem);
   /// The cargo has dropped what it had of the output, and will try it again from the start.
@@ -61,15 +66,13 @@ class Broker final : public Node {
   /// What an operator should know of a resource, such as that it is set aside; mostly empty.
   std::string remark_on(const Member& member) const;
 
-  Placement& placement() const { return *placement_; }
+  Placement& placement() const { return dispatcher_.placement(); }
   const Job* open_job(JobId id) const;
   /// Also one that has not been heard of yet.
   const Member& member_named(const std::string& name) { return roster_.named(name); }
   const Roster& roster() const { return roster_; }
-  std::unordered_map<AgentId, Path> paths() const { return topology_.paths(id(), neighbours()); }
-  /// Its own, or a router's as last advertised.
-  std::vector<AgentId> neighbours_of(AgentId agent) const;
-  const Backlog& backlog() const { return backlog_; }
+  const Routes& routes() const { return routes_; }
+  const Dispatcher& dispatcher() const { return dispatcher_; }
   const Attempts& attempts() const { return attempts_; }
 
  private:
@@ -86,26 +89,22 @@ class Broker final : public Node {
   void on_chunk(AgentId sender, const Chunk& chunk, const Payload& payload) override;
   void save_tables(Learned& learned) const override;
   void load_tables(Learned& learned) override;
-  void on_advert(const Advert& advert);
   void on_holdings(Member& member, const Holdings& holdings);
   void on_farewell(Member& member);
   void on_result(Member& member, Result result);
   void on_started(Attempt& attempt);
-  void find_paths();
-  void update_path(Member& member);
+  void on_pause(const Member& member, const Pause& pause);
+  void on_withdrawn(const Member& member, Ticket ticket);
 
-  /// Replicas never end, so the placement policy must not learn from them.
-  Placement& placement_of(const JobView& job) {
-    return job.needs.is_replica() ? pinned_ : *placement_;
-  }
-  void dispatch();
-  void measure(Job& job, std::uint32_t task);
-  void launch(Backlog::Taken task, Choice choice);
+  void measure(Job& job, std::uint32_t task) override;
+  Assignment& launch(Backlog::Taken task, Choice choice) override;
+  void tell(const Site& site, Message message) override { send(site.id, std::move(message)); }
   Attempt& track(Attempt draft, std::uint32_t task);
   void announce(Ticket ticket);
   void finish_if_whole(Attempt& attempt);
   void lose(Attempt& attempt, std::string_view what_happened);
   void settle(Attempt& attempt, Ending ending);
+  void queue_again(const Attempt& attempt, TaskRecord record);
   void pay(Attempt& attempt, bool met);
   void retire(Attempt& attempt);
   void release(AgentId resource, Ticket ticket);
@@ -116,29 +115,24 @@ class Broker final : public Node {
   Journal& journal_;
   Cargo& cargo_;
   HistoryLog* history_;
-  std::unique_ptr<Placement> placement_;
-  Pinned pinned_;
   ReplicaWatcher* replica_watcher_ = nullptr;
-  Topology topology_;
   Roster roster_;
   Quarantine quarantine_{roster_};
   Leases leases_;
+  Routes routes_;
   Transfers transfers_;
+  Dispatcher dispatcher_;
 
   std::map<JobId, Job> jobs_;
-  Backlog backlog_;
   Attempts attempts_;
   /// Each open job's deadline and expiry, while they lie ahead.
   std::set<std::pair<Time, JobId>> calendar_;
   std::vector<JobId> finished_;
-  /// Resources that may have lost messages since the paths were last found.
-  std::set<AgentId> disturbed_;
-  /// To every agent. Only links and routers change them, so a resource's advert costs no search.
-  std::unordered_map<AgentId, Path> routes_;
-  bool routes_stale_ = true;
 
-  Alarm dispatch_{clock(), [this] { dispatch(); }};
-  Alarm find_paths_{clock(), [this] { find_paths(); }};
+  Alarm review_quarantine_{clock(), [this] {
+                             review_quarantine_.ring_by(quarantine_.review(now()));
+                             dispatcher_.on_resources_changed();
+                           }};
   Alarm calendar_alarm_{clock(), [this] { on_clock(); }};
   Alarm close_{clock(), [this] { close_finished_jobs(); }};
 };

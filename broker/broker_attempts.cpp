@@ -15,48 +15,18 @@ bool is_mishap(const Ending& ending) {
   return ending.kind == Ending::Kind::launch_failed || ending.kind == Ending::Kind::lost;
 }
 
-/// Those whose memory and GPUs this class has not yet claimed. A task sent to any other would only
-/// wait there, and be counted as a busy core.
-std::vector<const Site*> with_room(Candidates candidates, const JobView& job,
-                                   const Attempts& attempts) {
-  std::map<const Site*, Needs> claimed;
-  for (const auto& [task, attempt] : attempts.all()) {
-    if (const JobView& other = attempt.job->view;
-        other.job_class == job.job_class && !other.needs.is_replica()) {
-      claimed[attempt.member].memory += other.needs.memory;
-      claimed[attempt.member].gpus += other.needs.gpus;
-    }
-  }
-  std::vector<const Site*> sites;
-  std::ranges::copy_if(candidates, std::back_inserter(sites), [&](const Site* site) {
-    const Needs& taken = claimed[site];
-    return Needs{job.needs.cpus, job.needs.memory + taken.memory, job.needs.gpus + taken.gpus}.fit(
-        site->capacity);
-  });
-  return sites;
-}
-
 }  // namespace
 
 void Broker::on_neighbour(AgentId neighbour, bool up) {
   if (up && role_of(neighbour) == Role::router) {
     tell_neighbour(neighbour, {{next_advert()}});
   }
-  if (!up) {
-    // The link may be back before the paths are found again, and then they would look unchanged.
-    for (const Member& member : roster_.members()) {
-      if (member.reachable && path_to(member.id)[1] == neighbour) {
-        disturbed_.insert(member.id);
-      }
-    }
-  }
-  routes_stale_ = true;
-  find_paths_.ring_soon();
+  routes_.on_neighbour(neighbour, up);
 }
 
 void Broker::on_message(const Path& path, Message message) {
   if (const auto* advert = std::get_if<Advert>(&message)) {
-    on_advert(*advert);
+    routes_.on_advert(*advert);
     return;
   }
   Member* const member = roster_.find(path.front());
@@ -68,6 +38,10 @@ void Broker::on_message(const Path& path, Message message) {
     if (Attempt* const attempt = attempt_from(member->id, started->ticket)) {
       on_started(*attempt);
     }
+  } else if (const auto* pause = std::get_if<Pause>(&message)) {
+    on_pause(*member, *pause);
+  } else if (const auto* withdrawn = std::get_if<Withdrawn>(&message)) {
+    on_withdrawn(*member, withdrawn->ticket);
   } else if (auto* result = std::get_if<Result>(&message)) {
     on_result(*member, std::move(*result));
   } else if (const auto* receipt = std::get_if<Receipt>(&message)) {
@@ -82,65 +56,10 @@ void Broker::on_message(const Path& path, Message message) {
   }
 }
 
-void Broker::on_advert(const Advert& advert) {
-  if (!topology_.learn(advert)) {
-    return;
-  }
-  if (advert.role == Role::resource) {
-    Member& member = roster_.named(advert.name);
-    roster_.set_capacity(member, advert.capacity);
-    member.incarnation = advert.incarnation;
-    disturbed_.insert(member.id);  // It advertises only when a link of its own has come up.
-  }
-  // A router that comes back as a resource leads nowhere any more.
-  routes_stale_ = routes_stale_ || advert.role != Role::resource || advert.incarnation > 1;
-  find_paths_.ring_soon();
-}
-
-void Broker::update_path(Member& member) {
-  static const Path none;
-  const auto route = routes_.find(member.id);
-  const Path& path = member.incarnation == 0 || route == routes_.end() ? none : route->second;
-  if (path != path_to(member.id) || disturbed_.contains(member.id)) {
-    member.reachable = !path.empty();
-    set_path(member.id, path);
-    leases_.on_rerouted(member);
-  }
-}
-
-void Broker::find_paths() {
-  std::vector<Member*> members;
-  if (std::exchange(routes_stale_, false)) {
-    routes_ = paths();
-    for (Member& member : roster_.members()) {
-      members.push_back(&member);
-    }
-  } else {
-    for (const AgentId resource : disturbed_) {
-      members.push_back(roster_.find(resource));
-    }
-    std::ranges::sort(members, {}, &Member::index);
-  }
-  for (Member* member : members) {
-    update_path(*member);
-  }
-  disturbed_.clear();
-  roster_.note_change();
-  dispatch_.ring_soon();
-}
-
-std::vector<AgentId> Broker::neighbours_of(AgentId agent) const {
-  if (agent == id()) {
-    return neighbours();
-  }
-  const auto advert = topology_.adverts().find(agent);
-  return advert == topology_.adverts().end() ? std::vector<AgentId>{} : advert->second.neighbours;
-}
-
 void Broker::set_drained(const std::string& resource, bool drained) {
   roster_.named(resource).drained = drained;
   roster_.note_change();
-  dispatch_.ring_soon();
+  dispatcher_.on_resources_changed();
 }
 
 std::string Broker::remark_on(const Member& member) const {
@@ -151,63 +70,36 @@ std::string Broker::remark_on(const Member& member) const {
                      std::ceil((*member.aside_until - now()).value()), member.aside_reason);
 }
 
-void Broker::save_tables(Learned& learned) const { placement_->save(learned.tables["placement"]); }
+void Broker::save_tables(Learned& learned) const { placement().save(learned.tables["placement"]); }
 
-void Broker::load_tables(Learned& learned) { placement_->load(learned.tables["placement"]); }
+void Broker::load_tables(Learned& learned) { placement().load(learned.tables["placement"]); }
 
-void Broker::dispatch() {
-  dispatch_.ring_by(quarantine_.review(now()));
-  for (Backlog::Queue* queue : backlog_.queues()) {
-    while (!queue->empty()) {
-      Candidates candidates = queue->candidates(roster_);
-      std::vector<const Site*> roomy;
-      if (const Needs& needs = queue->front().needs;
-          !needs.is_replica() && (needs.memory > Bytes{} || needs.gpus > 0)) {
-        candidates = roomy = with_room(candidates, queue->front(), attempts_);
-      }
-      if (candidates.empty()) {
-        break;
-      }
-      measure(*queue->front_lot().job, queue->front_lot().tasks.first());
-      Decision decision = placement_of(queue->front()).place(*queue, candidates, now());
-      if (const Hold* hold = std::get_if<Hold>(&decision)) {
-        GRIDQ_CHECK(hold->until > now());
-        dispatch_.ring_by(hold->until);
-        break;
-      }
-      auto& choice = std::get<Choice>(decision);
-      choice.rationale.candidates = static_cast<std::uint32_t>(candidates.size());
-      Backlog::Taken task = backlog_.take_one(*queue, *choice.job);
-      launch(std::move(task), std::move(choice));
-    }
-  }
-}
-
-void Broker::launch(Backlog::Taken task, Choice choice) {
+Assignment& Broker::launch(Backlog::Taken task, Choice choice) {
   ++task.tries.dispatches;
   Member& member = roster_.members()[choice.site->index];
-  const Attempt& attempt = track({.job = task.job,
-                                  .member = &member,
-                                  .tries = task.tries,
-                                  .avoid = std::move(task.avoid),
-                                  .choice = std::move(choice)},
-                                 task.tasks.first);
+  Attempt& attempt = track({.job = task.job,
+                            .member = &member,
+                            .tries = task.tries,
+                            .avoid = std::move(task.avoid),
+                            .choice = std::move(choice)},
+                           task.tasks.first);
   journal_.record(record_of(attempt));
   journal_.when_durable([this, ticket = attempt.ticket()] { announce(ticket); });
+  return attempt.placed;
 }
 
 Attempt& Broker::track(Attempt draft, std::uint32_t task) {
   measure(*draft.job, task);
   const JobView& job = draft.job->view;
   draft.id = {id(), journal_.id(), {job.id, task}, draft.tries.dispatches};
-  draft.placed = {ticket_of(draft.id),   &job,         draft.member, now(),
-                  now() >= job.deadline, job.data_size};
+  draft.placed = {
+      {ticket_of(draft.id), &job, draft.member, now(), now() >= job.deadline, job.data_size},
+      draft.job};
   Attempt& attempt = attempts_.add(std::move(draft));
   roster_.count_attempt(*attempt.member, job, true, now());
   cargo_.open(attempt.ticket(), attempt.id.task);
-  transfers_.open(attempt.ticket(),
-                  {attempt.member->id, job.job_class, job.deadline, attempt.choice.stay});
-  placement_of(job).on_placed(attempt.placed);
+  transfers_.open(attempt.ticket(), {attempt.member->id, job.job_class, job.deadline,
+                                     settings().classes.key_of(job.job_class)});
   return attempt;
 }
 
@@ -224,15 +116,21 @@ void Broker::announce(Ticket ticket) {
   const JobView& job = attempt->job->view;
   attempt->sent_size = packed.input_size;
   attempt->round = leases_.round(*attempt->member);
+  const Assignment& placed = attempt->placed;
+  const Estimate estimate = placed.known ? placed.estimate : Estimate{};
   send(attempt->member->id, Dispatch{.attempt = attempt->id,
                                      .job_class = job.job_class,
                                      .needs = job.needs,
                                      .time_left = job.deadline - now(),
-                                     .return_time = attempt->choice.return_time,
+                                     .return_time = estimate.output,
                                      .input_size = packed.input_size,
                                      .program = std::move(packed.program),
-                                     .service = attempt->choice.predicted});
-  transfers_.offer(ticket, packed.input_size);
+                                     .service = estimate.cpu,
+                                     .class_key = settings().classes.key_of(job.job_class),
+                                     .claim = placed.claim_at(now()),
+                                     .usual_memory = placed.usual_memory,
+                                     .no_pause = job.no_pause});
+  transfers_.offer(ticket, packed.input_size, estimate.cpu + estimate.output);
   leases_.watch(*attempt->member);
 }
 
@@ -245,11 +143,44 @@ void Broker::on_started(Attempt& attempt) {
   if (!std::exchange(attempt.started, true)) {
     ++attempt.tries.starts;
     journal_.record(record_of(attempt));
-    placement_of(attempt.job->view).on_started(attempt.placed, now());
+    dispatcher_.on_started(attempt.placed);
     if (attempt.job->view.needs.is_replica()) {
       replica_watcher_->on_started(attempt.id.task.job);
     }
-    dispatch_.ring_soon();
+  }
+}
+
+void Broker::on_pause(const Member& member, const Pause& pause) {
+  if (Attempt* const attempt = attempt_from(member.id, pause.ticket)) {
+    const Attempt* const overtaker = attempts_.find(pause.overtaker);
+    dispatcher_.on_pause(attempt->placed, pause.paused,
+                         overtaker != nullptr ? overtaker->id.task.job : JobId{});
+  }
+}
+
+void Broker::on_withdrawn(const Member& member, Ticket ticket) {
+  if (Attempt* const attempt = attempt_from(member.id, ticket);
+      attempt != nullptr && !attempt->started) {
+    dispatcher_.on_withdrawn(attempt->placed);
+    queue_again(*attempt, record_of(*attempt));
+    retire(*attempt);
+  }
+}
+
+bool Broker::lend(Ticket lender, JobId job) {
+  Attempt* const attempt = attempts_.find(lender);
+  const auto awaited = jobs_.find(job);
+  if (attempt == nullptr || awaited == jobs_.end() || attempt->job == &awaited->second ||
+      attempt->job->view.needs.is_replica()) {
+    return false;
+  }
+  dispatcher_.lend(attempt->placed, awaited->second);
+  return true;
+}
+
+void Broker::end_loan(Ticket lender) {
+  if (Attempt* const attempt = attempts_.find(lender)) {
+    dispatcher_.end_loan(attempt->placed);
   }
 }
 
@@ -260,7 +191,7 @@ void Broker::on_result(Member& member, Result result) {
     return;
   }
   on_started(*attempt);
-  placement_->on_load(member, result.load, now());
+  placement().on_load(member, result.load, now());
   member.reports = result.classes;
   attempt->result = std::move(result);
   finish_if_whole(*attempt);
@@ -279,8 +210,10 @@ void Broker::finish_if_whole(Attempt& attempt) {
   }
   Ending ending = attempt.result->ending;
   pay(attempt, ending.succeeded() && now() <= attempt.job->view.deadline);
-  if (settings().policy.quarantine && placement_of(attempt.job->view).quarantines()) {
+  if (settings().policy.quarantine && placement().quarantines() &&
+      !attempt.job->view.needs.is_replica()) {
     quarantine_.on_outcome(*attempt.member, attempt.placed, !ending.succeeded(), now());
+    review_quarantine_.ring_by(quarantine_.review(now()));
   }
   if (std::optional<std::string> problem = cargo_.deliver(attempt.ticket(), ending.succeeded())) {
     ending = {Ending::Kind::files_failed, 0, std::move(*problem)};
@@ -298,7 +231,7 @@ void Broker::on_holdings(Member& member, const Holdings& holdings) {
   if (holdings.round <= leases_.first_round() || holdings.round > leases_.round(member)) {
     return;  // It answers a question from before this broker restarted.
   }
-  placement_->on_load(member, holdings.load, now());
+  placement().on_load(member, holdings.load, now());
   const bool rerouted = leases_.on_answer(member, holdings.round);
   std::unordered_map<Ticket, Holding> held;
   for (const Holding& holding : holdings.attempts) {
@@ -319,10 +252,12 @@ void Broker::on_holdings(Member& member, const Holdings& holdings) {
     }
     if (holding->second.started) {
       on_started(*attempt);
+      dispatcher_.on_pause(attempt->placed, holding->second.paused, {});
     }
+    dispatcher_.repeat_amendment(attempt->placed);
     transfers_.on_renewal(attempt->ticket(), rerouted);
   }
-  dispatch_.ring_soon();
+  dispatcher_.wake();
 }
 
 void Broker::on_farewell(Member& member) {
@@ -363,10 +298,7 @@ void Broker::settle(Attempt& attempt, Ending ending) {
   record.ending = std::move(ending);
   record.usage = attempt.result ? attempt.result->usage : Usage{};
   if (again && !job.view.needs.is_replica()) {
-    record.state = TaskState::waiting;
-    record.under_way = false;
-    journal_.record(record);
-    backlog_.add({&job, TaskSet{{&record.tasks, 1}}, tries, attempt.avoid});
+    queue_again(attempt, std::move(record));
   } else {
     record.state = record.ending.succeeded() ? TaskState::completed : TaskState::failed;
     if (history_ != nullptr && attempt.result && !job.view.needs.is_replica()) {
@@ -377,13 +309,20 @@ void Broker::settle(Attempt& attempt, Ending ending) {
   retire(attempt);
 }
 
+void Broker::queue_again(const Attempt& attempt, TaskRecord record) {
+  record.state = TaskState::waiting;
+  record.under_way = false;
+  journal_.record(record);
+  dispatcher_.add({attempt.job, TaskSet{{&record.tasks, 1}}, attempt.tries, attempt.avoid});
+}
+
 /// Pays the attempt's one reward, unless its deadline has already settled that.
 void Broker::pay(Attempt& attempt, bool met) {
   if (attempt.placed.late) {
     return;
   }
   attempt.placed.late = !met && now() >= attempt.job->view.deadline;
-  placement_of(attempt.job->view).on_reward(attempt.placed, met);
+  dispatcher_.on_reward(attempt.placed, met);
   notify(attempt.member->id, {attempt.ticket(), met ? Notice::Kind::met : Notice::Kind::missed});
 }
 
@@ -394,13 +333,11 @@ void Broker::retire(Attempt& attempt) {
     notify(resource, {ticket, Notice::Kind::withdrawn});
   }
   roster_.count_attempt(*attempt.member, attempt.job->view, false, now());
-  placement_of(attempt.job->view)
-      .on_ended(attempt.placed, attempt.result ? &*attempt.result : nullptr, now());
+  dispatcher_.on_ended(attempt.placed, attempt.result ? &*attempt.result : nullptr);
   transfers_.close(ticket);
   cargo_.discard(ticket);
   attempts_.remove(attempt);
   release(resource, ticket);
-  dispatch_.ring_soon();
 }
 
 /// The resource holds the only other copy of a result, so it lets go only once ours is durable.

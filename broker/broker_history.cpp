@@ -2,7 +2,6 @@
 
 namespace gridq {
 
-/// Makes the job's view show the size of this one of its tasks.
 void Broker::measure(Job& job, std::uint32_t task) {
   if (job.sizes_differ && std::exchange(job.measured, task) != task) {
     const std::optional<Bytes> size = cargo_.data_size({job.view.id, task});
@@ -39,7 +38,11 @@ HistoryRecord Broker::history_of(const Attempt& attempt, TaskState state) const 
           .node_processors = node.processors > 0 ? node.processors : node.cores,
           .node_cores = node.cores,
           .placement = std::string{attempt.inherited ? "" : placement},
-          .loads = choice.loads};
+          .loads = choice.loads,
+          .user = view.user,
+          .time_limit = view.time_limit,
+          .after = job.after,
+          .no_pause = view.no_pause};
 }
 
 }  // namespace gridq

@@ -29,7 +29,8 @@ const std::vector<TableReader::Column> history_columns{
     {{"resource", "node", "nodenumber", "node_number"}, true},
     {{"id"}}, {{"class"}}, {{"state"}}, {{"submitted"}}, {{"deadline"}}, {{"blocked"}},
     {{"response"}}, {{"core_share"}}, {{"peak_memory"}}, {{"sent_size"}}, {{"output_size"}},
-    {{"cpus"}}, {{"requested_memory"}}, {{"gpus"}}, {{"tags"}}, {{"placement"}}, {{"loads"}}};
+    {{"cpus"}}, {{"requested_memory"}}, {{"gpus"}}, {{"tags"}}, {{"placement"}}, {{"loads"}},
+    {{"user"}}, {{"time_limit"}}, {{"after"}}, {{"no_pause"}}};
 // clang-format on
 
 /// Whether it is a formula behind at least one apostrophe.
@@ -83,29 +84,34 @@ class HistoryReader {
       }
     }
     const auto node_memory = quantity<Bytes>("node_memory", "B");
-    return {.task = task(),
-            .name = text("name"),
-            .type = text("type"),
-            .class_name = text("class"),
-            .needs = {std::max(count("cpus"), 1U), quantity<Bytes>("requested_memory", "B"),
-                      count("gpus")},
-            .tags = words("tags"),
-            .data_size = quantity<Bytes>("input_size", "B"),
-            .sent_size = quantity<Bytes>("sent_size", "B"),
-            .output_size = quantity<Bytes>("output_size", "B"),
-            .submitted = number("submitted"),
-            .deadline = cell("deadline").empty() ? forever : quantity<Duration>("deadline", "s"),
-            .blocked = quantity<Duration>("blocked", "s"),
-            .response = quantity<Duration>("response", "s"),
-            .state = state(),
-            .usage = usage(node_memory),
-            .resource = text("resource"),
-            .node_memory = node_memory,
-            .node_processors = count("node_processors"),
-            .node_cores = count("node_cores"),
-            .placement =
-                places_.contains("placement") ? text("placement") : std::string{classify::teacher},
-            .loads = loads()};
+    return {
+        .task = task(),
+        .name = text("name"),
+        .type = text("type"),
+        .class_name = text("class"),
+        .needs = {std::max(count("cpus"), 1U), quantity<Bytes>("requested_memory", "B"),
+                  count("gpus")},
+        .tags = words("tags"),
+        .data_size = quantity<Bytes>("input_size", "B"),
+        .sent_size = quantity<Bytes>("sent_size", "B"),
+        .output_size = quantity<Bytes>("output_size", "B"),
+        .submitted = number("submitted"),
+        .deadline = cell("deadline").empty() ? forever : quantity<Duration>("deadline", "s"),
+        .blocked = quantity<Duration>("blocked", "s"),
+        .response = quantity<Duration>("response", "s"),
+        .state = state(),
+        .usage = usage(node_memory),
+        .resource = text("resource"),
+        .node_memory = node_memory,
+        .node_processors = count("node_processors"),
+        .node_cores = count("node_cores"),
+        .placement =
+            places_.contains("placement") ? text("placement") : std::string{classify::teacher},
+        .loads = loads(),
+        .user = text("user"),
+        .time_limit = cell("time_limit").empty() ? forever : quantity<Duration>("time_limit", "s"),
+        .after = after(),
+        .no_pause = count("no_pause") > 0};
   }
 
   Usage usage(Bytes node_memory) const {
@@ -140,6 +146,18 @@ class HistoryReader {
       throw bad("id", "an id like 7 or 7.3");
     }
     return {JobId{*job}, *task};
+  }
+
+  std::vector<JobId> after() const {
+    std::vector<JobId> jobs;
+    for (const std::string& word : words("after")) {
+      const auto job = parse_number<std::uint64_t>(word);
+      if (!job) {
+        throw bad("after", "a list of ids like 7 9");
+      }
+      jobs.push_back(JobId{*job});
+    }
+    return jobs;
   }
 
   TaskState state() const {
@@ -251,6 +269,14 @@ std::string history_id(const HistoryRecord& record) {
   return job > 0 ? std::to_string(job) : "";
 }
 
+std::string ids_text(const std::vector<JobId>& jobs) {
+  std::string text;
+  for (const JobId job : jobs) {
+    text += (text.empty() ? "" : " ") + std::to_string(static_cast<std::uint64_t>(job));
+  }
+  return text;
+}
+
 double mean_cpu(const Usage& usage) { return usage.wall > Duration{} ? usage.cpu / usage.wall : 0; }
 
 double core_share(const Usage& usage) {
@@ -276,11 +302,15 @@ std::string history_row(const HistoryRecord& record) {
              record.state == TaskState::completed ? "completed" : "failed", record.submitted,
              record.deadline < forever ? fmt::format("{:.6f}", record.deadline.value()) : "",
              record.blocked.value(), record.response.value()) +
-         fmt::format("{:.6f},{},{},{},{},{},{},{},{},{}\n", core_share(usage),
+         fmt::format("{:.6f},{},{},{},{},{},{},{},{},{},", core_share(usage),
                      usage.peak_memory.value(), record.sent_size.value(),
                      record.output_size.value(), record.needs.cpus, record.needs.memory.value(),
                      record.needs.gpus, text_cell(fmt::to_string(fmt::join(record.tags, " "))),
-                     text_cell(record.placement), loads_cell(record.loads));
+                     text_cell(record.placement), loads_cell(record.loads)) +
+         fmt::format(
+             "{},{},{},{:d}\n", text_cell(record.user),
+             record.time_limit < forever ? fmt::format("{:.6f}", record.time_limit.value()) : "",
+             ids_text(record.after), record.no_pause);
 }
 
 std::vector<HistoryRecord> parse_history(std::string text, const std::string& source) {

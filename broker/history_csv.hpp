@@ -20,6 +20,8 @@ std::vector<HistoryRecord> parse_history(std::string text, const std::string& so
 
 /// "7", or "7.3" for a task of an array; empty where an imported file had none.
 std::string history_id(const HistoryRecord& record);
+/// Between blanks.
+std::string ids_text(const std::vector<JobId>& jobs);
 /// In cores.
 double mean_cpu(const Usage& usage);
 /// The share of its run time for which each thread had a core.

@@ -4,6 +4,15 @@
 
 namespace gridq {
 
+/// What a starved job is given. See broker/dispatch/turns.hpp.
+struct JobTurn {
+  /// From then on it goes before deadlines too.
+  Time due;
+  /// If the task has not been placed by then.
+  Time lapses;
+  Duration length;
+};
+
 /// A job that still has tasks without an outcome. Closed jobs are only in the journal.
 struct Job {
   JobView view;
@@ -20,6 +29,19 @@ struct Job {
   /// The task that `view.data_size` is of, and whether the others may differ.
   std::optional<std::uint32_t> measured;
   bool sizes_differ = false;
+  std::vector<JobId> after;
+
+  /// The claim of a task that waits for this job, as it stood at the start of the clock.
+  std::optional<Claim> inherited;
+  /// For its next task.
+  std::optional<JobTurn> turn;
+  std::uint32_t lapsed_turns = 0;
+  /// When one of its tasks last had cores, or it was free to start.
+  Time served;
+  std::uint32_t running_tasks = 0;
+  /// Where and since when room is being kept for it.
+  const Site* reserved_at = nullptr;
+  Time reserved_since = never;
 };
 
 }  // namespace gridq

@@ -45,7 +45,11 @@ void Leases::on_rerouted(Member& member) {
 
 void Leases::renew(const Member& member) {
   Lease& lease = lease_of(member);
-  node_.send(member.id, Renew{++lease.round, lease.rerouted.has_value()});
+  Renew renew{++lease.round, lease.rerouted.has_value()};
+  if (renew.rerouted) {
+    renew.classes = node_.settings().classes.all();
+  }
+  node_.send(member.id, std::move(renew));
 }
 
 bool Leases::on_answer(Member& member, std::uint64_t round) {

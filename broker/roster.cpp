@@ -1,6 +1,7 @@
 #include "broker/roster.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace gridq {
 namespace {
@@ -82,6 +83,23 @@ std::vector<const Site*> Roster::candidates(const Requirements& requirements, Cl
   return sites;
 }
 
+Requirements Roster::rounded(Requirements requirements) const {
+  if (Bytes& memory = requirements.needs.memory; memory > Bytes{}) {
+    const auto enough = memories_.lower_bound(memory);
+    memory = enough == memories_.end()
+                 ? Bytes{std::numeric_limits<std::uint64_t>::max()}
+                 : std::min(*enough, Bytes{std::bit_floor(memory.value() - 1) * 2 + 1});
+  }
+  if (!requirements.folder.empty()) {
+    std::string_view longest = "?";  // No resource shares a path that is not absolute.
+    for (const std::string& shared : shared_) {
+      longest = lies_under(requirements.folder, shared) ? std::string_view{shared} : longest;
+    }
+    requirements.folder = longest;
+  }
+  return requirements;
+}
+
 void Roster::set_capacity(Member& member, Capacity advertised) {
   member.advertised = advertised;
   Capacity& left = member.capacity = std::move(advertised);
@@ -90,6 +108,9 @@ void Roster::set_capacity(Member& member, Capacity advertised) {
   left.cores -= std::min(reserved.millicores / 1000, std::max(left.cores, 1U) - 1);
   left.memory -= std::min(reserved.memory, left.memory);
   left.gpus -= std::min(reserved.gpus, left.gpus);
+  memories_.insert(left.memory);
+  shared_.insert(left.shared.begin(), left.shared.end());
+  has_class_slots_ = has_class_slots_ || (!left.pooled && member.incarnation > 0);
   note_change();
 }
 

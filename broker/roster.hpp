@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 #include <unordered_map>
 
 #include "broker/placement/placement.hpp"
@@ -14,7 +15,6 @@ bool has_tag(const Site& site, std::string_view tag);
 bool satisfies(const Site& site, const Requirements& requirements);
 
 struct Member : Site {
-  AgentId id{};
   /// 0 until it has advertised.
   std::uint64_t incarnation = 0;
   bool reachable = false;
@@ -64,6 +64,16 @@ class Roster {
   std::uint64_t version() const { return version_; }
   void note_change() { ++version_; }
 
+  /// The same for all requirements that differ too little to matter: the memory is rounded up, and
+  /// the folder cut to one that is shared. It has the same candidates.
+  Requirements rounded(Requirements requirements) const;
+  /// Whether any resource gives each class its own slots.
+  bool has_class_slots() const { return has_class_slots_; }
+  /// Grows when either of these may answer differently.
+  std::size_t distinctions() const {
+    return memories_.size() + shared_.size() + (has_class_slots_ ? 1 : 0);
+  }
+
   void set_capacity(Member& member, Capacity advertised);
   void count_attempt(Member& member, const JobView& job, bool present, Time now);
 
@@ -72,6 +82,10 @@ class Roster {
   std::deque<Member> members_;
   std::unordered_map<AgentId, Member*> by_id_;
   std::uint64_t version_ = 1;
+  /// All that any resource has ever had.
+  std::set<Bytes> memories_;
+  std::set<std::string> shared_;
+  bool has_class_slots_ = false;
 };
 
 }  // namespace gridq

@@ -32,6 +32,10 @@ struct Message {
     farewell @8 :Farewell;
     tend @9 :Tend;
     readings @10 :Readings;
+    pause @11 :Pause;
+    amend @12 :Amend;
+    withdraw @13 :Withdraw;
+    withdrawn @14 :Withdrawn;
   }
 }
 
@@ -63,6 +67,9 @@ struct Capacity {
   shared @5 :List(Data);   # Folders that it shares with submitters on other machines.
   enforcement @6 :Text;    # How it holds classes to their shares, for people to read.
   processors @7 :UInt32;   # The hardware threads of its machine; 0 if it does not know.
+
+  pooled @8 :Bool;  # All classes compete for its cores. Otherwise each starts `cores` threads.
+  pauses @9 :Bool;  # A more pressing task overtakes those that run there.
 }
 
 struct Needs {
@@ -89,13 +96,65 @@ struct Dispatch {
   # Broker to resource: run this once all its input has come. A second copy is ignored.
 
   attempt @0 :AttemptId;
-  jobClass @1 :UInt8;
+  jobClass @1 :UInt8;      # Its position in the broker's list; see `classKey`.
   needs @2 :Needs;
   timeLeft @3 :Float64;
   returnTime @4 :Float64;  # How long the broker expects the output to take on its way back.
   inputSize @5 :UInt64;
   program @6 :Data;        # What to run. Only the resource's executor reads it.
-  service @7 :Float64;     # Predicted for this one job, or 0 if its class says as much.
+  service @7 :Float64;     # Its expected time on the cores, or 0 if the broker cannot tell.
+
+  classKey @8 :UInt32;
+  # The low half of the FNV-1a digest of its class's name. Version 0.1 sends 0, and then the
+  # position counts.
+
+  claim @9 :Claim;
+  usualMemory @10 :UInt64;  # What its program has used before, if it declares none.
+  noPause @11 :Bool;
+}
+
+struct Claim {
+  # What a task's place in the order of tasks is worked out from (docs/scheduling.md).
+
+  timeLeft @0 :Float64;      # Until it must leave the cores.
+  allowed @1 :Float32;       # From its submission to its deadline. 0 if there is no claim.
+  size @2 :Float32;          # How long all that is left of its job should take.
+  patience @3 :Float32;      # How much longer it may wait for work that has no deadline to meet.
+  leastRunTime @4 :Float32;  # It will hardly be quicker; 0 if unknown.
+
+  turnTimeLeft @5 :Float32;
+  turnLength @6 :Float32;
+  # A starved task has a turn until it has run for `turnLength` in all. That puts it ahead of all
+  # but the deadlines that are due, and after `turnTimeLeft` ahead of those too.
+}
+
+struct Amend {
+  # Broker to resource: an attempt's standing has changed. It is repeated after each Holdings.
+
+  ticket @0 :UInt64;
+  claim @1 :Claim;
+  lends @2 :Bool;  # It waits for another job, and needs no cores meanwhile.
+}
+
+struct Pause {
+  # Resource to broker: an attempt has been overtaken, or runs again.
+
+  ticket @0 :UInt64;
+  paused @1 :Bool;
+  overtaker @2 :UInt64;  # The ticket of the attempt that took its cores.
+}
+
+struct Withdraw {
+  # Broker to resource: give the attempt back, if it has not started and has waited this long with
+  # all its input. There is no answer otherwise.
+
+  ticket @0 :UInt64;
+  waited @1 :Float64;
+}
+
+struct Withdrawn {
+  # Resource to broker: the attempt never ran, and is forgotten.
+  ticket @0 :UInt64;
 }
 
 struct Started {
@@ -125,12 +184,13 @@ struct Usage {
   meanMemory @3 :UInt64;  # Resident, over all its processes.
   service @4 :Float64;    # The wall time, less what it gave up to other jobs of the resource.
   queued @5 :Float64;     # What a batch system such as Slurm took besides, mostly in its queue.
+  paused @6 :Float64;     # How long it stood still for other tasks. `wall` leaves that out.
 }
 
 struct ClassReport {
   service @0 :Float64;  # Mean time on the CPU with a core per thread; 0 while unknown.
   others @1 :UInt32;    # Threads of other brokers' jobs that wait or run there.
-  share @2 :Float32;    # Its weight, or its reserved fraction of the cores, at that moment.
+  share @2 :Float32;    # Its weight, or the fraction of the cores that it has, at that moment.
 }
 
 struct MachineLoad {
@@ -147,7 +207,7 @@ struct Result {
   ending @1 :Ending;
   usage @2 :Usage;
   outputSize @3 :UInt64;
-  classes @4 :List(ClassReport);
+  classes @4 :List(ClassReport);  # In the order of the broker's list.
   load @5 :MachineLoad;
 }
 
@@ -173,6 +233,16 @@ struct Renew {
 
   round @0 :UInt64;   # Grows, also across the broker's restarts.
   rerouted @1 :Bool;  # Chunks under way may have been lost.
+
+  classes @2 :List(JobClass);  # With `rerouted`: the broker's list, the two built-in ones last.
+}
+
+struct JobClass {
+  name @0 :Text;
+  deadline @1 :Float64;
+  expire @2 :Float64;
+  weight @3 :Float64;
+  reserve @4 :Float64;
 }
 
 struct Farewell {
@@ -192,6 +262,7 @@ struct Holdings {
     ticket @0 :UInt64;
     hasInput @1 :Bool;
     started @2 :Bool;
+    paused @3 :Bool;
   }
 }
 

@@ -21,6 +21,8 @@ struct Capacity {
   std::vector<std::string> shared;
   std::string enforcement;
   std::uint32_t processors = 0;
+  bool pooled = false;
+  bool pauses = false;
 
   bool operator==(const Capacity&) const = default;
 };
@@ -48,6 +50,16 @@ struct Needs {
   }
 };
 
+struct Claim {
+  Duration time_left = forever;
+  Duration allowed;
+  Duration size;
+  Duration patience;
+  Duration least_run_time;
+  Duration turn_time_left;
+  Duration turn_length;
+};
+
 struct Dispatch {
   AttemptId attempt;
   ClassId job_class{};
@@ -57,6 +69,31 @@ struct Dispatch {
   Bytes input_size;
   std::string program;
   Duration service;
+  ClassKey class_key{};
+  Claim claim;
+  Bytes usual_memory;
+  bool no_pause = false;
+};
+
+struct Amend {
+  Ticket ticket{};
+  Claim claim;
+  bool lends = false;
+};
+
+struct Pause {
+  Ticket ticket{};
+  bool paused = false;
+  Ticket overtaker{};
+};
+
+struct Withdraw {
+  Ticket ticket{};
+  Duration waited;
+};
+
+struct Withdrawn {
+  Ticket ticket{};
 };
 
 struct Started {
@@ -88,6 +125,7 @@ struct Usage {
   Bytes mean_memory;
   Duration service;
   Duration queued;
+  Duration paused;
 };
 
 struct ClassReport {
@@ -120,15 +158,28 @@ struct Receipt {
   bool resend = false;
 };
 
+struct JobClass {
+  std::string name;
+  Duration deadline = forever;
+  Duration expire = forever;
+  double weight = 1;
+  /// Its share of a link or a CPU under reservation. With none it gets what the others leave.
+  double reserve = 0;
+
+  bool operator==(const JobClass&) const = default;
+};
+
 struct Renew {
   std::uint64_t round = 0;
   bool rerouted = false;
+  std::vector<JobClass> classes;
 };
 
 struct Holding {
   Ticket ticket{};
   bool has_input = false;
   bool started = false;
+  bool paused = false;
 };
 
 struct Holdings {
@@ -154,8 +205,9 @@ struct Readings {
   std::vector<Reading> replicas;
 };
 
-using Message = std::variant<std::monostate, Advert, Dispatch, Started, Result, Release, Receipt,
-                             Renew, Holdings, Farewell, Tend, Readings>;
+using Message =
+    std::variant<std::monostate, Advert, Dispatch, Started, Result, Release, Receipt, Renew,
+                 Holdings, Farewell, Tend, Readings, Pause, Amend, Withdraw, Withdrawn>;
 
 struct Batch {
   std::vector<Message> messages;

@@ -39,6 +39,10 @@ struct Request {
     import @21 :History.Import;  # -> done
     teach @22 :History.Teach;    # -> done
   }
+
+  caller @23 :UInt64;
+  # The ticket of the attempt that the client runs in, or 0. Once it waits for a job (watch, await,
+  # or read with `follow`), that attempt lends the job its cores until the client leaves.
 }
 
 struct Reply {
@@ -155,7 +159,8 @@ struct Counts {
   failed @3 :UInt64;
   cancelled @4 :UInt64;
   expired @5 :UInt64;
-  late @6 :UInt64;  # Of the completed.
+  late @6 :UInt64;    # Of the completed.
+  paused @7 :UInt64;  # Of the running.
 }
 
 struct Page {

@@ -23,8 +23,6 @@ struct Target {
   TaskRange tasks = all_tasks;
 };
 
-inline constexpr std::uint64_t most_tasks = 10'000'000;
-
 struct Order {
   std::string token;
   JobTerms terms;
@@ -73,6 +71,7 @@ struct Counts {
   std::uint64_t cancelled = 0;
   std::uint64_t expired = 0;
   std::uint64_t late = 0;
+  std::uint64_t paused = 0;
 
   std::uint64_t unsuccessful() const { return failed + cancelled + expired; }
   std::uint64_t ended() const { return completed + unsuccessful(); }
@@ -88,7 +87,7 @@ struct Counts {
   Counts operator+(const Counts& other) const {
     return {waiting + other.waiting, running + other.running,     completed + other.completed,
             failed + other.failed,   cancelled + other.cancelled, expired + other.expired,
-            late + other.late};
+            late + other.late,       paused + other.paused};
   }
 };
 
@@ -224,6 +223,7 @@ using Answer = std::variant<std::monostate, Problem, Done, Accepted, Found, Reco
 struct Request {
   std::uint64_t number = 0;
   Question question;
+  Ticket caller{};
 };
 
 struct Reply {

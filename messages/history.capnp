@@ -37,6 +37,11 @@ struct HistoryRecord {
   placement @20 :Text;    # The policy that chose the resource, if that is known.
   loads @21 :List(NodeLoad);
   # Under least-load: the load of each resource that it could have chosen, just before it chose.
+
+  user @22 :Text;
+  timeLimit @23 :Float64 = inf;
+  after @24 :List(UInt64);
+  noPause @25 :Bool;
 }
 
 struct NodeLoad {

@@ -37,6 +37,11 @@ struct HistoryRecord {
 
   std::string placement;
   std::vector<NodeLoad> loads;
+
+  std::string user;
+  Duration time_limit = forever;
+  std::vector<JobId> after;
+  bool no_pause = false;
 };
 
 struct Recall {

@@ -5,7 +5,7 @@
 namespace gridq {
 namespace {
 
-// 64-bit FNV-1a. Both digests are part of the protocol.
+// 64-bit FNV-1a. The digests are part of the protocol.
 constexpr std::uint64_t fnv_basis = 0xCBF29CE484222325;
 
 constexpr std::uint64_t fnv_step(std::uint64_t digest, std::uint64_t byte) {
@@ -20,6 +20,10 @@ AgentId agent_id(std::string_view name) {
     digest = fnv_step(digest, static_cast<unsigned char>(letter));
   }
   return AgentId{digest};
+}
+
+ClassKey class_key(std::string_view name) {
+  return ClassKey{static_cast<std::uint32_t>(agent_id(name))};
 }
 
 Ticket ticket_of(const AttemptId& attempt) {

@@ -15,6 +15,10 @@ AgentId agent_id(std::string_view name);
 enum class ClassId : std::uint8_t {};
 constexpr std::size_t index_of(ClassId id) { return static_cast<std::size_t>(id); }
 
+/// A digest of a class's name, by which agents with different tables mean the same class.
+enum class ClassKey : std::uint32_t {};
+ClassKey class_key(std::string_view name);
+
 /// Counts the jobs of one broker from 1, and is never reused.
 enum class JobId : std::uint64_t {};
 

@@ -39,7 +39,7 @@ struct JobTerms {
   # All that the broker needs in order to schedule a job. It never sees the command.
 
   name @0 :Data;
-  jobClass @1 :UInt8;
+  jobClass @1 :UInt8;         # In the list of the broker that runs. A journal goes by the name.
   deadline @2 :Float64;       # From submission, for all its tasks.
   expire @3 :Float64;
   requirements @4 :Requirements;
@@ -50,6 +50,9 @@ struct JobTerms {
   replica @9 :ReplicaOf;      # If its needs are those of a replica.
   type @10 :Data;
   dataSize @11 :UInt64;       # Of the files that a typical task reads, whether sent or not.
+  user @12 :Text;             # The broker fills in this and the next.
+  timeLimit @13 :Float64 = inf;  # Of each task.
+  noPause @14 :Bool;
 }
 
 struct Command {
@@ -113,4 +116,8 @@ struct TaskRecord {
   ending @7 :Agent.Ending;
   usage @8 :Agent.Usage;
   rationale @9 :Rationale;
+
+  paused @10 :Bool;
+  pausedFor @11 :UInt64;
+  # Only in answers to clients: it has been overtaken, and by which job, or 0 if that is unknown.
 }

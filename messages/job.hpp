@@ -15,6 +15,8 @@ struct TaskRange {
 
 inline constexpr TaskRange all_tasks{0, std::numeric_limits<std::uint32_t>::max()};
 
+inline constexpr std::uint64_t most_tasks = 10'000'000;
+
 struct Requirements {
   Needs needs;
   std::vector<std::string> tags;
@@ -45,6 +47,9 @@ struct JobTerms {
   ReplicaOf replica;
   std::string type;
   Bytes data_size;
+  std::string user;
+  Duration time_limit = forever;
+  bool no_pause = false;
 };
 
 struct Command {
@@ -93,6 +98,8 @@ struct TaskRecord {
   Ending ending;
   Usage usage;
   Rationale rationale;
+  bool paused = false;
+  JobId paused_for{};
 };
 
 }  // namespace gridq

@@ -51,6 +51,9 @@ struct Packet {
 
       last @11 :Bool;
       # The sender has nothing to follow this chunk for now.
+
+      classKey @12 :UInt32;
+      # As in a Dispatch (agent.capnp).
     }
   }
 }

@@ -33,6 +33,7 @@ struct Chunk {
   Duration service_left;
   std::uint32_t checksum = 0;
   bool last = false;
+  ClassKey class_key{};
 };
 
 struct Packet {

@@ -1,7 +1,6 @@
 // A library's placement policy, as the broker sees one.
 #include <fmt/core.h>
 
-#include "broker/placement/forecast.hpp"
 #include "broker/placement/least_outstanding.hpp"
 #include "plugins/plugged.hpp"
 
@@ -29,10 +28,10 @@ class PluggedPlacement final : public Placement {
         guard_(plugged, context.settings.name, placement_stand_in),
         stand_in_(context) {}
 
-  Decision place(const WaitingJobs& waiting, Candidates candidates, Time now) override {
+  Decision place(const Applicant& task, Candidates candidates, Time now) override {
     Decision decision;
-    if (!guard_.attempt([&] { decision = ask(waiting, candidates, now); })) {
-      decision = stand_in_.place(waiting, candidates, now);
+    if (!guard_.attempt([&] { decision = ask(task, candidates, now); })) {
+      decision = stand_in_.place(task, candidates, now);
       std::get<Choice>(decision).stand_in = placement_stand_in;
     }
     return decision;
@@ -57,7 +56,7 @@ class PluggedPlacement final : public Placement {
   policy::Job job_of(const JobView& job) const {
     return {.id = static_cast<std::uint64_t>(job.id),
             .name = job.name,
-            .class_name = classes_[classes_.known_or_last(job.job_class)].name,
+            .class_name = classes_[job.job_class].name,
             .cpus = job.needs.cpus,
             .gpus = job.needs.gpus,
             .memory_bytes = job.needs.memory.value(),
@@ -66,7 +65,7 @@ class PluggedPlacement final : public Placement {
             .deadline = job.deadline.seconds()};
   }
 
-  Decision ask(const WaitingJobs& waiting, Candidates candidates, Time now) {
+  Decision ask(const Applicant& task, Candidates candidates, Time now) {
     resources_.resize(candidates.size());
     offered_.resize(candidates.size());
     for (std::size_t i = 0; i < candidates.size(); ++i) {
@@ -74,7 +73,7 @@ class PluggedPlacement final : public Placement {
       offered_[i] = &resources_[i];
     }
     const policy::Decision answer =
-        policy_->place(job_of(waiting.front()), waiting.tasks(), offered_, now.seconds());
+        policy_->place(job_of(task.job()), task.tasks(), offered_, now.seconds());
     if (answer.resource == nullptr) {
       return checked_hold(Time{answer.until}, now);
     }
@@ -82,8 +81,7 @@ class PluggedPlacement final : public Placement {
     if (chosen == offered_.end()) {
       throw std::out_of_range("it chose a resource that is none of the candidates");
     }
-    return Choice{.job = &waiting.front(),
-                  .site = candidates[static_cast<std::size_t>(chosen - offered_.begin())]};
+    return Choice{.site = candidates[static_cast<std::size_t>(chosen - offered_.begin())]};
   }
 
   Hold checked_hold(Time until, Time now) const {
@@ -112,8 +110,7 @@ class PluggedPlacement final : public Placement {
 
 std::unique_ptr<Placement> adapt_placement(const std::shared_ptr<const Plugged>& plugged,
                                            const PlacementContext& context) {
-  return std::make_unique<WithForecast>(context,
-                                        std::make_unique<PluggedPlacement>(plugged, context));
+  return std::make_unique<PluggedPlacement>(plugged, context);
 }
 
 }  // namespace gridq::plugins

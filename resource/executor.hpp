@@ -27,7 +27,14 @@ class Executor : public Spool {
   /// Whether `start` only hands the job to a batch system. `Resource::on_launch` then follows when
   /// it runs, and the Usage of its exit has the time that it was queued.
   virtual bool has_own_queue() const { return false; }
+  /// Takes a task out of that queue. If it says yes, the task never runs, and `stop` follows.
+  virtual bool withdraw(Ticket /*ticket*/) { return false; }
   virtual void stop(Ticket ticket) = 0;
+  /// Its time limit stands still with it. An executor with its own queue is asked only for
+  /// replicas.
+  virtual void set_suspended(Ticket /*ticket*/, bool /*suspended*/) {}
+  /// The memory that a started task was last seen to use, or 0.
+  virtual Bytes resident(Ticket /*ticket*/) const { return {}; }
   virtual void move(Ticket ticket, std::size_t lane) = 0;
   /// Follows every start, move and exit.
   virtual void apportion(std::span<const Allotment> lanes) = 0;
@@ -37,7 +44,6 @@ class Executor : public Spool {
   /// For running replicas of services. A reading covers the time since the last one, and there is
   /// none while that is too short to tell.
   virtual std::optional<Reading> measure(Ticket /*ticket*/) { return std::nullopt; }
-  virtual void set_suspended(Ticket /*ticket*/, bool /*suspended*/) {}
 };
 
 }  // namespace gridq

@@ -1,6 +1,7 @@
 #include "resource/resource.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 #include <set>
 #include <utility>
@@ -14,23 +15,34 @@ Ending crowded_out() {
   return {Ending::Kind::launch_failed, 0, "it needs more than the resource's services leave"};
 }
 
+/// A broker of version 0.1 makes none, and expects the earliest deadline to go first.
+Claim claim_in(const Dispatch& dispatch) {
+  if (dispatch.claim.allowed > Duration{}) {
+    return dispatch.claim;
+  }
+  return {.time_left = dispatch.time_left - dispatch.return_time,
+          .allowed = Duration{std::abs(dispatch.time_left.value())},
+          .size = forever,
+          .least_run_time = dispatch.service};
+}
+
 }  // namespace
 
 Resource::Resource(const Surroundings& surroundings, Capacity capacity, Executor& executor)
     : Node(surroundings, &executor),
-      capacity_(std::move(capacity)),
       executor_(executor),
       transfers_(*this, executor),
-      queue_(settings(), capacity_,
-             surroundings.sharings.make(settings().policy.sharing,
-                                        {settings(), settings().allocation, random_for("cores")}),
-             clock(), executor, [this](Ticket ticket) { on_start(ticket); }),
+      queue_(settings(), std::move(capacity),
+             make_sharing(settings().allocation, random_for("cores")), clock(), executor,
+             {.on_start = [this](Ticket ticket) { on_start(ticket); },
+              .on_pause =
+                  [this](const Pause& pause) { send(attempts_.at(pause.ticket).broker, pause); }}),
       threads_(settings().classes.size()) {}
 
 void Resource::on_neighbour(AgentId neighbour, bool up) {
   if (up && role_of(neighbour) != Role::resource) {
     Advert advert = next_advert();
-    advert.capacity = capacity_;
+    advert.capacity = queue_.capacity();
     tell_neighbour(neighbour, {{std::move(advert)}});
   }
 }
@@ -53,6 +65,10 @@ void Resource::on_message(const Path& path, Message message) {
     on_renew(broker, *renew);
   } else if (const auto* tend = std::get_if<Tend>(&message)) {
     on_tend(broker, *tend);
+  } else if (const auto* amend = std::get_if<Amend>(&message)) {
+    on_amend(broker, *amend);
+  } else if (const auto* withdraw = std::get_if<Withdraw>(&message)) {
+    on_withdraw(broker, *withdraw);
   }
 }
 
@@ -72,13 +88,29 @@ bool Resource::comes_by_present_path(const Path& path, const Message& message) {
 Resource::Attempt& Resource::enter(const Dispatch& dispatch, Bytes received) {
   const Ticket ticket = ticket_of(dispatch.attempt);
   const AgentId broker = dispatch.attempt.broker;
-  const RunQueue::Terms terms{.job_class = settings().classes.known_or_last(dispatch.job_class),
-                              .needs = dispatch.needs,
-                              .deadline = now() + dispatch.time_left,
-                              .return_time = dispatch.return_time,
-                              .service = dispatch.service};
-  transfers_.open(ticket, {broker, dispatch.job_class, terms.deadline}, received);
-  return attempts_[ticket] = {broker, dispatch.attempt.task.job, terms, dispatch.input_size};
+  const ClassId job_class = settings().classes.meant_by(dispatch.class_key, dispatch.job_class,
+                                                        dispatch.time_left < forever);
+  const TaskTerms terms{.job = {broker, dispatch.attempt.task.job},
+                        .job_class = job_class,
+                        .needs = dispatch.needs,
+                        .deadline = now() + dispatch.time_left,
+                        .return_time = dispatch.return_time,
+                        .service = dispatch.service,
+                        .claim = claim_in(dispatch),
+                        .claimed = now(),
+                        .usual_memory = dispatch.usual_memory,
+                        .no_pause = dispatch.no_pause};
+  transfers_.open(ticket, {broker, dispatch.job_class, terms.deadline, dispatch.class_key},
+                  received);
+  return attempts_[ticket] = {.broker = broker,
+                              .terms = terms,
+                              .input_size = dispatch.input_size,
+                              .complete = now()};
+}
+
+Resource::Attempt* Resource::attempt_of(AgentId broker, Ticket ticket) {
+  const auto found = attempts_.find(ticket);
+  return found != attempts_.end() && found->second.broker == broker ? &found->second : nullptr;
 }
 
 void Resource::adopt(const Dispatch& dispatch) {
@@ -95,7 +127,7 @@ void Resource::on_dispatch(AgentId broker, const Dispatch& dispatch) {
   }
   Attempt& attempt = enter(dispatch, {});
   executor_.prepare(ticket, dispatch);
-  if (dispatch.needs.cpus == 0 || !dispatch.needs.fit(capacity_)) {
+  if (dispatch.needs.cpus == 0 || !dispatch.needs.fit(queue_.capacity())) {
     // The broker may not have heard yet that this agent restarted with less.
     finish(attempt,
            {ticket, {Ending::Kind::launch_failed, 0, "it needs more than the resource has"}});
@@ -121,6 +153,7 @@ void Resource::queue_if_complete(Ticket ticket, Attempt& attempt) {
     return;
   }
   attempt.stage = Stage::queued;
+  attempt.complete = now();
   count_threads(attempt, true);
   queue_.add(ticket, attempt.terms);
   if (attempt.terms.needs.is_replica()) {
@@ -149,7 +182,7 @@ void Resource::on_tend(AgentId broker, const Tend& tend) {
       continue;
     }
     if (std::optional<Reading> reading = executor_.measure(ticket)) {
-      reading->job = attempt.job;
+      reading->job = attempt.terms.job.second;
       readings.replicas.push_back(*reading);
     }
     executor_.set_suspended(ticket, std::ranges::count(tend.suspended, ticket) > 0);
@@ -178,10 +211,7 @@ void Resource::on_output(Ticket ticket, Bytes size) {
 
 void Resource::on_exit(Ticket ticket, Ending ending, Usage usage, Bytes output_size) {
   Attempt& attempt = attempts_.at(ticket);
-  // To a broker, a batch system with a long queue is a slow resource.
-  const auto measured =
-      executor_.has_own_queue() ? std::optional{usage.queued + usage.wall} : std::nullopt;
-  usage.service = std::min(queue_.on_exit(ticket, ending.succeeded(), measured), usage.wall);
+  queue_.on_exit(ticket, ending.succeeded(), usage);
   count_threads(attempt, false);
   if (attempt.stage == Stage::stopping) {
     executor_.discard(ticket);
@@ -222,6 +252,59 @@ void Resource::on_release(AgentId broker, Ticket ticket) {
   attempts_.erase(found);
 }
 
+void Resource::on_amend(AgentId broker, const Amend& amend) {
+  Attempt* const attempt = attempt_of(broker, amend.ticket);
+  if (attempt == nullptr) {
+    return;
+  }
+  attempt->terms.claim = amend.claim;
+  attempt->terms.claimed = now();
+  if (attempt->stage == Stage::queued || attempt->stage == Stage::running) {
+    queue_.amend(amend);
+  }
+}
+
+void Resource::on_withdraw(AgentId broker, const Withdraw& withdraw) {
+  Attempt* const attempt = attempt_of(broker, withdraw.ticket);
+  if (attempt == nullptr || attempt->launched || now() - attempt->complete < withdraw.waited) {
+    return;
+  }
+  if (attempt->stage == Stage::queued ||
+      (attempt->stage == Stage::running && executor_.withdraw(withdraw.ticket))) {
+    on_release(broker, withdraw.ticket);
+    send(broker, Withdrawn{withdraw.ticket});
+  }
+}
+
+void Resource::on_classes(AgentId broker, const std::vector<JobClass>& classes) {
+  std::vector<ClassKey>& keys = class_lists_[broker];
+  keys.clear();
+  for (const JobClass& job_class : classes) {
+    keys.push_back(class_key(job_class.name));
+  }
+  if (!settings().follows_classes || classes == settings().classes.all() ||
+      !Classes::could_be(classes)) {
+    return;
+  }
+  const Classes before = settings().classes;
+  set_classes(Classes{{classes.begin(), classes.end() - 2}});
+  std::vector<ClassId> new_ids;
+  for (const JobClass& old : before) {
+    new_ids.push_back(settings()
+                          .classes.find(class_key(old.name))
+                          .value_or(settings().classes.for_unnamed(old.deadline < forever)));
+  }
+  threads_.assign(classes.size(), 0);
+  threads_of_.clear();
+  for (auto& [ticket, attempt] : attempts_) {
+    attempt.terms.job_class = new_ids[index_of(attempt.terms.job_class)];
+    if (attempt.stage != Stage::receiving && attempt.stage != Stage::finished) {
+      count_threads(attempt, true);
+    }
+  }
+  queue_.reclassify(new_ids, make_sharing(settings().allocation, random_for("cores")));
+}
+
 /// A broker that has restarted sends such a task anew, so the rest of its input must not start it.
 void Resource::drop_half_received(AgentId broker) {
   for (auto next = attempts_.begin(); next != attempts_.end();) {
@@ -235,6 +318,9 @@ void Resource::on_renew(AgentId broker, const Renew& renew) {
   if (!of_one_life(std::exchange(rounds_[broker], renew.round), renew.round)) {
     drop_half_received(broker);
   }
+  if (!renew.classes.empty()) {
+    on_classes(broker, renew.classes);
+  }
   Holdings holdings{.round = renew.round, .load = executor_.machine_load()};
   for (const auto& [ticket, attempt] : attempts_) {
     if (attempt.broker != broker || attempt.stage == Stage::stopping) {
@@ -242,7 +328,8 @@ void Resource::on_renew(AgentId broker, const Renew& renew) {
     }
     holdings.attempts.push_back({.ticket = ticket,
                                  .has_input = attempt.stage > Stage::receiving,
-                                 .started = attempt.launched || attempt.stage == Stage::finished});
+                                 .started = attempt.launched || attempt.stage == Stage::finished,
+                                 .paused = queue_.is_paused(ticket)});
     if (attempt.stage == Stage::finished) {
       send(broker, attempt.result);
     }
@@ -280,7 +367,7 @@ void Resource::save_tables(Learned& learned) const {
 void Resource::load_tables(Learned& learned) { queue_.sharing().load(learned.tables["cores"]); }
 
 void Resource::count_threads(const Attempt& attempt, bool present) {
-  const RunQueue::Terms& terms = attempt.terms;
+  const TaskTerms& terms = attempt.terms;
   if (terms.needs.is_replica()) {
     return;
   }
@@ -291,10 +378,15 @@ void Resource::count_threads(const Attempt& attempt, bool present) {
 }
 
 std::vector<ClassReport> Resource::report_for(AgentId broker) {
-  std::vector<ClassReport> reports(threads_.size());
+  const std::vector<ClassKey>& keys = class_lists_[broker];
+  std::vector<ClassReport> reports(keys.empty() ? threads_.size() : keys.size());
   for (std::size_t i = 0; i < reports.size(); ++i) {
-    reports[i] = {queue_.service(i), threads_[i] - threads_of_[{broker, static_cast<ClassId>(i)}],
-                  queue_.share(i)};
+    const ClassId id = settings().classes.meant_by(keys.empty() ? ClassKey{} : keys[i],
+                                                   static_cast<ClassId>(i), false);
+    if (keys.empty() || settings().classes.key_of(id) == keys[i]) {
+      reports[i] = {queue_.service(index_of(id)),
+                    threads_[index_of(id)] - threads_of_[{broker, id}], queue_.share(index_of(id))};
+    }
   }
   return reports;
 }

@@ -32,10 +32,11 @@ class Resource final : public Node {
 
   struct Attempt {
     AgentId broker{};
-    JobId job{};
-    RunQueue::Terms terms;
+    TaskTerms terms;
     Bytes input_size;
     Stage stage{};
+    /// When all its input had come.
+    Time complete;
     /// Under an executor with its own queue, this comes some time into the running stage.
     bool launched = false;
     /// Once it is finished.
@@ -50,9 +51,13 @@ class Resource final : public Node {
   void load_tables(Learned& learned) override;
 
   bool comes_by_present_path(const Path& path, const Message& message);
+  Attempt* attempt_of(AgentId broker, Ticket ticket);
   Attempt& enter(const Dispatch& dispatch, Bytes received);
   void on_dispatch(AgentId broker, const Dispatch& dispatch);
   void on_release(AgentId broker, Ticket ticket);
+  void on_amend(AgentId broker, const Amend& amend);
+  void on_withdraw(AgentId broker, const Withdraw& withdraw);
+  void on_classes(AgentId broker, const std::vector<JobClass>& classes);
   void on_renew(AgentId broker, const Renew& renew);
   void on_tend(AgentId broker, const Tend& tend);
   void drop_half_received(AgentId broker);
@@ -64,13 +69,14 @@ class Resource final : public Node {
   void count_threads(const Attempt& attempt, bool present);
   std::vector<ClassReport> report_for(AgentId broker);
 
-  Capacity capacity_;
   Executor& executor_;
   Transfers transfers_;
   RunQueue queue_;
   std::map<Ticket, Attempt> attempts_;
   /// Of each broker's latest Renew.
   std::map<AgentId, std::uint64_t> rounds_;
+  /// Each broker's list of classes, in whose order it is sent reports.
+  std::map<AgentId, std::vector<ClassKey>> class_lists_;
   /// The threads that wait or run, by class, in all and for each broker.
   std::vector<std::uint32_t> threads_;
   std::map<std::pair<AgentId, ClassId>, std::uint32_t> threads_of_;

@@ -1,318 +1,217 @@
 #include "resource/run_queue.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include "resource/class_slots.hpp"
 #include "resource/divide_cores.hpp"
+#include "resource/overtaking.hpp"
 
 namespace gridq {
 namespace {
 
-/// A job that has outlasted its class's mean is taken to need this share of the mean yet.
-constexpr double overrun_share = 0.1;
-/// Demoted jobs keep their memory, so only this many threads of a class a core may make way for
-/// others.
-constexpr std::uint32_t most_demoted_per_core = 4;
+Capacity as_scheduled(Capacity capacity, const Sharing& sharing, const Executor& executor) {
+  capacity.pooled = sharing.tactic().has_value();
+  capacity.pauses = capacity.pooled && !executor.has_own_queue();
+  return capacity;
+}
 
 }  // namespace
 
-RunQueue::RunQueue(const AgentSettings& settings, const Capacity& capacity,
+RunQueue::RunQueue(const AgentSettings& settings, Capacity capacity,
                    std::unique_ptr<Sharing> sharing, Clock& clock, Executor& executor,
-                   std::function<void(Ticket)> on_start)
-    : allocation_(sharing->order() == Sharing::Order::equal ? Allocation::provisioning
-                                                            : settings.allocation),
-      cores_(capacity.cores),
+                   Launcher::Events events)
+    : settings_(settings),
       sharing_(std::move(sharing)),
       clock_(clock),
       executor_(executor),
-      on_start_(std::move(on_start)),
-      lanes_(settings.classes.size() + 1),
-      demoted_(settings.classes.size()),
-      allotments_(lanes_.size()),
-      memory_(capacity.memory),
-      gpus_(capacity.gpus),
-      free_memory_(capacity.memory),
-      free_gpus_(capacity.gpus),
-      service_(settings.classes.size()),
-      load_{std::vector<ClassLoad>(settings.classes.size()), static_cast<double>(cores_)},
-      shares_(lanes_.size(), 1) {
-  std::iota(free_gpus_.begin(), free_gpus_.end(), 0);
+      launcher_(as_scheduled(std::move(capacity), *sharing_, executor), clock, executor,
+                std::move(events)) {
+  make_scheduler();
 }
 
-RunQueue::Line& RunQueue::line_of(const Job& job) {
-  if (job.lane == replica_lane()) {
-    return replicas_.waiting;
+void RunQueue::make_scheduler() {
+  const std::size_t classes = settings_.classes.size();
+  service_ = std::vector<Average>(classes);
+  load_ = {std::vector<ClassLoad>(classes), static_cast<double>(capacity().cores)};
+  if (capacity().pooled) {
+    cores_ = std::make_unique<Overtaking>(*sharing_, classes, clock_, launcher_);
+  } else {
+    cores_ =
+        std::make_unique<ClassSlots>(settings_.allocation, *sharing_, load_, clock_, launcher_);
   }
-  return job.lane == spare_lane() ? demoted_[index_of(job.terms.job_class)].waiting
-                                  : lanes_[job.lane].waiting;
 }
 
-RunQueue::Job& RunQueue::line_up(Ticket ticket, const Terms& terms) {
-  const Sharing::Order order = sharing_->order();
-  Job& job = jobs_[ticket];
-  job = {.ticket = ticket,
-         .terms = terms,
-         .rank = {order == Sharing::Order::deadline ? terms.deadline : never, ++arrivals_},
-         .lane = order == Sharing::Order::equal ? 0 : index_of(terms.job_class)};
-  job.lane = terms.needs.is_replica() ? replica_lane() : job.lane;
-  line_of(job).emplace(job.rank, &job);
-  return job;
-}
-
-void RunQueue::add(Ticket ticket, const Terms& terms) {
-  line_up(ticket, terms);
+void RunQueue::reclassify(const std::vector<ClassId>& new_ids, std::unique_ptr<Sharing> sharing) {
+  std::map<std::uint64_t, QueuedTask*> jobs;
+  for (auto& [ticket, task] : tasks_) {
+    if (!task.terms.needs.is_replica()) {
+      jobs.emplace(task.arrival, &task);
+      cores_->remove(task);
+    }
+  }
+  LearnedTable learned;
+  sharing_->save(learned);
+  sharing_ = std::move(sharing);
+  sharing_->load(learned);
+  make_scheduler();
+  for (const auto& [arrival, task] : jobs) {
+    task->terms.job_class = new_ids[index_of(task->terms.job_class)];
+    cores_->add(*task);
+  }
+  for (const auto& [arrival, replica] : replicas_) {
+    if (replica->state == QueuedTask::State::running) {
+      launcher_.move(*replica, replica_lane());
+    }
+  }
   rebalance();
 }
 
-void RunQueue::add_running(Ticket ticket, Terms terms) {
-  // The resource may have had more when the job started.
-  terms.needs.memory = std::min(terms.needs.memory, free_memory_);
-  terms.needs.gpus = std::min(terms.needs.gpus, static_cast<std::uint32_t>(free_gpus_.size()));
-  advance();
-  occupy(line_up(ticket, terms));
+QueuedTask& RunQueue::enter(Ticket ticket, const TaskTerms& terms) {
+  return tasks_[ticket] = {
+             .ticket = ticket, .terms = terms, .arrival = ++arrivals_, .changed = clock_.now()};
+}
+
+void RunQueue::add(Ticket ticket, const TaskTerms& terms) {
+  QueuedTask& task = enter(ticket, terms);
+  if (terms.needs.is_replica()) {
+    replicas_.emplace(task.arrival, &task);
+  } else {
+    cores_->add(task);
+  }
+  rebalance();
+}
+
+void RunQueue::add_running(Ticket ticket, const TaskTerms& terms) {
+  QueuedTask& task = enter(ticket, terms);
+  launcher_.adopt(task);
+  if (terms.needs.is_replica()) {
+    replicas_.emplace(task.arrival, &task);
+  } else {
+    cores_->add(task);
+  }
+  rebalance();
+}
+
+void RunQueue::amend(const Amend& amend) {
+  QueuedTask& task = tasks_.at(amend.ticket);
+  if (task.terms.needs.is_replica()) {
+    return;
+  }
+  cores_->remove(task);
+  task.terms.claim = amend.claim;
+  task.terms.claimed = clock_.now();
+  task.lends = amend.lends && task.state != QueuedTask::State::waiting;
+  cores_->add(task);
   rebalance();
 }
 
 void RunQueue::remove_waiting(Ticket ticket) {
-  const Job& job = jobs_.at(ticket);
-  line_of(job).erase(job.rank);
-  jobs_.erase(ticket);
+  QueuedTask& task = tasks_.at(ticket);
+  if (replicas_.erase(task.arrival) == 0) {
+    cores_->remove(task);
+  }
+  tasks_.erase(ticket);
   rebalance();
 }
 
 void RunQueue::on_stopping(Ticket ticket) {
-  if (jobs_.at(ticket).lane == replica_lane()) {
-    replicas_.stopping.insert(ticket);
-  }
-}
-
-void RunQueue::give_back(const Job& job) {
-  free_memory_ += job.terms.needs.memory;
-  free_gpus_.insert(free_gpus_.end(), job.gpus.begin(), job.gpus.end());
-  std::ranges::sort(free_gpus_);
-}
-
-Duration RunQueue::on_exit(Ticket ticket, bool succeeded, std::optional<Duration> measured) {
-  advance();
-  Job& job = jobs_.at(ticket);
-  give_back(job);
-  if (job.lane == replica_lane()) {
-    replicas_.running.erase(job.rank);
-    replicas_.stopping.erase(ticket);
-    jobs_.erase(ticket);
+  QueuedTask& task = tasks_.at(ticket);
+  task.stopping = true;
+  if (task.state == QueuedTask::State::paused) {
+    launcher_.resume(task);
     rebalance();
-    return {};
   }
-  const Duration attained = measured.value_or(leave(job));
-  // A job that ended early tells nothing of how long jobs take, so failing never looks fast.
-  Average& service = service_[index_of(job.terms.job_class)];
-  if (succeeded || (service.known() && attained.value() > service.mean())) {
-    service.add(std::max(attained.value(), 1e-9));
+}
+
+void RunQueue::on_exit(Ticket ticket, bool succeeded, Usage& usage) {
+  QueuedTask task = [&] {
+    QueuedTask& present = tasks_.at(ticket);
+    if (replicas_.erase(present.arrival) == 0) {
+      cores_->remove(present);
+    }
+    return std::move(tasks_.extract(ticket).mapped());
+  }();
+  launcher_.release(task);
+  if (!task.terms.needs.is_replica()) {
+    usage.paused = std::min(task.stood_still, usage.wall);
+    usage.wall -= usage.paused;
+    // To a broker, a batch system with a long queue is a slow resource.
+    const Duration took = executor_.has_own_queue() ? usage.queued + usage.wall : task.service;
+    usage.service = std::min(took, usage.wall);
+    // A job that ended early tells nothing of how long jobs take, so failing never looks fast.
+    load_.departed = index_of(task.terms.job_class);
+    Average& service = service_[load_.departed];
+    if (succeeded || (service.known() && took.value() > service.mean())) {
+      service.add(std::max(took.value(), 1e-9));
+      load_.classes[load_.departed].service = Duration{service.mean()};
+    }
+    cores_->survey(load_);
+    sharing_->on_departure(ticket, task.terms.deadline, load_, clock_.now());
   }
-  load_.departed = index_of(job.terms.job_class);
-  sharing_->on_departure(ticket, job.terms.deadline, survey(), clock_.now());
-  jobs_.erase(ticket);
   rebalance();
-  return attained;
 }
 
 void RunQueue::on_reward(Ticket ticket, bool met) {
-  sharing_->on_reward(ticket, met, jobs_.contains(ticket));
+  sharing_->on_reward(ticket, met, tasks_.contains(ticket));
 }
 
-void RunQueue::advance() {
-  const Duration elapsed = clock_.now() - advanced_;
-  advanced_ = advanced_ + elapsed;
-  for (std::size_t i = 0; i < lanes_.size(); ++i) {
-    if (allotments_[i].threads > 0) {
-      lanes_[i].progress += elapsed * (allotments_[i].cores / allotments_[i].threads);
-    }
-  }
-}
-
-void RunQueue::rebalance() {
-  advance();
-  if (sharing_->order() == Sharing::Order::deadline) {
-    for (std::size_t lane = 0; lane < spare_lane(); ++lane) {
-      demote_hopeless(lane);
-    }
-  }
-  start_what_fits();
-  if (sharing_->order() != Sharing::Order::equal) {
-    sharing_->apportion(survey(), shares_);
-  }
-  for (std::size_t i = 0; i < lanes_.size(); ++i) {
-    allotments_[i].share = shares_[i];
-  }
-  divide_cores(cores_, allocation_, allotments_);
-  apportion();
-}
-
-/// To the jobs' own accounts replicas are outside load, so only the executor hears of their lane.
-void RunQueue::apportion() {
-  if (replicas_.running.empty()) {
-    executor_.apportion(allotments_);
-    return;
-  }
-  std::uint32_t threads = 0;
-  double reserved = 0;
-  for (const auto& [rank, replica] : replicas_.running) {
-    threads += replica->terms.needs.cpus;
-    reserved += replica->terms.needs.reserved_cores();
-  }
-  std::vector<Allotment> lanes = allotments_;
-  add_replica_lane(cores_, allocation_, threads, reserved, lanes);
-  executor_.apportion(lanes);
+bool RunQueue::is_paused(Ticket ticket) const {
+  const auto task = tasks_.find(ticket);
+  return task != tasks_.end() && task->second.state == QueuedTask::State::paused;
 }
 
 bool RunQueue::fits_beside_replicas(const Needs& needs) const {
   Needs all = needs;
-  for (const Line* line : {&replicas_.waiting, &replicas_.running}) {
-    for (const auto& [rank, replica] : *line) {
-      if (!replicas_.stopping.contains(replica->ticket)) {
-        all.memory += replica->terms.needs.memory;
-        all.gpus += replica->terms.needs.gpus;
-      }
+  for (const auto& [arrival, replica] : replicas_) {
+    if (!replica->stopping) {
+      all.memory += replica->terms.needs.memory;
+      all.gpus += replica->terms.needs.gpus;
     }
   }
-  return all.memory <= memory_ && all.gpus <= gpus_;
+  return all.memory <= capacity().memory && all.gpus <= capacity().gpus;
 }
 
-Duration RunQueue::expected_service(const Job& job) const {
-  return job.terms.service > Duration{} ? job.terms.service
-                                        : service(index_of(job.terms.job_class));
-}
-
-bool RunQueue::is_hopeless(const Job& job, Duration attained) const {
-  const Duration mean = expected_service(job);
-  const Duration left = std::max(mean - attained, mean * overrun_share) + job.terms.return_time;
-  return sharing_->demotes(job.terms.deadline - clock_.now(), left);
-}
-
-void RunQueue::demote_hopeless(std::size_t lane) {
-  auto& [waiting, running, progress] = lanes_[lane];
-  while (!waiting.empty() && is_hopeless(*waiting.begin()->second, {})) {
-    waiting.begin()->second->lane = spare_lane();
-    demoted_[lane].waiting.insert(waiting.extract(waiting.begin()));
-  }
-  for (auto next = running.begin(); next != running.end();) {
-    Job& job = *(next++)->second;
-    const Time last_chance =
-        job.terms.deadline - job.terms.return_time - expected_service(job) * overrun_share;
-    if (is_hopeless(job, progress - job.baseline) &&
-        demoted_[lane].threads < most_demoted_per_core * cores_) {
-      enter(job, spare_lane(), leave(job));
-      executor_.move(job.ticket, spare_lane());
-    } else if (last_chance > clock_.now() && jobs_.size() > 1) {
-      review_.ring_by(last_chance + Duration{1e-6});
-    }
-  }
-}
-
-bool RunQueue::has_slot(const Job& job) const {
-  const std::uint32_t taken = job.lane == spare_lane()
-                                  ? demoted_[index_of(job.terms.job_class)].threads
-                                  : allotments_[job.lane].threads;
-  return sharing_->order() == Sharing::Order::equal || taken + job.terms.needs.cpus <= cores_;
-}
-
-bool RunQueue::has_memory_and_gpus(const Job& job) const {
-  return job.terms.needs.memory <= free_memory_ && job.terms.needs.gpus <= free_gpus_.size();
-}
-
-RunQueue::Job* RunQueue::first_with_a_slot(const std::optional<Rank>& blocked) const {
-  const auto may_take_scarce = [&](const Job& job) {
-    const bool needs_none = job.terms.needs.memory == Bytes{} && job.terms.needs.gpus == 0;
-    return needs_none || !blocked || job.rank < *blocked;
-  };
-  Job* first = nullptr;
-  for (std::size_t i = 0; i < spare_lane(); ++i) {
-    for (const Line* line : {&lanes_[i].waiting, &demoted_[i].waiting}) {
-      const auto found = std::ranges::find_if(
-          *line, may_take_scarce, [](const auto& entry) -> const Job& { return *entry.second; });
-      Job* const head = found == line->end() ? nullptr : found->second;
-      if (head != nullptr && has_slot(*head) && (first == nullptr || head->rank < first->rank)) {
-        first = head;
-      }
-    }
-  }
-  return first;
+void RunQueue::rebalance() {
+  const bool replicas_wait = !start_replicas();
+  review_.ring_by(cores_->schedule(replicas_wait));
+  apportion();
 }
 
 /// Returns whether none is left waiting.
 bool RunQueue::start_replicas() {
-  for (auto next = replicas_.waiting.begin(); next != replicas_.waiting.end();) {
-    if (Job& replica = *(next++)->second;
-        replicas_.stopping.empty() && has_memory_and_gpus(replica)) {
-      start(replica);
+  const bool one_stops =
+      std::ranges::any_of(replicas_, [](const auto& entry) { return entry.second->stopping; });
+  bool all_run = true;
+  for (const auto& [arrival, replica] : replicas_) {
+    if (replica->state == QueuedTask::State::running) {
+      continue;
     }
-  }
-  return replicas_.waiting.empty();
-}
-
-void RunQueue::start_what_fits() {
-  // Once a job waits for memory or GPUs, none behind it may take any, or it could wait for ever.
-  std::optional<Rank> blocked;
-  if (!start_replicas()) {
-    blocked = Rank{Time{} - forever, 0};
-  }
-  while (Job* const next = first_with_a_slot(blocked)) {
-    if (has_memory_and_gpus(*next)) {
-      start(*next);
+    if (!one_stops && launcher_.has_memory_and_gpus(*replica)) {
+      launcher_.start(*replica, replica_lane());
     } else {
-      blocked = next->rank;
+      all_run = false;
     }
   }
+  return all_run;
 }
 
-void RunQueue::occupy(Job& job) {
-  line_of(job).erase(job.rank);
-  free_memory_ -= job.terms.needs.memory;
-  job.gpus.assign(free_gpus_.begin(), free_gpus_.begin() + job.terms.needs.gpus);
-  free_gpus_.erase(free_gpus_.begin(), free_gpus_.begin() + job.terms.needs.gpus);
-  if (job.lane == replica_lane()) {
-    replicas_.running.emplace(job.rank, &job);
-  } else {
-    enter(job, job.lane, {});
+/// To the jobs' own accounts replicas are outside load, so only the executor hears of their lane.
+void RunQueue::apportion() {
+  std::uint32_t threads = 0;
+  double reserved = 0;
+  for (const auto& [arrival, replica] : replicas_) {
+    if (replica->state == QueuedTask::State::running) {
+      threads += replica->terms.needs.cpus;
+      reserved += replica->terms.needs.reserved_cores();
+    }
   }
-}
-
-void RunQueue::start(Job& job) {
-  occupy(job);
-  executor_.start(job.ticket, job.lane, job.gpus);
-  on_start_(job.ticket);
-}
-
-void RunQueue::enter(Job& job, std::size_t lane, Duration attained) {
-  job.lane = lane;
-  job.baseline = lanes_[lane].progress - attained;
-  lanes_[lane].running.emplace(job.rank, &job);
-  allotments_[lane].threads += job.terms.needs.cpus;
-  demoted_[index_of(job.terms.job_class)].threads +=
-      lane == spare_lane() ? job.terms.needs.cpus : 0;
-}
-
-/// Returns the service that the job has had.
-Duration RunQueue::leave(Job& job) {
-  lanes_[job.lane].running.erase(job.rank);
-  allotments_[job.lane].threads -= job.terms.needs.cpus;
-  demoted_[index_of(job.terms.job_class)].threads -=
-      job.lane == spare_lane() ? job.terms.needs.cpus : 0;
-  return lanes_[job.lane].progress - job.baseline;
-}
-
-const Load& RunQueue::survey() {
-  const auto earliest = [](const Line& jobs) {
-    return jobs.empty() ? never : jobs.begin()->first.first;
-  };
-  for (std::size_t i = 0; i < spare_lane(); ++i) {
-    const Lane& lane = lanes_[i];
-    load_.classes[i] = {
-        .jobs = lane.waiting.size() + lane.running.size(),
-        .earliest_deadline = std::min(earliest(lane.waiting), earliest(lane.running)),
-        .service = service(i)};
+  if (threads == 0) {
+    executor_.apportion(cores_->lanes());
+    return;
   }
-  return load_;
+  std::vector<Allotment> lanes = cores_->lanes();
+  add_replica_lane(capacity().cores, cores_->allocation(), threads, reserved, lanes);
+  executor_.apportion(lanes);
 }
 
 }  // namespace gridq

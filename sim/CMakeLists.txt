@@ -18,6 +18,7 @@ gridq_layer(sim
     runtime/network.cpp
     runtime/platform.cpp
     runtime/profiles.cpp
+    runtime/reach.cpp
     runtime/share_watch.cpp
     runtime/wire.cpp
     runtime/workers.cpp
@@ -26,6 +27,7 @@ gridq_layer(sim
     workload/batsim.cpp
     workload/clock_text.cpp
     workload/job_list.cpp
+    workload/job_ties.cpp
     workload/swf.cpp
     workload/synthetic.cpp
     workload/trace.cpp

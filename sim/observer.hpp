@@ -24,6 +24,10 @@ struct JobOutcome {
   Duration computing;
   /// When the broker had its outcome.
   Time ended;
+  Duration paused;
+  Duration cpu;
+  /// On the resource that is fastest for it.
+  Duration alone;
 };
 
 class Observer {

@@ -13,6 +13,8 @@ struct Run::Parts {
     std::size_t broker = 0;
     const WorkloadConfig* workload = nullptr;
     std::unique_ptr<Source> source;
+    /// Of its arrivals so far, where later ones may come after them.
+    std::optional<std::vector<JobId>> ids;
   };
 
   Parts(const Scenario& of, const Policies& policies, std::uint64_t with_seed, Observer& observer)
@@ -34,7 +36,16 @@ struct Run::Parts {
       grid.calendar().at(arrival->time, [this, &feed, job = *arrival]() mutable {
         on_progress(job.time.seconds() / scenario.end.seconds());
         job.number = ++arrivals;
-        grid.submit(feed.broker, *feed.workload, job);
+        job.program.workload =
+            static_cast<std::size_t>(feed.workload - scenario.config.workloads.data());
+        std::vector<JobId> after;
+        for (const std::size_t position : job.after) {
+          after.push_back(feed.ids->at(position));
+        }
+        const JobId id = grid.submit(feed.broker, *feed.workload, job, std::move(after));
+        if (feed.ids) {
+          feed.ids->push_back(id);
+        }
         schedule_next(feed);
       });
     }
@@ -66,6 +77,10 @@ RunResult Run::play(const std::function<void(double)>& on_progress) {
   for (std::size_t i = 0; i < config.workloads.size(); ++i) {
     for (const std::size_t broker : config.workloads[i].brokers) {
       run.feeds.push_back({broker, &config.workloads[i], run.source_of(i, broker)});
+      if (const auto trace = run.scenario.traces.find(i);
+          trace != run.scenario.traces.end() && trace->second->has_dependencies) {
+        run.feeds.back().ids.emplace();
+      }
       run.schedule_next(run.feeds.back());
     }
   }

@@ -34,12 +34,27 @@ Json to_json(const RunResult& result) {
       resources.back().second["set_aside_reason"] = one.set_aside_reason;
     }
   }
-  return {{"policy", result.policy},         {"seed", result.seed},
-          {"jobs", result.jobs()},           {"completed", result.completed},
-          {"failed", result.failed},         {"expired", result.expired},
-          {"rejected", result.rejected},     {"missed", result.missed},
-          {"miss_rate", result.miss_rate()}, {"mean_response", result.mean_response.value()},
-          {"classes", std::move(classes)},   {"resources", std::move(resources)}};
+  Json::object_t users;
+  for (const auto& [name, one] : result.users) {
+    users.push_back({name,
+                     {{"jobs", one.jobs},
+                      {"mean_response", one.mean_response.value()},
+                      {"cpu_time", one.cpu_time.value()}}});
+  }
+  return {{"policy", result.policy},
+          {"seed", result.seed},
+          {"jobs", result.jobs()},
+          {"completed", result.completed},
+          {"failed", result.failed},
+          {"expired", result.expired},
+          {"rejected", result.rejected},
+          {"missed", result.missed},
+          {"miss_rate", result.miss_rate()},
+          {"mean_response", result.mean_response.value()},
+          {"mean_slowdown", result.mean_slowdown},
+          {"classes", std::move(classes)},
+          {"resources", std::move(resources)},
+          {"users", std::move(users)}};
 }
 
 RunResult run_result_from(const Json& json) {
@@ -50,7 +65,12 @@ RunResult run_result_from(const Json& json) {
                    .expired = json.at("expired"),
                    .rejected = json.at("rejected"),
                    .missed = json.at("missed"),
-                   .mean_response = Duration{json.at("mean_response").get<double>()}};
+                   .mean_response = Duration{json.at("mean_response").get<double>()},
+                   .mean_slowdown = json.at("mean_slowdown")};
+  for (const auto& [name, one] : json.at("users").items()) {
+    result.users[name] = {one.at("jobs"), Duration{one.at("mean_response").get<double>()},
+                          Duration{one.at("cpu_time").get<double>()}};
+  }
   for (const auto& [name, one] : json.at("classes").items()) {
     result.classes.push_back({name, one.at("jobs"), one.at("missed"),
                               Duration{one.at("mean_response").get<double>()},

@@ -35,6 +35,13 @@ struct ResourceResult {
   const std::string& label() const { return host.empty() ? name : host; }
 };
 
+struct UserResult {
+  std::uint64_t jobs = 0;
+  /// Over the completed jobs.
+  Duration mean_response;
+  Duration cpu_time;
+};
+
 /// The text of what agents have learned, by their names.
 using LearnedStates = std::map<std::string, std::string>;
 
@@ -50,6 +57,8 @@ struct RunResult {
   Duration mean_response;
   std::vector<ClassResult> classes;
   std::vector<ResourceResult> resources;
+  double mean_slowdown = 0;
+  std::map<std::string, UserResult> users;
 
   std::uint64_t jobs() const { return completed + failed + expired + rejected; }
   double miss_rate() const;

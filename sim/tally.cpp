@@ -1,6 +1,14 @@
 #include "sim/tally.hpp"
 
+#include "agents/text/strings.hpp"
+
 namespace gridq::sim {
+namespace {
+
+/// Without this bound, the shortest jobs alone would decide the mean slowdown.
+constexpr Duration shortest_counted{10};
+
+}  // namespace
 
 Tally::Tally(const GridConfig& config)
     : declared_classes_(config.classes.declared()),
@@ -11,7 +19,20 @@ Tally::Tally(const GridConfig& config)
   }
 }
 
+void Tally::count_for_user(const JobOutcome& job) {
+  OfUser& user = users_[job.arrival.user];
+  ++user.jobs;
+  user.cpu += job.cpu;
+  if (job.state == TaskState::completed) {
+    ++user.completed;
+    user.responses += job.ended - job.arrival.time;
+  }
+}
+
 void Tally::count(const JobOutcome& job) {
+  if (!job.arrival.user.empty()) {
+    count_for_user(job);
+  }
   const std::size_t job_class = index_of(job.arrival.job_class);
   ++totals_.classes[job_class].jobs;
   totals_.classes[job_class].missed += job.missed ? 1 : 0;
@@ -23,6 +44,8 @@ void Tally::count(const JobOutcome& job) {
   if (job.state == TaskState::completed) {
     ++totals_.completed;
     responses_[job_class].add(job.ended - job.arrival.time);
+    slowdowns_ +=
+        std::max(1.0, (job.ended - job.arrival.time) / std::max(job.alone, shortest_counted));
   } else {
     ++(job.state == TaskState::expired ? totals_.expired : totals_.failed);
   }
@@ -34,6 +57,14 @@ void Tally::count(const JobOutcome& job) {
 RunResult Tally::result() const {
   RunResult result = totals_;
   result.classes.clear();
+  const auto at_least_one = [](std::uint64_t count) {
+    return std::max(static_cast<double>(count), 1.0);
+  };
+  result.mean_slowdown = slowdowns_ / at_least_one(result.completed);
+  for (const auto& [name, user] : users_) {
+    result.users[valid_utf8(name)] = {user.jobs, user.responses / at_least_one(user.completed),
+                                      user.cpu};
+  }
   for (std::size_t i = 0; i < totals_.classes.size(); ++i) {
     ClassResult of_class = totals_.classes[i];
     of_class.mean_response = responses_[i].mean();

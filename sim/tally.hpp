@@ -20,11 +20,22 @@ class Tally {
   RunResult result() const;
 
  private:
+  struct OfUser {
+    std::uint64_t jobs = 0;
+    std::uint64_t completed = 0;
+    Duration responses;
+    Duration cpu;
+  };
+
+  void count_for_user(const JobOutcome& job);
+
   std::size_t declared_classes_;
   RunResult totals_;
   Time last_outcome_;
   std::vector<Responses> responses_;
   std::vector<std::uint64_t> jobs_at_;
+  double slowdowns_ = 0;
+  std::map<std::string_view, OfUser> users_;
 };
 
 }  // namespace gridq::sim

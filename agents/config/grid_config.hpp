@@ -121,6 +121,14 @@ struct WorkloadConfig {
   Spread<Bytes> input;
   Spread<Bytes> output;
   std::variant<SyntheticJobs, TraceJobs> jobs;
+  std::string user;
+  /// Each job is an array of so many, if there are any.
+  std::uint32_t tasks = 0;
+  std::vector<std::string> require;
+  Duration time_limit = forever;
+  bool no_pause = false;
+  /// Its jobs are so many times faster on resources with the tag.
+  std::map<std::string, double> speedup;
 };
 
 struct EventConfig {

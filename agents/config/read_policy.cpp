@@ -5,8 +5,6 @@
 namespace gridq::config {
 namespace {
 
-constexpr std::size_t most_classes = 64;
-
 /// Classes that state no reserve split what the others leave.
 std::vector<JobClass> read_classes(const std::vector<Section>& tables) {
   std::vector<JobClass> classes;

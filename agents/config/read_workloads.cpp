@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "agents/config/parts.hpp"
+#include "messages/job.hpp"
 
 namespace gridq::config {
 namespace {
@@ -69,10 +72,32 @@ std::vector<std::size_t> read_brokers(const Section& table, const GridConfig& co
   return agents_named(table, "broker", *table.text("broker"), config, Role::broker);
 }
 
+std::vector<std::string> read_tags(const Section& table) {
+  if (!table.has("require") || table.is_list("require")) {
+    return table.texts("require");
+  }
+  return {*table.text("require")};
+}
+
+std::map<std::string, double> read_speedup(const Section& table, const GridConfig& config) {
+  std::map<std::string, double> speedup;
+  for (const std::string& tag : table.keys()) {
+    if (std::ranges::none_of(config.agents, [&](const AgentConfig& agent) {
+          return std::ranges::count(agent.tags, tag) > 0;
+        })) {
+      table.refuse(tag, "no resource has this tag; add it to the `tags` of one");
+    }
+    speedup[tag] = *table.number(tag, 1e-6, 1e6);
+  }
+  return speedup;
+}
+
 WorkloadConfig read_workload(const Section& table, const GridConfig& config) {
-  table.allow({"name", "broker", "class", "from", "until", "deadline", "expire", "rate", "work",
-               "input", "output", "work_per_byte", "burst", "trace", "trace_speed", "arrival_scale",
-               "deadline_factor"});
+  table.allow({"name",          "broker",          "class",  "from",  "until",
+               "deadline",      "expire",          "rate",   "work",  "input",
+               "output",        "work_per_byte",   "burst",  "trace", "trace_speed",
+               "arrival_scale", "deadline_factor", "user",   "tasks", "require",
+               "time_limit",    "no_pause",        "speedup"});
   const std::optional<std::string> class_name = table.text("class");
   const ClassId job_class =
       class_name
@@ -89,7 +114,13 @@ WorkloadConfig read_workload(const Section& table, const GridConfig& config) {
       .deadline = table.positive<Duration>("deadline").value_or(defaults.deadline),
       .expire = table.positive<Duration>("expire").value_or(defaults.expire),
       .input = read_spread<Bytes>(table, "input"),
-      .output = read_spread<Bytes>(table, "output")};
+      .output = read_spread<Bytes>(table, "output"),
+      .user = table.text("user").value_or(""),
+      .tasks = table.count("tasks", 1, most_tasks).value_or(0),
+      .require = read_tags(table),
+      .time_limit = table.positive<Duration>("time_limit").value_or(forever),
+      .no_pause = table.boolean("no_pause").value_or(false),
+      .speedup = read_speedup(table.table("speedup"), config)};
   if (workload.until <= workload.from) {
     table.refuse("until", "must be later than `from`");
   }

@@ -41,20 +41,16 @@ struct PolicySettings {
   LearnerSettings learner_in_force() const;
 };
 
-struct JobClass {
-  std::string name;
-  Duration deadline = forever;
-  Duration expire = forever;
-  double weight = 1;
-  /// Its share of a link or a CPU under reservation. With none it gets what the others leave.
-  double reserve = 0;
-};
+inline constexpr std::size_t most_classes = 64;
 
 /// The declared classes, then two for jobs that name none: those with a deadline and those without.
 class Classes {
  public:
   Classes() : Classes(std::vector<JobClass>{}) {}
   explicit Classes(std::vector<JobClass> declared);
+
+  /// Whether a list from a peer is one that a config can give.
+  static bool could_be(const std::vector<JobClass>& all);
 
   std::size_t size() const { return classes_.size(); }
   std::size_t declared() const { return size() - 2; }
@@ -65,11 +61,17 @@ class Classes {
   /// Throws an InputError that suggests the nearest name.
   ClassId named(std::string_view name) const;
   ClassId for_unnamed(bool has_deadline) const;
-  /// A peer whose config has more classes may name one that this table lacks.
-  ClassId known_or_last(ClassId id) const;
+  ClassKey key_of(ClassId id) const { return keys_[index_of(id)]; }
+  std::optional<ClassId> find(ClassKey key) const;
+  /// The class that a peer means. Without a key its `position` counts, and a name that this table
+  /// lacks is a job that names none.
+  ClassId meant_by(ClassKey key, ClassId position, bool has_deadline) const;
+
+  const std::vector<JobClass>& all() const { return classes_; }
 
  private:
   std::vector<JobClass> classes_;
+  std::vector<ClassKey> keys_;
 };
 
 /// Provisioning lends idle capacity to busy classes (WFQ, GPS). Reservation does not (RCSP, CPU
@@ -87,6 +89,8 @@ struct AgentSettings {
   PolicySettings policy;
   Allocation allocation{};
   Classes classes;
+  /// It has no config of its own, and takes the classes that its broker sends.
+  bool follows_classes = false;
   /// The largest payload of a chunk; without one, a transfer is a single chunk.
   std::optional<Bytes> packet;
   Duration lease{30};

@@ -9,7 +9,8 @@ namespace gridq {
 
 ClassQueue::ClassQueue(const Classes& classes, Allocation allocation,
                        std::unique_ptr<Sharing> sharing)
-    : sharing_(std::move(sharing)),
+    : classes_(&classes),
+      sharing_(std::move(sharing)),
       order_(sharing_->order()),
       transfer_sizes_(classes.size()),
       load_{.classes = std::vector<ClassLoad>(classes.size())},
@@ -27,6 +28,11 @@ ClassQueue::ClassQueue(const Classes& classes, Allocation allocation,
   discipline_->set_shares(shares_);
 }
 
+std::size_t ClassQueue::class_of(const Parcel& parcel) const {
+  const Chunk& chunk = parcel.chunk;
+  return index_of(classes_->meant_by(chunk.class_key, chunk.job_class, parcel.deadline < never));
+}
+
 ClassQueue::Flow* ClassQueue::find(Ticket ticket) {
   // A chunk most often follows one of the newest flow.
   const auto flow = std::ranges::find(flows_.rbegin(), flows_.rend(), ticket, &Flow::ticket);
@@ -35,7 +41,7 @@ ClassQueue::Flow* ClassQueue::find(Ticket ticket) {
 
 void ClassQueue::push(Parcel parcel, Time now, Bandwidth rate) {
   const Chunk& chunk = parcel.chunk;
-  const std::size_t job_class = std::min(index_of(chunk.job_class), spare_lane() - 1);
+  const std::size_t job_class = class_of(parcel);
   if (chunk.last) {
     transfer_sizes_[job_class].add((chunk.offset + parcel.payload.size).real());
   }
@@ -109,7 +115,7 @@ Parcel ClassQueue::take_from(Flow& flow, Time now) {
     if (flow.lane != spare_lane()) {
       load_.classes[flow.lane].jobs -= 1;
     }
-    load_.departed = std::min(index_of(parcel.chunk.job_class), spare_lane() - 1);
+    load_.departed = class_of(parcel);
     sharing_->on_departure(flow.ticket, flow.deadline, load_, now);
   }
   if (flow.chunks.empty()) {

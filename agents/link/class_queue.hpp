@@ -25,6 +25,7 @@ struct Parcel {
 
 class ClassQueue {
  public:
+  /// `classes` must outlive it.
   ClassQueue(const Classes& classes, Allocation allocation, std::unique_ptr<Sharing> sharing);
 
   bool empty() const { return flows_.empty(); }
@@ -59,6 +60,7 @@ class ClassQueue {
     std::list<Queued> chunks;
   };
 
+  std::size_t class_of(const Parcel& parcel) const;
   Flow* find(Ticket ticket);
   std::size_t spare_lane() const { return shares_.size() - 1; }
   void demote(Flow& flow, Time now, Bandwidth rate);
@@ -66,6 +68,7 @@ class ClassQueue {
   Parcel take_from(Flow& flow, Time now);
   void withdraw(const Flow& flow);
 
+  const Classes* classes_;
   std::unique_ptr<Sharing> sharing_;
   Sharing::Order order_;
   std::unique_ptr<Discipline> discipline_;

@@ -23,6 +23,8 @@ class Outlet {
   void push(Packet control);
   void push(Parcel parcel);
   void on_notice(const Notice& notice) { chunks_.on_notice(notice); }
+  /// The chunks that wait are dropped.
+  void replace(ClassQueue queue) { chunks_ = std::move(queue); }
   Sharing& sharing() { return chunks_.sharing(); }
   /// Sends as much as the link takes.
   void drain();

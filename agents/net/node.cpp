@@ -45,21 +45,38 @@ std::vector<AgentId> Node::neighbours() const {
   return up;
 }
 
+ClassQueue Node::queue_for(AgentId neighbour) {
+  // A resource's `scheduler` is about its cores.
+  const Allocation allocation =
+      settings_.role == Role::router ? settings_.allocation : Allocation::provisioning;
+  const Random random = random_for(fmt::format("{}", static_cast<std::uint64_t>(neighbour)));
+  ClassQueue queue{settings_.classes, allocation, make_sharing(allocation, random, neighbour)};
+  if (!loaded_.tables.empty()) {
+    queue.sharing().load(loaded_.tables[table_name(neighbour)]);
+  }
+  return queue;
+}
+
+std::unique_ptr<Sharing> Node::make_sharing(Allocation allocation, Random random,
+                                            std::optional<AgentId> neighbour) const {
+  return sharings_.make(settings_.policy.sharing, {settings_, allocation, random, neighbour});
+}
+
+void Node::set_classes(Classes classes) {
+  for (const auto& [neighbour, outlet] : outlets_) {
+    outlet->sharing().save(loaded_.tables[table_name(neighbour)]);
+  }
+  settings_.classes = std::move(classes);
+  for (const auto& [neighbour, outlet] : outlets_) {
+    outlet->replace(queue_for(neighbour));
+  }
+}
+
 void Node::on_link_up(AgentId neighbour) {
   // An outlet outlives an outage, and with it what its policy has learned.
   std::unique_ptr<Outlet>& outlet = outlets_[neighbour];
   if (!outlet) {
-    // A resource's `scheduler` is about its cores.
-    const Allocation allocation =
-        settings_.role == Role::router ? settings_.allocation : Allocation::provisioning;
-    const Random random = random_for(fmt::format("{}", static_cast<std::uint64_t>(neighbour)));
-    ClassQueue queue{
-        settings_.classes, allocation,
-        sharings_.make(settings_.policy.sharing, {settings_, allocation, random, neighbour})};
-    outlet = std::make_unique<Outlet>(neighbour, std::move(queue), clock_, links_, spool_);
-    if (!loaded_.tables.empty()) {
-      outlet->sharing().load(loaded_.tables[table_name(neighbour)]);
-    }
+    outlet = std::make_unique<Outlet>(neighbour, queue_for(neighbour), clock_, links_, spool_);
   }
   outlet->set_up(true);
   on_neighbour(neighbour, true);
@@ -244,7 +261,7 @@ void Node::send(AgentId peer, const Chunk& chunk, Bytes size, Time deadline) {
   }
 }
 
-void Node::recall(AgentId peer, Ticket ticket) {
+void Node::drop_chunks(AgentId peer, Ticket ticket) {
   for (Outlet* const link : peers_[peer].links) {
     link->on_notice({ticket, Notice::Kind::withdrawn});
   }

@@ -33,6 +33,9 @@ class Node : public Agent {
   /// Frames dropped because they were malformed, or spoke for another agent.
   std::uint64_t refused_frames() const { return refused_frames_; }
 
+  /// The neighbours whose links are up, in a fixed order.
+  std::vector<AgentId> neighbours() const;
+  void set_path(AgentId peer, Path path);
   /// The path to a peer, which is empty while there is none.
   const Path& path_to(AgentId peer) const;
   /// The narrowest link on the path from a peer, as its last message found it.
@@ -44,7 +47,7 @@ class Node : public Agent {
   void notify(AgentId peer, const Notice& notice);
   void send(AgentId peer, const Chunk& chunk, Bytes size, Time deadline);
   /// Takes back this agent's own chunks that still wait for the link.
-  void recall(AgentId peer, Ticket ticket);
+  void drop_chunks(AgentId peer, Ticket ticket);
 
   /// All that the agent has learned, as versioned text.
   std::string save_learned() const;
@@ -58,9 +61,10 @@ class Node : public Agent {
   Clock& clock() const { return clock_; }
   Role role_of(AgentId neighbour) const { return links_.role_of(neighbour); }
   Random random_for(std::string_view purpose) const;
-  /// The neighbours whose links are up, in a fixed order.
-  std::vector<AgentId> neighbours() const;
-  void set_path(AgentId peer, Path path);
+  std::unique_ptr<Sharing> make_sharing(Allocation allocation, Random random,
+                                        std::optional<AgentId> neighbour = {}) const;
+  /// The chunks that wait for its links are lost, as in an outage.
+  void set_classes(Classes classes);
   /// This agent's own advert, without the parts that depend on its role.
   Advert next_advert();
   /// Past the batching and the paths, since adverts are what paths are made from.
@@ -86,6 +90,7 @@ class Node : public Agent {
   };
 
   Outlet* outlet(AgentId neighbour);
+  ClassQueue queue_for(AgentId neighbour);
   std::string table_name(AgentId neighbour) const;
   Outlet* first_link(const Peer& peer);
   bool may_pass(AgentId neighbour, const Packet& packet) const;

@@ -25,9 +25,10 @@ void Transfers::open(Ticket ticket, const Terms& terms, Bytes received) {
   exchanges_.emplace(ticket, Exchange{.terms = terms, .received = received, .reported = received});
 }
 
-void Transfers::offer(Ticket ticket, Bytes size) {
+void Transfers::offer(Ticket ticket, Bytes size, Duration afterwards) {
   Exchange& exchange = exchanges_.at(ticket);
   if (size > exchange.offered) {
+    exchange.afterwards = afterwards;
     exchange.offered = size;
     join_line(ticket, exchange);
     pump(channel_of(exchange));
@@ -49,7 +50,7 @@ void Transfers::close(Ticket ticket) {
   const Exchange& exchange = closed.mapped();
   // Even with all confirmed, copies from after a rewind may wait for a spool that is about to go.
   if (exchange.offered > Bytes{}) {
-    node_.recall(exchange.terms.peer, ticket);
+    node_.drop_chunks(exchange.terms.peer, ticket);
     Channel& channel = channel_of(exchange);
     channel.unconfirmed -= exchange.sent - exchange.confirmed;
     pump(channel);
@@ -86,8 +87,9 @@ void Transfers::send_some(Ticket ticket, Exchange& exchange, Channel& channel) {
                Chunk{.ticket = ticket,
                      .offset = exchange.sent,
                      .job_class = terms.job_class,
-                     .service_left = left / rate + terms.afterwards,
-                     .last = size == left},
+                     .service_left = left / rate + exchange.afterwards,
+                     .last = size == left,
+                     .class_key = terms.class_key},
                size, terms.deadline);
     exchange.sent += size;
     channel.unconfirmed += size;
@@ -112,7 +114,7 @@ void Transfers::on_receipt(AgentId sender, const Receipt& receipt) {
 }
 
 void Transfers::rewind(Ticket ticket, Exchange& exchange, Bytes offset) {
-  node_.recall(exchange.terms.peer, ticket);
+  node_.drop_chunks(exchange.terms.peer, ticket);
   if (offset < exchange.sent) {
     // Routers drop the old run, or they would hold and forward both. The notice also drops what
     // the peer is sending, so that is asked for again.

@@ -16,18 +16,18 @@ class Transfers {
 
   struct Terms {
     AgentId peer{};
+    /// In the broker's list.
     ClassId job_class{};
     Time deadline = never;
-    /// The service that the job needs once what this agent sends has arrived.
-    Duration afterwards;
+    ClassKey class_key{};
   };
 
   Transfers(Node& node, Spool& spool) : node_(node), spool_(spool) {}
 
   /// Both directions of one attempt. The spool may have `received` some in an earlier life.
   void open(Ticket ticket, const Terms& terms, Bytes received = {});
-  /// The spool now has this much to send in all.
-  void offer(Ticket ticket, Bytes size);
+  /// The spool now has this much to send in all. The job needs `afterwards` once that has arrived.
+  void offer(Ticket ticket, Bytes size, Duration afterwards = {});
   Bytes received(Ticket ticket) const { return exchanges_.at(ticket).received; }
   /// The spool has dropped what it had received.
   void receive_anew(Ticket ticket);
@@ -44,6 +44,7 @@ class Transfers {
  private:
   struct Exchange {
     Terms terms;
+    Duration afterwards;
     Bytes offered;
     Bytes sent;
     Bytes confirmed;

@@ -7,6 +7,7 @@
 #include "agents/config/settings.hpp"
 #include "agents/learning/learned.hpp"
 #include "agents/random.hpp"
+#include "agents/rank.hpp"
 
 namespace gridq {
 
@@ -43,6 +44,10 @@ class Sharing {
   virtual void apportion(const Load& load, Shares& shares) = 0;
   /// Whether a job should give way to those that can still meet their deadlines.
   virtual bool demotes(Duration /*time_left*/, Duration /*service_left*/) const { return false; }
+
+  /// A policy that has one gives a resource's cores to tasks in their order, and not to classes.
+  /// Of the three calls above, only links then make any.
+  virtual std::optional<Tactic> tactic() const { return std::nullopt; }
 
   /// `load` is what the job leaves behind.
   virtual void on_departure(Ticket /*ticket*/, Time /*deadline*/, const Load& /*load*/,

@@ -10,7 +10,7 @@
 namespace gridq {
 namespace {
 
-struct Tactic {
+struct Variant {
   const char* name;
   /// Favour the class with the shortest service, in place of the one with the earliest deadline.
   bool quickest_first;
@@ -20,9 +20,9 @@ struct Tactic {
 };
 
 /// The priors keep the other tactics untried until the first is missing many deadlines.
-constexpr std::array tactics{Tactic{"earliest first", false, 1, 0},
-                             Tactic{"quickest first", true, 1, -0.05},
-                             Tactic{"demote early", false, 2, -0.15}};
+constexpr std::array tactics{Variant{"earliest first", false, 1, 0},
+                             Variant{"quickest first", true, 1, -0.05},
+                             Variant{"demote early", false, 2, -0.15}};
 
 constexpr double favoured_weight = 95;
 constexpr double other_weight = 5;
@@ -86,6 +86,11 @@ void UrgentSharing::apportion(const Load& load, Shares& shares) {
 
 bool UrgentSharing::demotes(Duration time_left, Duration service_left) const {
   return time_left < service_left * tactics[tactic_].margin;
+}
+
+std::optional<Tactic> UrgentSharing::tactic() const {
+  const Variant& variant = tactics[tactic_];
+  return reserves_ ? std::nullopt : std::optional{Tactic{variant.quickest_first, variant.margin}};
 }
 
 void UrgentSharing::on_departure(Ticket ticket, Time deadline, const Load& load, Time now) {

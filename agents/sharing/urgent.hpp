@@ -1,5 +1,6 @@
-// `urgent`, `smart` and `q-lambda`: nearly everything goes to one class, and jobs that cannot meet
-// their deadlines give way. A learner chooses among variants of that rule.
+// `urgent`, `smart` and `q-lambda`. Cores go to the most pressing tasks, and nearly all of a link
+// to one class. Jobs that cannot meet their deadlines give way. A learner chooses among variants of
+// that rule.
 #pragma once
 
 #include <optional>
@@ -19,6 +20,7 @@ class UrgentSharing final : public Sharing {
   Order order() const override { return Order::deadline; }
   void apportion(const Load& load, Shares& shares) override;
   bool demotes(Duration time_left, Duration service_left) const override;
+  std::optional<Tactic> tactic() const override;
   void on_departure(Ticket ticket, Time deadline, const Load& load, Time now) override;
   void on_reward(Ticket ticket, bool met, bool present) override;
   void save(LearnedTable& table) const override;

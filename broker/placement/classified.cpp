@@ -16,17 +16,17 @@ bool Classified::knows(Candidates candidates) {
   return stranger_.empty();
 }
 
-Decision Classified::place(const WaitingJobs& waiting, Candidates candidates, Time now) {
+Decision Classified::place(const Applicant& task, Candidates candidates, Time now) {
   if (!knows(candidates)) {
     fit_if_ready();
   }
-  const JobView& job = waiting.front();
+  const JobView& job = task.job();
   classify::Submission submission{job.name, job.type, job.data_size, job.needs.cpus,
                                   teacher_.loads(job, candidates, now)};
   if (knows(candidates)) {
-    return Choice{.job = &job, .site = &favourite(submission, candidates)};
+    return Choice{.site = &favourite(submission, candidates)};
   }
-  auto choice = std::get<Choice>(teacher_.place(waiting, candidates, now));
+  auto choice = std::get<Choice>(teacher_.place(task, candidates, now));
   choice.stand_in = classify::teacher;
   if (submission.loads.size() > 1) {
     note({std::move(submission), choice.site->name});

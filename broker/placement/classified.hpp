@@ -15,7 +15,7 @@ class Classified final : public Placement {
   Classified(const PlacementContext& context, classify::Model model)
       : model_(model), random_(Random{context.random}.next()), teacher_(context) {}
 
-  Decision place(const WaitingJobs& waiting, Candidates candidates, Time now) override;
+  Decision place(const Applicant& task, Candidates candidates, Time now) override;
   void on_placed(const Placed& attempt) override { teacher_.on_placed(attempt); }
   void on_ended(const Placed& attempt, const Result* result, Time now) override {
     teacher_.on_ended(attempt, result, now);

@@ -12,22 +12,39 @@ constexpr double prior_slope = 0.3;
 /// Keeps differences that are tiny beside the horizon from looking large.
 constexpr double negligible = 0.01;
 constexpr double most_ahead_per_core = 32;
-/// A job goes ahead only if it saves a core at least this share of a run time.
-constexpr double least_gain = 0.05;
+/// A task goes ahead only if it saves a core at least this share of a run time.
+constexpr double least_gain = 0.15;
+/// Joining a queue also delays those that come later.
+constexpr double queueing_harm = 1.25;
+/// The share of its run time that a task is charged for pausing others.
+constexpr double pausing_harm = 0.5;
+/// Full memory keeps out the tasks that would overtake.
+constexpr double filling_harm = 0.5;
 /// Single jobs queue up when they come faster than they leave, so more are likely to follow.
 constexpr double queue_growth = 4;
-/// With this many service times left, even an unusually long job is on time.
-constexpr double comfortable = 2.5;
-/// On a large grid, this many resources of any load show what waiting could gain.
-constexpr std::size_t yardsticks = 4;
+/// Run times that differ more than this say too little about the resources to wait for one.
+constexpr double largest_useful_spread = 2;
+/// An idle resource's estimate fades over this many horizons, so that it is tried again.
+constexpr double idle_fade = 100;
+constexpr double deepest_fade = 0.1;
+/// One that has never had the program is taken to need this share of the estimate.
+constexpr double optimism = 0.5;
+/// On a large grid, this many resources of any load show what waiting or overtaking could gain.
+constexpr std::size_t busy_samples = 4;
 
-constexpr auto response_of = [](const auto& option) { return option.estimate.response(); };
-constexpr auto service_of = [](const auto& option) { return option.estimate.service(); };
-
-double prior_of(const Prospect& prospect, const Estimate& estimate, Duration soonest) {
-  const Duration margin = prospect.horizon * negligible;
-  return -prior_slope * std::log((estimate.response() + margin) / (soonest + margin));
+/// The time scale that matters to a task: what it is allowed, but at most ten of its run times.
+Duration horizon_of(const Applicant& task) {
+  const JobView& job = task.job();
+  return std::max(std::min(job.deadline - job.submitted, task.forecast().typical * 10), turnaround);
 }
+
+double prior_of(const Applicant& task, Duration cost, Duration lowest_cost) {
+  const Duration margin = horizon_of(task) * negligible;
+  return -prior_slope * std::log((cost + margin) / (lowest_cost + margin));
+}
+
+/// No choice changes the reward of a late task, so nothing that was learned applies to it.
+bool is_late(const Applicant& task) { return task.rank().band == Band::late; }
 
 }  // namespace
 
@@ -36,229 +53,220 @@ EstimatePlacement::EstimatePlacement(const PlacementContext& context, Learner le
     : late_binding_(context.settings.policy.late_binding),
       learning_(learning),
       random_(Random{context.random}.next()),
-      estimator_(context.settings),
       features_(context.settings.classes),
       learner_(std::move(learner)),
       vacancies_(context.settings.classes.size()) {}
 
-bool EstimatePlacement::is_open(const Prospect& prospect, const Site& site,
-                                const Estimate& estimate) const {
-  const double cores = site.capacity.cores;
-  if (estimate.rivals < cores || (estimate.known && !late_binding_)) {
-    return true;
-  }
-  if (!estimate.known || prospect.kind == nullptr) {
-    return false;
-  }
-  const Duration travel = estimate.input + estimate.output + turnaround;
-  // A class's mean may come from far shorter jobs than this one, or than those that run there now.
-  Estimate cautious = estimate;
-  cautious.cpu = std::max({estimate.cpu, prospect.kind->run_time() / 4, estimate.silence - travel});
-  // Enough jobs go ahead to keep the cores busy while results and new jobs travel.
-  const double ahead = std::min(travel / cautious.pace(cores), cores * most_ahead_per_core);
-  return estimate.rivals + least_gain < cores + ahead;
+EstimatePlacement::Option EstimatePlacement::option_at(const Applicant& task,
+                                                       const Site& site) const {
+  Option option{&site, task.estimate_at(site), task.room_at(site)};
+  const Room& room = option.room;
+  // Enough tasks go ahead to keep the cores busy while results and new tasks travel.
+  const Duration travel = option.estimate.input + option.estimate.output + turnaround;
+  const double ahead = std::min(travel / room.pace, site.capacity.cores * most_ahead_per_core);
+  option.open = room.starts() || (room.permitted && (room.lacking - 1 + least_gain < ahead ||
+                                                     (!late_binding_ && option.estimate.tried)));
+  return option;
 }
 
-void EstimatePlacement::list_options(const Prospect& prospect, Candidates candidates, Time now) {
+/// Returns whether one of them is open.
+bool EstimatePlacement::list_options(const Applicant& task, Candidates candidates) {
   options_.clear();
-  const auto option_at = [&](const Site& site) {
-    const Estimate estimate = estimator_.estimate(prospect, site, now);
-    return Option{&site, estimate, is_open(prospect, site, estimate)};
+  const auto add = [&](const Site* site) {
+    if (std::ranges::find(options_, site, &Option::site) == options_.end()) {
+      options_.push_back(option_at(task, *site));
+    }
   };
   if (candidates.size() <= Vacancies::sample_size) {
-    for (const Site* site : candidates) {
-      options_.push_back(option_at(*site));
-    }
-    return;
+    std::ranges::for_each(candidates, add);
+    return std::ranges::any_of(options_, &Option::open);
   }
-  Vacancies& vacancies = vacancies_[index_of(prospect.job->job_class)][prospect.doomed ? 1 : 0];
-  vacancies.sample(candidates, random_, [&](const Site& site) {
-    const Option option = option_at(site);
-    if (option.open) {
+  const JobView& job = task.job();
+  vacancies_[index_of(job.job_class)].sample(candidates, random_, [&](const Site& site) {
+    const Option option = option_at(task, site);
+    if (option.open && option.room.displaced == 0) {
       options_.push_back(option);
+      return Vacancies::Finding::room;
     }
-    return option.open;
+    const bool has_idle_core = option.room.lacking + option.room.displaced < job.needs.cpus;
+    return has_idle_core ? Vacancies::Finding::too_little : Vacancies::Finding::full;
   });
-  for (std::size_t i = 0; i < yardsticks; ++i) {
-    const Site* const site = candidates[random_.below(candidates.size())];
-    if (std::ranges::find(options_, site, &Option::site) == options_.end()) {
-      options_.push_back(option_at(*site));
-    }
+  const std::size_t samples = options_.empty() ? Vacancies::sample_size : busy_samples;
+  for (std::size_t i = 0; i < samples; ++i) {
+    add(candidates[random_.below(candidates.size())]);
   }
+  return std::ranges::any_of(options_, &Option::open);
 }
 
-/// A job that only some resources are fast enough for goes to one of those. It queues there rather
-/// than here, where it would hold up the jobs that can go anywhere.
-void EstimatePlacement::keep_fast_enough(const Prospect& prospect, Time now) {
-  const Duration time_left = prospect.job->deadline - now;
-  const auto too_slow = [&](const Option& option) { return service_of(option) > time_left; };
-  if (prospect.times == nullptr || std::ranges::all_of(options_, too_slow) ||
-      std::erase_if(options_, too_slow) == 0) {
-    return;
-  }
+void EstimatePlacement::add_waits(const Applicant& task, Time now) {
+  const Duration horizon = horizon_of(task);
   for (Option& option : options_) {
-    option.open = option.open || (option.estimate.known && option.estimate.wait < time_left);
+    const auto& [site, estimate, room] = std::tie(*option.site, option.estimate, option.room);
+    const Duration own_wait = room.starts() ? Duration{} : task.wait_at(site);
+    option.wait = own_wait + outside_.wait_at(site, estimate.cpu, horizon, now);
+    const double displacing = std::min(1.0, 1.0 * room.displaced / task.job().needs.cpus);
+    option.harm = own_wait * queueing_harm +
+                  estimate.cpu * (displacing * pausing_harm + room.fullness * filling_harm);
+    if (site.outstanding == 0) {
+      option.hope = estimate.tried ? std::exp(outside_.silence_of(site, now) / horizon / -idle_fade)
+                                   : optimism;
+      option.hope = std::max(option.hope, deepest_fade);
+    }
   }
 }
 
-Decision EstimatePlacement::place(const WaitingJobs& waiting, Candidates candidates, Time now) {
-  Prospect first = estimator_.prospect_of(waiting.front());
-  list_options(first, candidates, now);
-  keep_fast_enough(first, now);
-  if (!late_binding_) {
-    if (std::ranges::any_of(options_, &Option::open)) {
-      std::erase_if(options_, std::not_fn(&Option::open));
-    }
-    first.doomed = first.job->deadline <= now;
-    return choose(first, now);
+Decision EstimatePlacement::place(const Applicant& task, Candidates candidates, Time now) {
+  const bool has_room = list_options(task, candidates);
+  if (!has_room && late_binding_) {
+    return Hold{.reason = Hold::Reason::no_room};
   }
-  const Duration quickest = service_of(std::ranges::min(options_, {}, service_of));
-  const JobView* const hopeful = waiting.first_due_after(now + quickest);
-  if (hopeful == first.job) {
-    return bind_late(first, waiting, candidates, now);
+  add_waits(task, now);
+  if (const std::optional<Hold> hold = hold_for_better(task, candidates.size(), now)) {
+    return *hold;
   }
-  // A doomed job takes a free core first. It will be demoted there, so it keeps nobody out.
-  first.doomed = true;
-  list_options(first, candidates, now);
-  Decision for_doomed = bind_late(first, waiting, candidates, now);
-  if (hopeful == nullptr || std::holds_alternative<Choice>(for_doomed)) {
-    return for_doomed;
+  if (has_room) {
+    std::erase_if(options_, std::not_fn(&Option::open));
   }
-  const Prospect second = estimator_.prospect_of(*hopeful);
-  list_options(second, candidates, now);
-  keep_fast_enough(second, now);
-  Decision decision = bind_late(second, waiting, candidates, now);
-  if (Hold* hold = std::get_if<Hold>(&decision)) {
-    hold->until = std::min(hold->until, std::get<Hold>(for_doomed).until);
-  }
-  return decision;
+  return choose(task, now);
 }
 
-Decision EstimatePlacement::bind_late(const Prospect& prospect, const WaitingJobs& waiting,
-                                      Candidates candidates, Time now) {
-  if (std::ranges::none_of(options_, &Option::open)) {
-    return Hold{};
+std::optional<Hold> EstimatePlacement::hold_for_better(const Applicant& task, std::size_t resources,
+                                                       Time now) {
+  const Forecast& forecast = task.forecast();
+  if (!late_binding_ || !forecast.known || forecast.spread > largest_useful_spread ||
+      std::ranges::all_of(options_, &Option::open)) {
+    return std::nullopt;
   }
-  Prospect chosen = prospect;
-  const bool may_wait = prospect.kind != nullptr && !prospect.kind->is_erratic();
-  if (may_wait && !std::ranges::all_of(options_, &Option::open)) {
-    add_backlog(waiting, candidates.size());
-    const Option& best = favourite(prospect);
-    if (!best.open) {
-      // If it stays busy its estimate grows, so that in the end another looks better.
-      return Hold{now + std::max(best.estimate.response() / 4, turnaround)};
-    }
-    // Serving only the most pressed job would, under overload, make every job a little too late.
-    const JobView* safe = waiting.first_due_after(now + best.estimate.service() * comfortable);
-    // The options hold for another job of the kind only while they come from means.
-    if (!prospect.doomed && prospect.times == nullptr && safe != nullptr) {
-      const Prospect other = estimator_.prospect_of(*safe);
-      chosen = other.kind == prospect.kind ? other : prospect;
-    }
+  // If the resource stays busy its estimate grows, so that in the end another looks better.
+  const auto wait_for = [&](const Option& option) {
+    return Hold{strictly_after(now, std::max(option.response() / 4, turnaround)),
+                Hold::Reason::better};
+  };
+  const Duration time_left = task.job().deadline - now;
+  const auto is_in_time = [&](const Option& option) { return option.response() <= time_left; };
+  const auto is_open_in_time = [&](const Option& option) {
+    return option.open && option.estimate.service() <= time_left;
+  };
+  if (const auto in_time = std::ranges::find_if(options_, is_in_time);
+      task.own_tasks() == 1 && in_time != options_.end() &&
+      std::ranges::none_of(options_, is_open_in_time)) {
+    return wait_for(*in_time);
   }
-  std::erase_if(options_, std::not_fn(&Option::open));
-  return choose(chosen, now);
-}
 
-/// The last job in the queue gains least from waiting, so a busy resource is judged as it sees it.
-void EstimatePlacement::add_backlog(const WaitingJobs& waiting, std::size_t resources) {
+  // The last task in the queue gains least from waiting, so a busy resource is judged as it sees
+  // it.
   double throughput = 0;
-  for (const auto& [site, estimate, open] : options_) {
-    throughput += 1 / std::max(estimate.pace(site->capacity.cores).value(), 1e-9);
+  for (const Option& option : options_) {
+    const double slots = 1.0 * option.site->capacity.cores / task.job().needs.cpus;
+    throughput += 1 / std::max(option.estimate.pace(slots).value(), 1e-9);
   }
   throughput *= static_cast<double>(resources) / static_cast<double>(options_.size());
-  const double growth = waiting.front().is_array ? 1 : queue_growth;
-  const Duration backlog{growth * static_cast<double>(waiting.tasks() - 1) / throughput};
+  const double behind = task.job().is_array ? static_cast<double>(task.own_tasks() - 1)
+                                            : queue_growth * static_cast<double>(task.tasks() - 1);
   for (Option& option : options_) {
-    option.estimate.wait += option.open ? Duration{} : backlog;
+    if (!option.open) {
+      option.wait += Duration{behind / throughput};
+      option.harm = task.job().is_array ? Duration{} : option.harm;
+    }
   }
+  const Duration lowest_cost = std::ranges::min(options_, {}, &Option::cost).cost();
+  const auto best = std::ranges::max_element(
+      options_, {}, [&](const Option& option) { return value_of(task, option, lowest_cost); });
+  return best->open ? std::nullopt : std::optional{wait_for(*best)};
 }
 
 /// The cells have no say here. A busy resource is never taken, so its cell has learned nothing.
-const EstimatePlacement::Option& EstimatePlacement::favourite(const Prospect& prospect) {
-  const Duration soonest = response_of(std::ranges::min(options_, {}, response_of));
-  const Option* best = nullptr;
-  double highest = 0;
-  for (const Option& option : options_) {
-    const Feature bias = features_.bias(*option.site, prospect.job->job_class, learner_);
-    const double value = prior_of(prospect, option.estimate, soonest) +
-                         (prospect.doomed ? 0 : learner_.values().weight(bias));
-    if (best == nullptr || value > highest) {
-      best = &option;
-      highest = value;
-    }
-  }
-  return *best;
+double EstimatePlacement::value_of(const Applicant& task, const Option& option,
+                                   Duration lowest_cost) {
+  const Feature bias = features_.bias(*option.site, task.job().job_class, learner_);
+  return prior_of(task, option.cost(), lowest_cost) +
+         (is_late(task) ? 0 : learner_.values().weight(bias));
 }
 
-std::vector<Action> EstimatePlacement::actions_for(const Prospect& prospect, Time now) {
-  const Duration soonest = response_of(std::ranges::min(options_, {}, response_of));
+Choice EstimatePlacement::choose(const Applicant& task, Time now) {
+  const JobView& job = task.job();
+  const auto cheapest = std::ranges::min_element(options_, {}, &Option::cost);
   std::vector<Action> actions;
   actions.reserve(options_.size());
-  for (const auto& [site, estimate, open] : options_) {
-    const double prior = prior_of(prospect, estimate, soonest);
-    // No choice changes the reward of a doomed job, so nothing that was learned applies to it.
-    actions.push_back(prospect.doomed
-                          ? Action{prior, {}}
-                          : Action{prior,
-                                   {PlacementFeatures::cell(estimate, prospect.job->deadline - now),
-                                    features_.bias(*site, prospect.job->job_class, learner_)}});
+  for (const Option& option : options_) {
+    const double prior = prior_of(task, option.cost(), cheapest->cost());
+    const Feature cell = PlacementFeatures::cell(option.estimate.service(),
+                                                 option.wait + option.harm, job.deadline - now);
+    const Feature bias = features_.bias(*option.site, job.job_class, learner_);
+    actions.push_back(is_late(task) ? Action{prior, {}} : Action{prior, {cell, bias}});
   }
-  return actions;
-}
-
-Choice EstimatePlacement::choose(const Prospect& prospect, Time now) {
-  const std::vector<Action> actions = actions_for(prospect, now);
-  const auto soonest = std::ranges::min_element(options_, {}, response_of);
-  const std::size_t taken = prospect.doomed ? static_cast<std::size_t>(soonest - options_.begin())
-                                            : learner_.decide(actions, now);
-  placing_ = prospect.doomed ? Placing::doomed : Placing::decided;
-
-  const auto [site, estimate, open] = options_[taken];
-  Choice choice{
-      .job = prospect.job,
-      .site = site,
-      .rationale = {.service = estimate.service(),
-                    .wait = estimate.wait,
-                    .learned = learner_.values().of(actions[taken]) - actions[taken].prior()},
-      .return_time = estimate.output,
-      .stay = estimate.cpu + estimate.output,
-      .predicted = estimate.predicted};
-  options_.erase(options_.begin() + static_cast<std::ptrdiff_t>(taken));
+  decided_ = !is_late(task);
+  const auto taken =
+      decided_ ? options_.begin() + static_cast<std::ptrdiff_t>(learner_.decide(actions, now))
+               : cheapest;
+  const Action& action = actions[static_cast<std::size_t>(taken - options_.begin())];
+  Choice choice{.site = taken->site,
+                .rationale = {.learned = learner_.values().of(action) - action.prior()}};
+  if (!task.forecast().known) {
+    return choice;
+  }
+  choice.rationale.service = taken->estimate.service();
+  choice.rationale.wait = taken->wait;
+  options_.erase(taken);
   if (!options_.empty()) {
-    const Option runner_up = std::ranges::min(options_, {}, response_of);
+    const Option runner_up = std::ranges::min(options_, {}, &Option::response);
     choice.rationale.runner_up = runner_up.site->name;
-    choice.rationale.runner_up_response = response_of(runner_up);
+    choice.rationale.runner_up_response = runner_up.response();
   }
   return choice;
 }
 
+std::optional<Placement::Move> EstimatePlacement::better_place(const Applicant& task,
+                                                               const Site& here,
+                                                               Candidates candidates, Time now) {
+  list_options(task, candidates);
+  std::erase_if(options_, [&](const Option& option) {
+    return option.site == &here || !option.room.starts();
+  });
+  if (options_.empty()) {
+    return std::nullopt;
+  }
+  add_waits(task, now);
+  const Option best = std::ranges::min(options_, {}, &Option::cost);
+  // A wait of unknown length is expected to last as long again.
+  const Estimate at_present = task.estimate_at(here);
+  const Duration loss = task.forecast().known
+                            ? best.response() + best.harm - at_present.cpu - at_present.output
+                            : Duration{};
+  return Move{best.site, std::max(loss, best.estimate.input + turnaround)};
+}
+
 void EstimatePlacement::on_placed(const Placed& attempt) {
-  const Placing placing = std::exchange(placing_, Placing::inherited);
-  estimator_.on_placed(attempt);
-  if (placing == Placing::doomed || attempt.late) {
-    estimator_.on_doomed(attempt);
-  } else if (placing == Placing::decided) {
+  if (std::exchange(decided_, false) && !attempt.late) {
     learner_.expect(attempt.ticket, attempt.job->deadline + turnaround);
   }
+}
+
+void EstimatePlacement::on_started(const Placed& attempt, Time /*now*/) {
+  outside_.on_started(*attempt.site);
+}
+
+void EstimatePlacement::on_withdrawn(const Placed& attempt, Time now) {
+  outside_.on_withdrawn(*attempt.site, now - attempt.sent, now);
 }
 
 void EstimatePlacement::on_reward(const Placed& attempt, bool met) {
   learner_.pay(attempt.ticket, met);
   if (attempt.late) {
-    estimator_.on_doomed(attempt);
     note_vacancy(attempt);
   }
 }
 
 void EstimatePlacement::on_ended(const Placed& attempt, const Result* result, Time now) {
   learner_.forget(attempt.ticket);
-  estimator_.on_ended(attempt, result, now);
+  if (result != nullptr) {
+    outside_.on_result(*attempt.site, *result, now);
+  }
   note_vacancy(attempt);
 }
 
 void EstimatePlacement::note_vacancy(const Placed& attempt) {
-  for (Vacancies& vacancies : vacancies_[index_of(attempt.job->job_class)]) {
+  for (Vacancies& vacancies : vacancies_) {
     vacancies.add(attempt.site->index);
   }
 }

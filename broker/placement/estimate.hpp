@@ -1,11 +1,10 @@
 // `smart`, `q-lambda` and `estimate`: the resource with the soonest estimated result. The first two
-// correct that rule with what they learn from rewards. With late binding, a job stays at the broker
-// until the resource that suits it is about to have a free core.
+// correct that rule with what they learn from rewards. With late binding, a task stays at the
+// broker until the resource that suits it is about to have room.
 #pragma once
 
-#include <array>
-
 #include "broker/placement/features.hpp"
+#include "broker/placement/outside_load.hpp"
 #include "broker/placement/vacancies.hpp"
 
 namespace gridq {
@@ -17,11 +16,15 @@ class EstimatePlacement final : public Placement {
   /// With `learning` off, it neither loads nor saves what `learner` holds.
   EstimatePlacement(const PlacementContext& context, Learner learner, bool learning);
 
-  Decision place(const WaitingJobs& waiting, Candidates candidates, Time now) override;
+  Decision place(const Applicant& task, Candidates candidates, Time now) override;
+  DispatchRules rules() const override { return {.binds_late = late_binding_}; }
+  std::optional<Move> better_place(const Applicant& task, const Site& here, Candidates candidates,
+                                   Time now) override;
   void on_placed(const Placed& attempt) override;
+  void on_started(const Placed& attempt, Time now) override;
+  void on_withdrawn(const Placed& attempt, Time now) override;
   void on_reward(const Placed& attempt, bool met) override;
   void on_ended(const Placed& attempt, const Result* result, Time now) override;
-  void recall(const HistoryRecord& record) override { estimator_.recall(record); }
   bool quarantines() const override { return true; }
   void save(LearnedTable& table) const override;
   void load(const LearnedTable& table) override;
@@ -30,34 +33,38 @@ class EstimatePlacement final : public Placement {
   struct Option {
     const Site* site = nullptr;
     Estimate estimate;
-    /// A job sent now would reach it about when a core comes free, or later.
+    Room room;
+    /// A task sent now would reach it about when it has room, or later.
     bool open = true;
+    Duration wait;
+    /// What it would do to others, as if it were its own wait.
+    Duration harm;
+    /// Below 1 for a resource that is worth trying, or trying again.
+    double hope = 1;
+
+    Duration response() const { return estimate.service() + wait; }
+    Duration cost() const { return (response() + harm) * hope; }
   };
 
-  /// What the latest Choice was, for the `on_placed` that follows it.
-  enum class Placing : std::uint8_t { inherited, decided, doomed };
-
-  bool is_open(const Prospect& prospect, const Site& site, const Estimate& estimate) const;
-  void list_options(const Prospect& prospect, Candidates candidates, Time now);
-  void keep_fast_enough(const Prospect& prospect, Time now);
-  Decision bind_late(const Prospect& prospect, const WaitingJobs& waiting, Candidates candidates,
-                     Time now);
-  void add_backlog(const WaitingJobs& waiting, std::size_t resources);
-  const Option& favourite(const Prospect& prospect);
-  std::vector<Action> actions_for(const Prospect& prospect, Time now);
-  Choice choose(const Prospect& prospect, Time now);
+  Option option_at(const Applicant& task, const Site& site) const;
+  bool list_options(const Applicant& task, Candidates candidates);
+  void add_waits(const Applicant& task, Time now);
+  std::optional<Hold> hold_for_better(const Applicant& task, std::size_t resources, Time now);
+  double value_of(const Applicant& task, const Option& option, Duration lowest_cost);
+  Choice choose(const Applicant& task, Time now);
   void note_vacancy(const Placed& attempt);
 
   bool late_binding_;
   bool learning_;
   Random random_;
-  Estimator estimator_;
+  OutsideLoad outside_;
   PlacementFeatures features_;
   Learner learner_;
-  /// For each class: for jobs that can still meet their deadlines, and for doomed ones.
-  std::vector<std::array<Vacancies, 2>> vacancies_;
+  /// For each class, since a resource may give each its own slots.
+  std::vector<Vacancies> vacancies_;
   std::vector<Option> options_;
-  Placing placing_ = Placing::inherited;
+  /// Whether the learner made the latest Choice, for the `on_placed` that follows it.
+  bool decided_ = false;
 };
 
 }  // namespace gridq

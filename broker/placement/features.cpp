@@ -37,9 +37,9 @@ PlacementFeatures::PlacementFeatures(const Classes& classes) {
   }
 }
 
-Feature PlacementFeatures::cell(const Estimate& estimate, Duration time_left) {
-  return band_of(service_limits, estimate.service(), time_left) * bands +
-         band_of(wait_limits, estimate.wait, time_left);
+Feature PlacementFeatures::cell(Duration service, Duration wait, Duration time_left) {
+  return band_of(service_limits, service, time_left) * bands +
+         band_of(wait_limits, wait, time_left);
 }
 
 Feature PlacementFeatures::bias_of(std::size_t site, std::size_t job_class) const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "agents/learning/learner.hpp"
-#include "broker/placement/estimator.hpp"
+#include "broker/placement/placement.hpp"
 
 namespace gridq {
 
@@ -11,7 +11,7 @@ class PlacementFeatures {
   explicit PlacementFeatures(const Classes& classes);
 
   /// How the service and the wait compare with the time left.
-  static Feature cell(const Estimate& estimate, Duration time_left);
+  static Feature cell(Duration service, Duration wait, Duration time_left);
   /// Lets it blame one resource. If that is new to it, `learner` gets the value that was loaded.
   Feature bias(const Site& site, ClassId job_class, Learner& learner);
 

@@ -73,13 +73,13 @@ std::vector<NodeLoad> LeastLoad::loads(const JobView& job, Candidates candidates
   return loads;
 }
 
-Decision LeastLoad::place(const WaitingJobs& waiting, Candidates candidates, Time now) {
-  const JobView& job = waiting.front();
+Decision LeastLoad::place(const Applicant& task, Candidates candidates, Time now) {
+  const JobView& job = task.job();
   const Demand demand = demand_of(job);
   const Site& site = cheapest(candidates, random_, [&](const Site& candidate) {
     return std::pair{load_for(demand, candidate, now), busyness(candidate)};
   });
-  return Choice{.job = &job, .site = &site, .loads = loads(job, candidates, now)};
+  return Choice{.site = &site, .loads = loads(job, candidates, now)};
 }
 
 void LeastLoad::on_placed(const Placed& attempt) {

@@ -14,7 +14,7 @@ class LeastLoad final : public Placement {
  public:
   explicit LeastLoad(const PlacementContext& context) : random_(context.random) {}
 
-  Decision place(const WaitingJobs& waiting, Candidates candidates, Time now) override;
+  Decision place(const Applicant& task, Candidates candidates, Time now) override;
   void on_placed(const Placed& attempt) override;
   void on_ended(const Placed& attempt, const Result* result, Time now) override;
   void on_load(const Site& site, const MachineLoad& load, Time now) override;

@@ -2,15 +2,20 @@
 // measured or been told: never a configured speed, nor a job's true work.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 
 #include "agents/config/settings.hpp"
 #include "agents/learning/learned.hpp"
 #include "agents/random.hpp"
+#include "agents/rank.hpp"
 #include "messages/history.hpp"
 
 namespace gridq {
+
+/// From a core coming free to its next job being there: two messages and a commit.
+inline constexpr Duration turnaround{0.025};
 
 /// A resource, as one broker knows it.
 struct Site {
@@ -23,6 +28,7 @@ struct Site {
   /// This broker's unfinished attempts there, and their threads by class.
   std::uint32_t outstanding = 0;
   std::vector<std::uint32_t> threads;
+  AgentId id{};
 };
 
 /// In the order of their indices.
@@ -40,40 +46,112 @@ struct JobView {
   std::string type;
   /// Of the files that its next task reads.
   Bytes data_size;
+  std::string user;
+  Duration time_limit = forever;
+  bool no_pause = false;
 };
 
-/// Jobs of one class that can all run on the same resources, by deadline. It is never empty.
-class WaitingJobs {
+/// What is known of a task's time on the cores, before its resource is chosen.
+struct Forecast {
+  /// Whether its program has run before. If not, `typical` is only good for ordering it.
+  bool known = false;
+  Duration typical;
+  /// The standard deviation of the logarithm of its program's times.
+  double spread = 0;
+  /// What it seldom exceeds.
+  Duration most = forever;
+  /// What its program has used, and written.
+  Bytes memory;
+  Bytes output;
+};
+
+/// A task's time on one resource, if it need not wait.
+struct Estimate {
+  /// Whether the resource has run its program.
+  bool tried = false;
+  Duration input;
+  Duration cpu;
+  Duration output;
+
+  Duration service() const { return input + cpu + output; }
+  /// The time between results while the resource is kept busy with such tasks.
+  Duration pace(double cores) const { return std::max({input, cpu / cores, output}); }
+};
+
+/// How a task would fare among this broker's others on a resource.
+struct Room {
+  /// The memory and the GPUs are there, and are not kept for another job.
+  bool permitted = true;
+  /// The threads that must end before it can start, and those that would give way to it.
+  std::uint32_t lacking = 0;
+  std::uint32_t displaced = 0;
+  /// The time between two of the former ending; endless if their lengths are unknown.
+  Duration pace = forever;
+  /// How much of its memory is taken.
+  double fullness = 0;
+
+  bool starts() const { return permitted && lacking == 0; }
+};
+
+/// The task whose turn it is, with all that the dispatcher can tell of it.
+class Applicant {
  public:
-  virtual ~WaitingJobs() = default;
+  virtual ~Applicant() = default;
 
+  virtual const JobView& job() const = 0;
+  virtual const Rank& rank() const = 0;
+  virtual const Forecast& forecast() const = 0;
+  /// The waiting tasks that need the same, this one included.
   virtual std::uint64_t tasks() const = 0;
-  virtual const JobView& front() const = 0;
-  /// The first whose deadline is later than `time`, if there is one.
-  virtual const JobView* first_due_after(Time time) const = 0;
+  /// Those of them that are of its job.
+  virtual std::uint64_t own_tasks() const = 0;
+
+  virtual Estimate estimate_at(const Site& site) const = 0;
+  virtual Room room_at(const Site& site) const = 0;
+  /// Until it would have room there.
+  virtual Duration wait_at(const Site& site) const = 0;
 };
 
-/// One task of `job`, which came from the WaitingJobs, goes to `site`.
+/// The task goes to `site`.
 struct Choice {
-  const JobView* job = nullptr;
   const Site* site = nullptr;
   Rationale rationale;
-  /// How long its output should take to come back, and its whole stay from its input's arrival.
-  Duration return_time;
-  Duration stay;
-  /// Its time on the cores, where that was predicted for this one task.
-  Duration predicted;
   /// For the history: the policy that chose, if it stood in for another, and what it saw.
   std::string_view stand_in;
   std::vector<NodeLoad> loads;
 };
 
-/// The jobs wait. The policy is asked again when anything changes, and at `until`.
+/// The task waits. The policy is asked again when anything changes, and at `until`.
 struct Hold {
+  enum class Reason : std::uint8_t {
+    /// Those behind it that need the same wait too.
+    policy,
+    /// No resource has room for it, so it may get a reservation.
+    no_room,
+    /// It waits for a better resource, and the next job may have the one that is free.
+    better,
+  };
+
   Time until = never;
+  Reason reason = Reason::policy;
 };
 
 using Decision = std::variant<Choice, Hold>;
+
+/// What a policy asks of the dispatcher.
+struct DispatchRules {
+  /// It keeps a task until there is room for it. Otherwise it is offered only resources that have
+  /// the memory and the GPUs, and what it sends is never taken back.
+  bool binds_late = false;
+  /// Tasks go in the order of their submission, start only on idle cores, and are taken to run for
+  /// their whole time limit.
+  bool first_come = false;
+  /// How many of its resources may be kept for tasks without room, if a task is to get a
+  /// reservation. With none, no task passes one without room.
+  std::size_t reservations = 2;
+  /// How many jobs that need the same are tried behind one that waits.
+  std::size_t depth = 8;
+};
 
 struct Placed {
   Ticket ticket{};
@@ -90,11 +168,25 @@ class Placement {
   virtual ~Placement() = default;
 
   /// There is at least one candidate.
-  virtual Decision place(const WaitingJobs& waiting, Candidates candidates, Time now) = 0;
+  virtual Decision place(const Applicant& task, Candidates candidates, Time now) = 0;
+  virtual DispatchRules rules() const { return {}; }
+
+  struct Move {
+    const Site* site = nullptr;
+    /// It pays once the task has waited this long where it is.
+    Duration after;
+  };
+  /// For a task that has not started on `here`: a resource that would start it now.
+  virtual std::optional<Move> better_place(const Applicant& /*task*/, const Site& /*here*/,
+                                           Candidates /*candidates*/, Time /*now*/) {
+    return std::nullopt;
+  }
 
   /// Follows each Choice. After a restart it also comes for attempts that were already out.
   virtual void on_placed(const Placed& /*attempt*/) {}
   virtual void on_started(const Placed& /*attempt*/, Time /*now*/) {}
+  /// It never started, and `on_ended` follows.
+  virtual void on_withdrawn(const Placed& /*attempt*/, Time /*now*/) {}
   /// At the result or the deadline, whichever is first; not for one that was placed late.
   virtual void on_reward(const Placed& /*attempt*/, bool /*met*/) {}
   /// There is no result if the attempt was given up.
@@ -118,8 +210,8 @@ class Placement {
 /// For a policy that sends every job on as it comes.
 class ImmediatePlacement : public Placement {
  public:
-  Decision place(const WaitingJobs& waiting, Candidates candidates, Time now) final {
-    return Choice{.job = &waiting.front(), .site = &choose(waiting.front(), candidates, now)};
+  Decision place(const Applicant& task, Candidates candidates, Time now) final {
+    return Choice{.site = &choose(task.job(), candidates, now)};
   }
 
  private:

@@ -5,7 +5,7 @@
 #include "broker/placement/classified.hpp"
 #include "broker/placement/estimate.hpp"
 #include "broker/placement/exp_average.hpp"
-#include "broker/placement/forecast.hpp"
+#include "broker/placement/first_come.hpp"
 #include "broker/placement/least_outstanding.hpp"
 #include "broker/placement/peak_ewma.hpp"
 #include "broker/placement/round_robin.hpp"
@@ -17,12 +17,17 @@ namespace {
 
 template <class Policy>
 std::unique_ptr<Placement> heuristic(const PlacementContext& context) {
-  return std::make_unique<WithForecast>(context, std::make_unique<Policy>(context));
+  return std::make_unique<Policy>(context);
 }
 
 template <classify::Model Kind>
 std::unique_ptr<Placement> classified(const PlacementContext& context) {
-  return std::make_unique<WithForecast>(context, std::make_unique<Classified>(context, Kind));
+  return std::make_unique<Classified>(context, Kind);
+}
+
+template <FirstCome::Backfilling Kind>
+std::unique_ptr<Placement> first_come(const PlacementContext& /*context*/) {
+  return std::make_unique<FirstCome>(Kind);
 }
 
 template <class Rule>
@@ -59,6 +64,8 @@ PlacementTable built_in_placements() {
       {"least-load", heuristic<LeastLoad>},
       {"mlp", classified<classify::Model::mlp>},
       {"svm", classified<classify::Model::svm>},
+      {"fcfs", first_come<FirstCome::Backfilling::none>},
+      {"easy", first_come<FirstCome::Backfilling::easy>},
   }};
 }
 

@@ -21,8 +21,11 @@ class Vacancies {
     }
   }
 
-  /// Calls `offer` with candidates, drawn at random, until it has returned true (there is room) for
-  /// `sample_size` of them or none with room is left. It may see a candidate twice.
+  /// A resource that has no room for this task may still have some for a smaller one.
+  enum class Finding : std::uint8_t { room, too_little, full };
+
+  /// Calls `offer` with candidates, drawn at random, until it has found room on `sample_size` of
+  /// them or none with room is left. It may see a candidate twice.
   template <class Offer>
   void sample(Candidates candidates, Random& random, Offer offer) {
     while (listed_.size() <= candidates.back()->index) {
@@ -35,8 +38,9 @@ class Vacancies {
     while (drawn < sites_.size() && found < sample_size && strangers < 4 * sample_size) {
       std::swap(sites_[drawn], sites_[drawn + random.below(sites_.size() - drawn)]);
       const Site* const site = find(candidates, sites_[drawn]);
-      if (site == nullptr || offer(*site)) {
-        ++(site == nullptr ? strangers : found);
+      if (const Finding finding = site == nullptr ? Finding::too_little : offer(*site);
+          finding != Finding::full) {
+        ++(finding == Finding::room ? found : strangers);
         ++drawn;
       } else {
         listed_[site->index] = false;
@@ -51,7 +55,7 @@ class Vacancies {
     const std::size_t first = random.below(candidates.size());
     for (std::size_t i = 0; i < candidates.size() && found < sample_size; ++i) {
       const Site& site = *candidates[(first + i) % candidates.size()];
-      found += listed_[site.index] && offer(site) ? 1U : 0U;
+      found += listed_[site.index] && offer(site) == Finding::room ? 1U : 0U;
     }
   }
 

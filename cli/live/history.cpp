@@ -73,7 +73,11 @@ nlohmann::ordered_json history_json(const HistoryRecord& record) {
           {"gpus", record.needs.gpus},
           {"tags", tags},
           {"placement", valid_utf8(record.placement)},
-          {"loads", std::move(loads)}};
+          {"loads", std::move(loads)},
+          {"user", if_known(valid_utf8(record.user))},
+          {"time_limit", record.time_limit.value()},
+          {"after", record.after},
+          {"no_pause", record.no_pause}};
 }
 
 void print_history_table(const std::vector<HistoryRecord>& records) {

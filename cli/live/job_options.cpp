@@ -147,6 +147,7 @@ void JobOptions::declare(Flags& flags) {
   flags.option("--require", "TAG", terms.requirements.tags,
                "Only resources with this tag; @NAME is that one resource");
   flags.quantity("--time-limit", "TIME", time_limit, "End a task that has run this long");
+  flags.flag("--no-pause", terms.no_pause, "Never pause it for a more pressing job");
   flags.quantity("--log-limit", "SIZE", log_limit,
                  "Keep this much of a task's stdout and stderr (16GB)");
   flags.integer("--retries", terms.retries, 0U, 1000U, "Run a failed task again up to N times (0)");

@@ -47,7 +47,7 @@ void print_table(live::Client& client, const std::vector<Selected>& selected, bo
       continue;
     }
     client.each_record({one.target()}, [&](const TaskRecord& record) {
-      const std::string ending = describe_ending(record);
+      const std::string ending = record.paused ? describe_pause(record) : describe_ending(record);
       std::vector<std::string> row = row_of(one.job, record.tasks);
       row.insert(
           row.end(),

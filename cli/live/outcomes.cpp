@@ -28,6 +28,14 @@ std::string describe_ending(const TaskRecord& record) {
              : ending.detail;
 }
 
+std::string describe_pause(const TaskRecord& record) {
+  if (!record.paused) {
+    return {};
+  }
+  return record.paused_for == JobId{} ? "paused for a more pressing job"
+                                      : "paused for job " + label_of(record.paused_for);
+}
+
 std::string describe(const Counts& counts) {
   std::vector<std::string> parts;
   const auto add = [&](std::uint64_t count, std::string_view what) {
@@ -40,7 +48,8 @@ std::string describe(const Counts& counts) {
   add(counts.failed, "failed");
   add(counts.cancelled, "cancelled");
   add(counts.expired, "expired");
-  add(counts.running, "running");
+  add(counts.running,
+      counts.paused > 0 ? fmt::format("running ({} paused)", counts.paused) : "running");
   add(counts.waiting, "waiting");
   return fmt::format("{}", fmt::join(parts, ", "));
 }
@@ -83,23 +92,28 @@ Json to_json(const JobInfo& job, const TaskRecord& record, std::uint32_t task) {
   const auto measured = [&](auto value) {
     return record.usage.wall > Duration{} ? Json(value) : Json{};
   };
-  return {{"id", label_of(job, {task, task})},
-          {"job", static_cast<std::uint64_t>(job.id)},
-          {"task", job.is_array ? Json(task) : Json{}},
-          {"user", valid_utf8(job.user)},
-          {"name", valid_utf8(job.terms.name)},
-          {"class", valid_utf8(job.class_name)},
-          {"state", to_text(record.state)},
-          {"exit_code", exit_code ? Json(*exit_code) : Json{}},
-          {"resource", text_or_null(record.resource)},
-          {"attempts", record.tries.starts},
-          {"late", record.late},
-          {"error", text_or_null(describe_ending(record))},
-          {"submitted", job.submitted},
-          {"run_time", measured(record.usage.wall.value())},
-          {"queue_time", measured(record.usage.queued.value())},
-          {"cpu_time", measured(record.usage.cpu.value())},
-          {"peak_memory", measured(record.usage.peak_memory.value())}};
+  return {
+      {"id", label_of(job, {task, task})},
+      {"job", static_cast<std::uint64_t>(job.id)},
+      {"task", job.is_array ? Json(task) : Json{}},
+      {"user", valid_utf8(job.user)},
+      {"name", valid_utf8(job.terms.name)},
+      {"class", valid_utf8(job.class_name)},
+      {"state", to_text(record.state)},
+      {"exit_code", exit_code ? Json(*exit_code) : Json{}},
+      {"resource", text_or_null(record.resource)},
+      {"attempts", record.tries.starts},
+      {"late", record.late},
+      {"paused", record.paused},
+      {"paused_for",
+       record.paused_for == JobId{} ? Json{} : Json(static_cast<std::uint64_t>(record.paused_for))},
+      {"error", text_or_null(describe_ending(record))},
+      {"submitted", job.submitted},
+      {"run_time", measured(record.usage.wall.value())},
+      {"queue_time", measured(record.usage.queued.value())},
+      {"paused_time", measured(record.usage.paused.value())},
+      {"cpu_time", measured(record.usage.cpu.value())},
+      {"peak_memory", measured(record.usage.peak_memory.value())}};
 }
 
 Json to_json(const Counts& counts) {

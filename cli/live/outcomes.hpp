@@ -11,6 +11,8 @@ std::string_view to_text(TaskState state);
 /// Such as "exit code 3" or "killed by SIGSEGV". Empty if there is nothing to add to the state.
 std::string describe_ending(const TaskRecord& record);
 /// Such as "498 completed (3 late), 2 failed".
+/// Empty unless it is paused.
+std::string describe_pause(const TaskRecord& record);
 std::string describe(const Counts& counts);
 /// Such as "98.5%", of the tasks that ended other than by being cancelled. Empty if there are none.
 std::string share_in_time(const Counts& counts);

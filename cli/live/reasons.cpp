@@ -11,7 +11,12 @@ Explanation ask_why(live::Client& client, const Selected& selected) {
   const Counts& counts = selected.job.counts;
   const TaskState wanted = counts.waiting > 0 ? TaskState::waiting : TaskState::failed;
   TaskId task{selected.job.id, selected.ranges().front().first};
-  if (selected.job.is_array && counts.waiting + counts.failed > 0) {
+  if (selected.job.is_array && counts.paused > 0) {
+    client.each_record({selected.target()}, [&](const TaskRecord& record) {
+      task.task = record.paused ? record.tasks.first : task.task;
+      return !record.paused;
+    });
+  } else if (selected.job.is_array && counts.waiting + counts.failed > 0) {
     client.each_record({selected.target(), wanted == TaskState::failed},
                        [&](const TaskRecord& record) {
                          task.task = record.state == wanted ? record.tasks.first : task.task;

@@ -53,7 +53,8 @@ void add_resource_columns(const std::vector<RunResult>& runs, std::vector<Column
 
 std::vector<Column> columns_for(const Findings& findings) {
   std::vector<Column> columns{{"jobs", &RunResult::jobs},
-                              {"missed %", percent_missed, Column::Kind::rate}};
+                              {"missed %", percent_missed, Column::Kind::rate},
+                              {"slowdown", &RunResult::mean_slowdown, Column::Kind::time}};
   for (const auto& [heading, count] : {std::pair{"failed", &RunResult::failed},
                                        {"expired", &RunResult::expired},
                                        {"rejected", &RunResult::rejected}}) {
@@ -100,7 +101,8 @@ report::Table comparison(const Findings& findings) {
 }
 
 std::vector<std::string> comparison_notes(const Findings& findings) {
-  std::vector<std::string> notes{"A class's column is its mean response time."};
+  std::vector<std::string> notes{
+      "A class's column is its mean response time. Slowdown is response time over run time."};
   if (const std::uint64_t seeds = findings.experiment.seeds(); seeds > 1) {
     notes.push_back(fmt::format("All are means over {} seeds, and ± is the 95% interval.", seeds));
   }

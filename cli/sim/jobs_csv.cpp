@@ -15,7 +15,7 @@ constexpr std::string_view header =
     "final_state,starting_time,execution_time,finish_time,waiting_time,turnaround_time,stretch,"
     "allocated_resources,"
     "name,class,broker,resource,host,deadline,missed,attempts,compute_time,work_flop,input_size,"
-    "output_size\n";
+    "output_size,user,paused_time\n";
 
 std::string_view batsim_state(std::optional<TaskState> state) {
   if (!state) {
@@ -53,20 +53,19 @@ JobsCsv::JobsCsv(std::filesystem::path path, const GridConfig& config)
 void JobsCsv::add(const sim::JobOutcome& job) {
   const sim::Arrival& arrival = job.arrival;
   const AgentConfig* const resource = job.resource ? &config_.agents[*job.resource] : nullptr;
-  file_ << fmt::format("{},{},{},{},{},{:d},{},{},{},{},{},{},{},{},{},{:d},{},{},{},{},{}\n",
-                       arrival.id.empty() ? fmt::to_string(arrival.number) : csv_cell(arrival.id),
-                       csv_cell(job.workload.name), arrival.time.seconds(), arrival.needs.cpus,
-                       arrival.requested_time.value_or(Duration{-1}).value(),
-                       job.state == TaskState::completed, batsim_state(job.state), times_of(job),
-                       resource != nullptr ? fmt::to_string(*job.resource - first_resource_) : "",
-                       csv_cell(arrival.name), csv_cell(config_.classes[arrival.job_class].name),
-                       csv_cell(config_.agents[job.broker].name),
-                       resource != nullptr ? csv_cell(resource->name) : "",
-                       resource != nullptr ? csv_cell(resource->host) : "",
-                       arrival.deadline < forever ? fmt::to_string(arrival.deadline.value()) : "",
-                       job.missed, job.attempts, job.computing.value(),
-                       arrival.program.work.value(), arrival.input.value(),
-                       arrival.program.output.value());
+  file_ << fmt::format(
+      "{},{},{},{},{},{:d},{},{},{},{},{},{},{},{},{},{:d},{},{},{},{},{},{},{}\n",
+      csv_cell(arrival.label()), csv_cell(job.workload.name), arrival.time.seconds(),
+      arrival.needs.cpus, arrival.requested_time.value_or(Duration{-1}).value(),
+      job.state == TaskState::completed, batsim_state(job.state), times_of(job),
+      resource != nullptr ? fmt::to_string(*job.resource - first_resource_) : "",
+      csv_cell(arrival.name), csv_cell(config_.classes[arrival.job_class].name),
+      csv_cell(config_.agents[job.broker].name),
+      resource != nullptr ? csv_cell(resource->name) : "",
+      resource != nullptr ? csv_cell(resource->host) : "",
+      arrival.deadline < forever ? fmt::to_string(arrival.deadline.value()) : "", job.missed,
+      job.attempts, job.computing.value(), arrival.program.work.value(), arrival.input.value(),
+      arrival.program.output.value(), csv_cell(arrival.user), job.paused.value());
   check();
 }
 

@@ -88,11 +88,11 @@ void Recorder::on_job(const sim::JobOutcome& job) {
   placed_.add(groups_.group_of[row], arrival.time, 1);
   if (job.started) {
     constexpr std::size_t longest_label = 40;
-    const Time left = job.computing > Duration{} ? *job.started + job.computing : job.ended;
+    const Time left =
+        job.computing > Duration{} ? *job.started + job.computing + job.paused : job.ended;
     gantt_.add({row, *job.started, left, job.missed ? 1U : 0U,
                 fmt::format("{} {}", arrival.name.substr(0, longest_label),
-                            arrival.id.empty() ? std::to_string(arrival.number)
-                                               : arrival.id.substr(0, longest_label))});
+                            arrival.label().substr(0, longest_label))});
   }
 }
 

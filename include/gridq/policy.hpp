@@ -95,7 +95,7 @@ class Placement {
  public:
   virtual ~Placement() = default;
 
-  /// Decides on the next task of `job`, which has the earliest deadline of `waiting` tasks that
+  /// Decides on the next task of `job`, which is the most pressing of `waiting` tasks that
   /// share its class and needs. Each candidate can run it, and there is at least one.
   virtual Decision place(const Job& job, std::uint64_t waiting, Resources candidates,
                          Seconds now) = 0;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <zmq.hpp>
 
+#include <charconv>
 #include <csignal>
 
 #include "agents/errors.hpp"
@@ -18,6 +19,18 @@ namespace {
 constexpr Bytes largest_request = largest_message - Bytes{1'000'000};
 constexpr Duration first_patience{3};
 constexpr Duration restart_patience{60};
+
+/// The ticket at the end of the variable that marks a job's processes, if this is one of them.
+Ticket own_attempt() {
+  constexpr std::size_t digits = 16;
+  const char* const value = std::getenv("GRIDQ_ATTEMPT");
+  const std::string_view marker = value != nullptr ? value : "";
+  std::uint64_t ticket = 0;
+  if (marker.size() >= digits) {
+    std::from_chars(marker.end() - digits, marker.end(), ticket, 16);
+  }
+  return Ticket{ticket};
+}
 
 }  // namespace
 
@@ -67,7 +80,8 @@ Answer Client::exchange(Question question) {
   const bool changes = std::holds_alternative<Order>(question) ||
                        std::holds_alternative<Retry>(question) ||
                        std::holds_alternative<Cancel>(question);
-  request_ = Envelope{Envelope::Kind::request, encode(Request{++number_, std::move(question)})};
+  request_ = Envelope{Envelope::Kind::request,
+                      encode(Request{++number_, std::move(question), own_attempt()})};
   if (const Bytes size{request_->body.size()}; size > largest_request) {
     request_.reset();
     throw InputError(fmt::format("the job's description takes {}, and can take {}; split it",

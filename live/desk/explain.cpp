@@ -101,10 +101,14 @@ std::string why_unplaced(const Broker& broker, const Job& job) {
   if (busy.empty()) {
     return "no resource that it fits takes jobs now: " + first_few(out);
   }
+  if (const Site* const kept = broker.dispatcher().kept_for(job.view.id)) {
+    return fmt::format("it is held until there is room for it, which is being kept on {}",
+                       kept->name);
+  }
   return fmt::format(
       "it is held until there is room for it; {} tasks of its class wait, and "
       "of those already placed {}",
-      broker.backlog().tasks_of(job.view.job_class), first_few(busy));
+      broker.dispatcher().backlog().tasks_of(job.view.job_class), first_few(busy));
 }
 
 }  // namespace
@@ -138,6 +142,15 @@ Explanation explain(const Office& office, TaskId task) {
   } else if (office.files.lacks_room(attempt->second.ticket())) {
     explanation.reason =
         fmt::format("{} holds its output until the broker's disk has space for it", member.name);
+  } else if (const TaskRecord& record = explanation.record; record.paused) {
+    const Job* const overtaker = office.broker.open_job(record.paused_for);
+    explanation.reason =
+        overtaker == nullptr
+            ? "paused for a more pressing job, until cores are free"
+            : fmt::format("paused for job {} ({}), which is more pressing",
+                          static_cast<std::uint64_t>(record.paused_for), overtaker->view.name);
+  } else if (attempt->second.placed.loans > 0) {
+    explanation.reason = "it waits for another job, and has lent that its cores";
   } else if (!attempt->second.started) {
     explanation.reason = fmt::format(
         "{} has it, and starts it once its input has come and its cores, "

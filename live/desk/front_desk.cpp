@@ -28,6 +28,9 @@ struct FrontDesk::Visitor {
   Identity identity;
   std::optional<Request> request;
   Time asked;
+  /// The attempt that has lent its cores because this client waits, and the jobs that it waits for.
+  Ticket lender{};
+  std::set<JobId> borrowers;
 
   std::string upload_token;
   std::optional<StreamSink> upload;
@@ -62,9 +65,21 @@ void FrontDesk::on_request(const Session& session, const std::string& bytes) {
 
 void FrontDesk::on_client_gone(const Session& session) {
   const auto visitor = visitors_.extract(session.number);
+  for (std::size_t loans = visitor ? visitor.mapped()->borrowers.size() : 0; loans > 0; --loans) {
+    office_.broker.end_loan(visitor.mapped()->lender);
+  }
   if (visitor && visitor.mapped()->upload &&
       !office_.journal.job_with(visitor.mapped()->upload_token)) {
     remove_tree(office_.files.held_folder(visitor.mapped()->upload_token));
+  }
+}
+
+void FrontDesk::lend_to(JobId job, Visitor& visitor) const {
+  if (visitor.borrowers.empty()) {
+    visitor.lender = visitor.request->caller;
+  }
+  if (!visitor.borrowers.contains(job) && office_.broker.lend(visitor.lender, job)) {
+    visitor.borrowers.insert(job);
   }
 }
 
@@ -162,6 +177,7 @@ FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Page& page) con
 }
 
 FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Watch& watch) {
+  lend_to(watch.target.job, visitor);
   const Time next_report = visitor.asked + between_progress_reports;
   // Counting part of an array reads its rows, which is too much for every commit.
   const bool cheap = watch.target.tasks == all_tasks || watch.target.tasks.size() < 100;
@@ -182,6 +198,7 @@ FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Watch& watch) {
 FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Await& await) {
   Found ended;
   for (const JobId job : await.jobs) {
+    lend_to(job, visitor);
     if (office_.broker.open_job(job) == nullptr) {
       ended.jobs.push_back(office_.job(job));
     }
@@ -199,7 +216,10 @@ FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Cancel& cancel)
   return Done{tasks.first <= tasks.last ? office_.broker.cancel(job, tasks) : 0};
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Read& read) const {
+FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Read& read) const {
+  if (read.follow) {
+    lend_to(read.task.job, visitor);
+  }
   Output output = office_.read(read);
   const bool has_news = !output.more || !output.out.empty() || !output.err.empty();
   return has_news ? Outcome{std::move(output)} : std::nullopt;
@@ -271,13 +291,13 @@ FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Recall& recall)
 
 FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Import& import) const {
   require_owner(visitor.identity);
-  office_.history.import_records(import, office_.broker.placement());
+  office_.history.import_records(import, office_.broker);
   return Done{import.records.size()};
 }
 
 FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Teach& teach) const {
   require_owner(visitor.identity);
-  office_.history.teach(teach, office_.broker.placement());
+  office_.history.teach(teach, office_.broker);
   return Done{1};
 }
 

@@ -25,6 +25,7 @@ class FrontDesk {
   void serve(std::uint64_t session, Visitor& visitor);
   void send_when_stored(std::uint64_t session, Reply answered);
   void review();
+  void lend_to(JobId job, Visitor& visitor) const;
 
   Outcome answer(Visitor& visitor, Order& order);
   Outcome answer(Visitor& visitor, const Retry& retry);

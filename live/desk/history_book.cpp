@@ -48,7 +48,7 @@ HistoryBook::HistoryBook(Store& store, std::uint64_t bound) : store_(store), bou
   records_ = row.number(0);
 }
 
-void HistoryBook::brief(Placement& placement) const {
+void HistoryBook::brief(Broker& broker) const {
   std::vector<std::uint64_t> ids;
   for (auto names = store_.query("SELECT name FROM history GROUP BY name ORDER BY max(id) DESC");
        ids.size() < most_recalled && names.next();) {
@@ -56,16 +56,16 @@ void HistoryBook::brief(Placement& placement) const {
   }
   std::ranges::sort(ids);
   for (const std::uint64_t id : ids) {
-    placement.recall(record_at(id));
+    broker.recall(record_at(id));
   }
   try {
     if (const std::optional<std::string> classifiers = note("classifiers")) {
-      placement.adopt(*classifiers);
+      broker.placement().adopt(*classifiers);
     }
   } catch (const InputError& error) {
     log::warn("{}", error.what());
   }
-  if (const std::string remark = placement.remark(); !remark.empty()) {
+  if (const std::string remark = broker.placement().remark(); !remark.empty()) {
     log::info("{}", remark);
   }
 }
@@ -168,7 +168,7 @@ void HistoryBook::set_note(const std::string& subject, const std::string& text) 
   store_.write("REPLACE INTO history_notes VALUES (?, ?)", subject, Blob{text});
 }
 
-void HistoryBook::import_records(const Import& import, Placement& placement) {
+void HistoryBook::import_records(const Import& import, Broker& broker) {
   if (note("last import") == import.token) {
     return;
   }
@@ -176,15 +176,15 @@ void HistoryBook::import_records(const Import& import, Placement& placement) {
   set_note("last import", import.token);
   for (const HistoryRecord& record : import.records) {
     insert(record);
-    placement.recall(record);
+    broker.recall(record);
   }
 }
 
-void HistoryBook::teach(const Teach& teach, Placement& placement) {
+void HistoryBook::teach(const Teach& teach, Broker& broker) {
   // They are checked and kept whatever the policy, which the next start may change.
   classify::Classifiers::load(teach.classifiers);
   set_note("classifiers", teach.classifiers);
-  placement.adopt(teach.classifiers);
+  broker.placement().adopt(teach.classifiers);
 }
 
 }  // namespace gridq::live

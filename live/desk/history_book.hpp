@@ -2,7 +2,7 @@
 // with the jobs.
 #pragma once
 
-#include "broker/placement/placement.hpp"
+#include "broker/broker.hpp"
 #include "broker/ports.hpp"
 #include "live/desk/store.hpp"
 
@@ -15,13 +15,13 @@ class HistoryBook final : public HistoryLog {
   HistoryBook(Store& store, std::uint64_t bound);
 
   /// Gives a policy that has just been made the classifiers, and the latest records of each name.
-  void brief(Placement& placement) const;
+  void brief(Broker& broker) const;
 
   void add(HistoryRecord record) override;
   HistoryPage page(const Recall& recall) const;
   /// Both throw an InputError for what no gridq would have sent.
-  void import_records(const Import& import, Placement& placement);
-  void teach(const Teach& teach, Placement& placement);
+  void import_records(const Import& import, Broker& broker);
+  void teach(const Teach& teach, Broker& broker);
 
  private:
   void insert(const HistoryRecord& record);

@@ -39,6 +39,8 @@ Accepted enter(const Office& office, const Identity& client, const std::string& 
   const JobClass& job_class = classes[terms.job_class];
   terms.deadline = terms.deadline < forever ? terms.deadline : job_class.deadline;
   terms.expire = terms.expire < forever ? terms.expire : job_class.expire;
+  terms.user = client.name;
+  terms.time_limit = order.command.time_limit;
 
   const JobId id = office.journal.add(
       token,

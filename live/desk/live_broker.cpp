@@ -37,8 +37,9 @@ LiveBroker::LiveBroker(const Surroundings& surroundings, const PlacementTable& p
       desk(surroundings.clock, office, mesh, admissions, setup.welcome) {
   journal.on_close([this] { pruner.on_job_closed(); });
   store.on_commit([this] { desk.on_news(); });
-  history.brief(broker.placement());
-  journal.replay([this](ResumedJob job) { services.resume(std::move(job)); });
+  history.brief(broker);
+  journal.replay(broker.settings().classes,
+                 [this](ResumedJob job) { services.resume(std::move(job)); });
 }
 
 }  // namespace gridq::live

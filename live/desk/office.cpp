@@ -24,6 +24,19 @@ std::string read_log(const fs::path& file, Bytes offset) {
   return File{file, O_RDONLY}.read_at(offset, std::min(size - offset, log_per_reply));
 }
 
+/// Pauses come and go too often for the journal.
+TaskRecord with_pause(TaskRecord record, const Broker& broker) {
+  const auto& attempts = broker.attempts().all();
+  const auto attempt = record.state == TaskState::running
+                           ? attempts.find({record.job, record.tasks.first})
+                           : attempts.end();
+  if (attempt != attempts.end() && attempt->second.placed.state == Assignment::State::paused) {
+    record.paused = true;
+    record.paused_for = attempt->second.placed.paused_for;
+  }
+  return record;
+}
+
 }  // namespace
 
 JobInfo Office::job(JobId id) const {
@@ -41,6 +54,7 @@ void Office::count_running(JobInfo& job) const {
   for (auto next = attempts.lower_bound({job.id, 0});
        next != attempts.end() && next->first.job == job.id; ++next) {
     job.counts.running += next->second.started ? 1 : 0;
+    job.counts.paused += next->second.placed.state == Assignment::State::paused ? 1 : 0;
   }
   job.counts.waiting -= job.counts.running;
 }
@@ -62,7 +76,7 @@ Counts Office::counts(const Target& target) const {
 TaskRecord Office::record(TaskId task) const {
   TaskRecord found{.job = task.job, .tasks = {task.task, task.task}};
   journal.each_record({found.job, found.tasks}, [&](TaskRecord record) {
-    found = std::move(record);
+    found = with_pause(std::move(record), broker);
     return false;
   });
   return found;
@@ -77,7 +91,7 @@ Records Office::page(const Page& page) const {
     if (found.more) {
       covered.last = record.tasks.first - 1;
     } else if (!page.unsuccessful_only || record.state > TaskState::completed) {
-      found.records.push_back(std::move(record));
+      found.records.push_back(with_pause(std::move(record), broker));
     }
     return !found.more;
   });

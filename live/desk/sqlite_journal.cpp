@@ -28,14 +28,19 @@ Duration SqliteJournal::age_of(const JobInfo& job) const {
       std::max(row.next() ? uptime() - row.real(0) : wall_clock() - job.submitted, 0.0)};
 }
 
-void SqliteJournal::replay(const std::function<void(ResumedJob)>& resume) {
+void SqliteJournal::replay(const Classes& classes, const std::function<void(ResumedJob)>& resume) {
   std::vector<JobId> ids;
   for (auto rows = store_.query("SELECT id FROM jobs WHERE closed = 0 ORDER BY id"); rows.next();) {
     ids.push_back(JobId{rows.number(0)});
   }
   for (const JobId id : ids) {
-    const JobInfo job = *info(id);
-    order(id);  // Damage is better found now than when the job is due.
+    JobInfo job = *info(id);
+    // Version 0.1 kept these two only in other places. The order is read in any case, since damage
+    // is better found now than when the job is due.
+    job.terms.time_limit = order(id).command.time_limit;
+    job.terms.user = job.user;
+    job.terms.job_class = classes.find(class_key(job.class_name))
+                              .value_or(classes.for_unnamed(job.terms.deadline < forever));
     ResumedJob resumed{
         .id = id, .terms = job.terms, .age = age_of(job), .fresh = TaskSet{job.terms.tasks}};
     OpenJob& open = open_[id] = {job.terms.job_class, job.counts};

@@ -29,8 +29,9 @@ class SqliteJournal final : public Journal {
 
   Store& store() const { return store_; }
 
-  /// Hands over the jobs that were open when the broker last stopped.
-  void replay(const std::function<void(ResumedJob)>& resume);
+  /// Hands over the jobs that were open when the broker last stopped, each in the class that
+  /// has its class's name now.
+  void replay(const Classes& classes, const std::function<void(ResumedJob)>& resume);
   void on_close(std::function<void()> action) { on_close_ = std::move(action); }
 
   std::uint64_t id() const override { return id_; }

@@ -24,7 +24,7 @@ void name_neighbours(const Broker& broker, std::vector<AgentStatus>& agents) {
     names[agent_id(agent.name)] = agent.name;
   }
   for (AgentStatus& agent : agents) {
-    for (const AgentId neighbour : broker.neighbours_of(agent_id(agent.name))) {
+    for (const AgentId neighbour : broker.routes().neighbours_of(agent_id(agent.name))) {
       if (agent.state != "down" && names.contains(neighbour)) {
         agent.neighbours.push_back(names.at(neighbour));
       }
@@ -46,7 +46,7 @@ std::vector<double> shares_of(const Member& member, const std::vector<ClassId>& 
 std::vector<AgentStatus> survey_agents(const Broker& broker, const std::vector<ClassId>& classes,
                                        const std::map<std::string, Peer>& peers) {
   std::map<std::string, AgentStatus> agents;
-  const auto paths = broker.paths();
+  const auto paths = broker.routes().paths();
   for (const auto& [name, peer] : peers) {
     agents[name] = {name, peer.role, state_of(peer, paths.contains(agent_id(name)))};
   }
@@ -80,7 +80,7 @@ std::vector<ClassStatus> survey_classes(const Office& office) {
   for (const JobClass& job_class : office.broker.settings().classes) {
     const auto id = static_cast<ClassId>(classes.size());
     auto [counts, cpu] = office.journal.totals(id);
-    counts.waiting = office.broker.backlog().tasks_of(id);
+    counts.waiting = office.broker.dispatcher().backlog().tasks_of(id);
     classes.push_back(
         {job_class.name, job_class.deadline, job_class.weight, job_class.reserve, counts, cpu});
   }

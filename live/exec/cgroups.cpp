@@ -97,8 +97,12 @@ Cgroups::Cgroups(fs::path folder, bool v2, std::size_t lanes)
   if (v2_ && !try_write(folder_ / "cgroup.subtree_control", "+cpu")) {
     throw_errno("cannot enable the CPU controller");
   }
-  for (std::size_t i = 0; i < lanes; ++i) {
-    const fs::path lane = folder_ / fmt::format("lane-{}", i);
+  grow_to(lanes);
+}
+
+void Cgroups::grow_to(std::size_t lanes) {
+  while (lanes_.size() < lanes) {
+    const fs::path lane = folder_ / fmt::format("lane-{}", lanes_.size());
     fs::create_directory(lane);
     // Moving one thread, which `tasks` does, spares v1 a lock on every process of the machine.
     lanes_.push_back({lane, File{lane / (v2_ ? "cgroup.procs" : "tasks"), O_WRONLY}});

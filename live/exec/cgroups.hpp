@@ -19,6 +19,7 @@ class Cgroups {
   ~Cgroups();
 
   std::string_view name() const { return v2_ ? "cgroup v2" : "cgroup v1"; }
+  void grow_to(std::size_t lanes);
   /// A new process joins the lane by writing 0 to this.
   int entrance(std::size_t lane) const { return lanes_[lane].entrance.descriptor(); }
   void move(pid_t process, std::size_t lane) const;

@@ -29,6 +29,7 @@ void CpuSharer::move(pid_t leader, std::size_t lane) {
   }
   job->second.lane = lane;
   if (setup_.cgroups) {
+    setup_.cgroups->grow_to(lane + 1);
     for (const pid_t process : tree_of(leader)) {
       setup_.cgroups->move(process, lane);
     }
@@ -49,6 +50,7 @@ Duration CpuSharer::held_back(pid_t leader) const {
 void CpuSharer::apportion(std::span<const Allotment> lanes) {
   lanes_.assign(lanes.begin(), lanes.end());
   if (setup_.cgroups) {
+    setup_.cgroups->grow_to(lanes.size() + 1);  // Replicas may start in the next.
     set_cgroups();
   }
   if (needs_caps()) {

@@ -35,6 +35,11 @@ void MemoryMeter::look() {
   }
 }
 
+Bytes MemoryMeter::latest(pid_t leader) const {
+  const auto found = watched_.find(leader);
+  return found == watched_.end() ? Bytes{} : found->second.latest;
+}
+
 MemoryMeter::Reading MemoryMeter::stop(pid_t leader) {
   const auto found = watched_.extract(leader);
   if (!found || found.mapped().latest == Bytes{}) {

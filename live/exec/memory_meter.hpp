@@ -21,6 +21,8 @@ class MemoryMeter {
 
   /// Follows the process and its descendants.
   void start(pid_t leader);
+  /// 0 before the first look.
+  Bytes latest(pid_t leader) const;
   Reading stop(pid_t leader);
 
  private:

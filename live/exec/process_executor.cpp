@@ -60,8 +60,13 @@ struct ProcessExecutor::Job {
   Time started;
   bool timed_out = false;
   std::optional<Meter> meter;
-  std::size_t first_lane = 0;
+  std::size_t lane = 0;
+  /// Of its time limit, as of when it last started or stopped running.
+  Duration time_left;
+  Time resumed;
   bool suspended = false;
+  /// It has been told to stop, and must run in order to.
+  bool is_ending = false;
   /// Its name, once the runtime has been asked for it.
   std::string container;
   bool never_made = false;
@@ -176,7 +181,8 @@ void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::ui
   job.leader =
       job.command.image.empty() ? start_process(job, lane, gpus) : start_container(job, gpus);
   job.started = loop_.now();
-  job.first_lane = lane;
+  job.lane = lane;
+  job.time_left = job.command.time_limit;
   output.start(loop_, [this, &job] { resource_->on_output(job.ticket, job.stream.size()); });
   if (job.container.empty()) {
     sharer_.add(job.leader, lane, job.cpus);
@@ -184,8 +190,13 @@ void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::ui
   // What a runtime's client leaves behind is the runtime's own, and ends with the container.
   trees_.follow(job.leader, job.container.empty() ? marker_of(job) : "",
                 [this, &job](const auto& exit) { on_gone(job, exit); });
-  if (job.command.time_limit < forever) {
-    job.timers.after(job.command.time_limit, [this, &job] {
+  watch_time_limit(job);
+}
+
+void ProcessExecutor::watch_time_limit(Job& job) {
+  job.resumed = loop_.now();
+  if (job.time_left < forever) {
+    job.timers.after(job.time_left, [this, &job] {
       job.timed_out = true;
       stop(job.ticket);
     });
@@ -261,13 +272,16 @@ std::vector<pid_t> ProcessExecutor::members_of(Job& job) const {
 void ProcessExecutor::stop(Ticket ticket) {
   if (const pid_t leader = jobs_.at(ticket)->leader; leader != 0) {
     set_suspended(ticket, false);
+    jobs_.at(ticket)->is_ending = true;
     sharer_.remove(leader);
     trees_.end(leader);
   }
 }
 
 void ProcessExecutor::move(Ticket ticket, std::size_t lane) {
-  sharer_.move(jobs_.at(ticket)->leader, lane);
+  Job& job = *jobs_.at(ticket);
+  job.lane = lane;
+  sharer_.move(job.leader, lane);
 }
 
 std::optional<Reading> ProcessExecutor::measure(Ticket ticket) {
@@ -279,14 +293,24 @@ std::optional<Reading> ProcessExecutor::measure(Ticket ticket) {
   return meter.read(members_of(job), sharer_.held_back(job.leader), loop_.now());
 }
 
+Bytes ProcessExecutor::resident(Ticket ticket) const {
+  return trees_.resident(jobs_.at(ticket)->leader);
+}
+
 void ProcessExecutor::set_suspended(Ticket ticket, bool suspended) {
   Job& job = *jobs_.at(ticket);
-  if (job.leader == 0 || std::exchange(job.suspended, suspended) == suspended) {
+  if (job.leader == 0 || job.is_ending || std::exchange(job.suspended, suspended) == suspended) {
     return;
+  }
+  if (suspended) {
+    job.timers.cancel_all();
+    job.time_left -= loop_.now() - job.resumed;
+  } else {
+    watch_time_limit(job);
   }
   if (job.container.empty()) {
     // The sharer would continue it at its next turn.
-    suspended ? sharer_.remove(job.leader) : sharer_.add(job.leader, job.first_lane, job.cpus);
+    suspended ? sharer_.remove(job.leader) : sharer_.add(job.leader, job.lane, job.cpus);
   }
   const int signal = suspended ? SIGSTOP : SIGCONT;
   ::kill(-job.leader, signal);

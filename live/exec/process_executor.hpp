@@ -38,6 +38,7 @@ class ProcessExecutor final : public Executor {
   void apportion(std::span<const Allotment> lanes) override { sharer_.apportion(lanes); }
   std::optional<Reading> measure(Ticket ticket) override;
   void set_suspended(Ticket ticket, bool suspended) override;
+  Bytes resident(Ticket ticket) const override;
   MachineLoad machine_load() override { return gauge_.read(loop_.now()); }
 
   Payload read(Ticket ticket, Bytes offset, Bytes size) override;
@@ -48,6 +49,7 @@ class ProcessExecutor final : public Executor {
   struct Job;
 
   void launch(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus);
+  void watch_time_limit(Job& job);
   pid_t start_process(const Job& job, std::size_t lane, std::span<const std::uint32_t> gpus) const;
   pid_t start_container(Job& job, std::span<const std::uint32_t> gpus) const;
   /// Those that are the job's own, and not inherited.

@@ -33,6 +33,7 @@ class ProcessTrees {
   std::vector<pid_t> members(pid_t leader) const {
     return members(leader, trees_.at(leader), orphans());
   }
+  Bytes resident(pid_t leader) const { return memory_.latest(leader); }
   /// Stops reporting, for an agent that is about to end all its descendants itself.
   void abandon_all();
 

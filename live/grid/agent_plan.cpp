@@ -112,8 +112,10 @@ AgentPlan plan_invited(const Access& access, const fs::path& file, const PolicyN
 
   const GridConfig grid = parse_config(access.config, file, {}, policies);
   agent.policy = grid.policy;
+  AgentSettings followed = live_settings(grid, agent);
+  followed.follows_classes = true;
   return {.agent = agent,
-          .settings = live_settings(grid, agent),
+          .settings = std::move(followed),
           .keys = access.keys,
           .neighbours = {{access.broker, Role::broker, access.broker_key, access.endpoint}}};
 }

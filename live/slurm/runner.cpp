@@ -57,7 +57,9 @@ class Runner {
     make_private_folder(temporary_folder_);
     log_ = File{folder_.log(), O_WRONLY | O_CREAT | O_TRUNC};
     const fs::path place = command_.folder.empty() ? folder_.work() : fs::path{command_.folder};
-    const std::string marker = "GRIDQ_ATTEMPT=" + token;
+    // It ends in the ticket, by which a client in the job tells the broker who waits.
+    const std::string marker =
+        fmt::format("GRIDQ_ATTEMPT={}-{}", token, folder_.path().filename().string());
     const std::vector<std::string> variables = environment(place, marker);
     leader_ = spawn({command_.arguments, variables, place, output_.out(), output_.err()});
     output_.start(loop_, [] {});

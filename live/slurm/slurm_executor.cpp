@@ -187,6 +187,12 @@ void SlurmExecutor::on_slot(Task& task, const Slot& slot) {
   }
 }
 
+bool SlurmExecutor::withdraw(Ticket ticket) {
+  Task& task = *tasks_.at(ticket);
+  controller_.list_within(prompt_listing);  // To cancel the job that was to run it.
+  return !task.finished && task.take_back();
+}
+
 void SlurmExecutor::stop(Ticket ticket) {
   Task& task = *tasks_.at(ticket);
   task.stopping = true;

@@ -20,6 +20,7 @@ class SlurmExecutor final : public Executor {
   void prepare(Ticket ticket, const Dispatch& dispatch) override;
   void start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) override;
   bool has_own_queue() const override { return true; }
+  bool withdraw(Ticket ticket) override;
   void stop(Ticket ticket) override;
   /// Slurm gives each job its own CPUs, so classes have no shares to hold.
   void move(Ticket /*ticket*/, std::size_t /*lane*/) override {}

@@ -21,6 +21,16 @@ void map(auto io, Is<AttemptId> auto& id) {
   GRIDQ_FIELD(Attempt, id.attempt);
 }
 
+void map(auto io, Is<Claim> auto& claim) {
+  GRIDQ_FIELD(TimeLeft, claim.time_left);
+  GRIDQ_FIELD(Allowed, claim.allowed);
+  GRIDQ_FIELD(Size, claim.size);
+  GRIDQ_FIELD(Patience, claim.patience);
+  GRIDQ_FIELD(LeastRunTime, claim.least_run_time);
+  GRIDQ_FIELD(TurnTimeLeft, claim.turn_time_left);
+  GRIDQ_FIELD(TurnLength, claim.turn_length);
+}
+
 void map(auto io, Is<Dispatch> auto& dispatch) {
   GRIDQ_FIELD(Attempt, dispatch.attempt);
   GRIDQ_FIELD(JobClass, dispatch.job_class);
@@ -30,7 +40,30 @@ void map(auto io, Is<Dispatch> auto& dispatch) {
   GRIDQ_FIELD(InputSize, dispatch.input_size);
   GRIDQ_FIELD(Program, dispatch.program);
   GRIDQ_FIELD(Service, dispatch.service);
+  GRIDQ_FIELD(ClassKey, dispatch.class_key);
+  GRIDQ_FIELD(Claim, dispatch.claim);
+  GRIDQ_FIELD(UsualMemory, dispatch.usual_memory);
+  GRIDQ_FIELD(NoPause, dispatch.no_pause);
 }
+
+void map(auto io, Is<Amend> auto& amend) {
+  GRIDQ_FIELD(Ticket, amend.ticket);
+  GRIDQ_FIELD(Claim, amend.claim);
+  GRIDQ_FIELD(Lends, amend.lends);
+}
+
+void map(auto io, Is<Pause> auto& pause) {
+  GRIDQ_FIELD(Ticket, pause.ticket);
+  GRIDQ_FIELD(Paused, pause.paused);
+  GRIDQ_FIELD(Overtaker, pause.overtaker);
+}
+
+void map(auto io, Is<Withdraw> auto& withdraw) {
+  GRIDQ_FIELD(Ticket, withdraw.ticket);
+  GRIDQ_FIELD(Waited, withdraw.waited);
+}
+
+void map(auto io, Is<Withdrawn> auto& withdrawn) { GRIDQ_FIELD(Ticket, withdrawn.ticket); }
 
 void map(auto io, Is<Started> auto& started) { GRIDQ_FIELD(Ticket, started.ticket); }
 
@@ -62,15 +95,25 @@ void map(auto io, Is<Receipt> auto& receipt) {
   GRIDQ_FIELD(Resend, receipt.resend);
 }
 
+void map(auto io, Is<JobClass> auto& job_class) {
+  GRIDQ_FIELD(Name, job_class.name);
+  GRIDQ_FIELD(Deadline, job_class.deadline);
+  GRIDQ_FIELD(Expire, job_class.expire);
+  GRIDQ_FIELD(Weight, job_class.weight);
+  GRIDQ_FIELD(Reserve, job_class.reserve);
+}
+
 void map(auto io, Is<Renew> auto& renew) {
   GRIDQ_FIELD(Round, renew.round);
   GRIDQ_FIELD(Rerouted, renew.rerouted);
+  GRIDQ_FIELD(Classes, renew.classes);
 }
 
 void map(auto io, Is<Holding> auto& holding) {
   GRIDQ_FIELD(Ticket, holding.ticket);
   GRIDQ_FIELD(HasInput, holding.has_input);
   GRIDQ_FIELD(Started, holding.started);
+  GRIDQ_FIELD(Paused, holding.paused);
 }
 
 void map(auto io, Is<Holdings> auto& holdings) {
@@ -104,6 +147,10 @@ void map(auto io, Is<Message> auto& message) {
   GRIDQ_CASE(Farewell, message);
   GRIDQ_CASE(Tend, message);
   GRIDQ_CASE(Readings, message);
+  GRIDQ_CASE(Pause, message);
+  GRIDQ_CASE(Amend, message);
+  GRIDQ_CASE(Withdraw, message);
+  GRIDQ_CASE(Withdrawn, message);
 }
 
 void map(auto io, Is<Batch> auto& batch) { GRIDQ_FIELD(Messages, batch.messages); }

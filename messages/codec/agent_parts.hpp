@@ -15,6 +15,8 @@ void map(auto io, Is<Capacity> auto& capacity) {
   GRIDQ_FIELD(Shared, capacity.shared);
   GRIDQ_FIELD(Enforcement, capacity.enforcement);
   GRIDQ_FIELD(Processors, capacity.processors);
+  GRIDQ_FIELD(Pooled, capacity.pooled);
+  GRIDQ_FIELD(Pauses, capacity.pauses);
 }
 
 void map(auto io, Is<Needs> auto& needs) {
@@ -37,6 +39,7 @@ void map(auto io, Is<Usage> auto& usage) {
   GRIDQ_FIELD(MeanMemory, usage.mean_memory);
   GRIDQ_FIELD(Service, usage.service);
   GRIDQ_FIELD(Queued, usage.queued);
+  GRIDQ_FIELD(Paused, usage.paused);
 }
 
 }  // namespace gridq::codec

@@ -68,6 +68,7 @@ void map(auto io, Is<Counts> auto& counts) {
   GRIDQ_FIELD(Cancelled, counts.cancelled);
   GRIDQ_FIELD(Expired, counts.expired);
   GRIDQ_FIELD(Late, counts.late);
+  GRIDQ_FIELD(Paused, counts.paused);
 }
 
 void map(auto io, Is<JobInfo> auto& info) {
@@ -192,6 +193,7 @@ void map(auto /*io*/, Is<Survey> auto& /*survey*/) {}
 
 void map(auto io, Is<Request> auto& request) {
   GRIDQ_FIELD(Number, request.number);
+  GRIDQ_FIELD(Caller, request.caller);
   GRIDQ_CASE(Order, request.question);
   GRIDQ_CASE(Retry, request.question);
   GRIDQ_CASE(Upload, request.question);

@@ -34,6 +34,10 @@ void map(auto io, Is<HistoryRecord> auto& record) {
   GRIDQ_FIELD(NodeCores, record.node_cores);
   GRIDQ_FIELD(Placement, record.placement);
   GRIDQ_FIELD(Loads, record.loads);
+  GRIDQ_FIELD(User, record.user);
+  GRIDQ_FIELD(TimeLimit, record.time_limit);
+  GRIDQ_FIELD(After, record.after);
+  GRIDQ_FIELD(NoPause, record.no_pause);
 }
 
 void map(auto io, Is<Recall> auto& recall) {

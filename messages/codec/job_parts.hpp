@@ -39,6 +39,9 @@ void map(auto io, Is<JobTerms> auto& terms) {
   GRIDQ_FIELD(Replica, terms.replica);
   GRIDQ_FIELD(Type, terms.type);
   GRIDQ_FIELD(DataSize, terms.data_size);
+  GRIDQ_FIELD(User, terms.user);
+  GRIDQ_FIELD(TimeLimit, terms.time_limit);
+  GRIDQ_FIELD(NoPause, terms.no_pause);
 }
 
 void map(auto io, Is<Command> auto& command) {
@@ -80,6 +83,8 @@ void map(auto io, Is<TaskRecord> auto& record) {
   GRIDQ_FIELD(Ending, record.ending);
   GRIDQ_FIELD(Usage, record.usage);
   GRIDQ_FIELD(Rationale, record.rationale);
+  GRIDQ_FIELD(Paused, record.paused);
+  GRIDQ_FIELD(PausedFor, record.paused_for);
 }
 
 }  // namespace gridq::codec

@@ -25,6 +25,7 @@ void map(auto io, Is<Chunk> auto& chunk) {
   GRIDQ_FIELD(ServiceLeft, chunk.service_left);
   GRIDQ_FIELD(Checksum, chunk.checksum);
   GRIDQ_FIELD(Last, chunk.last);
+  GRIDQ_FIELD(ClassKey, chunk.class_key);
 }
 
 void map(auto io, Is<Packet> auto& packet) {

@@ -7,6 +7,8 @@
 
 #include <csignal>
 
+#include "sim/runtime/reach.hpp"
+
 namespace gridq::sim {
 namespace {
 
@@ -28,6 +30,14 @@ struct Cpu::Job {
   double priority = 0;
   bool stopped = false;
   bool crashed = false;
+  bool suspended = false;
+  bool has_worker = false;
+  /// Of each thread, as of when its execution began.
+  Work work_left;
+  bool timed_out = false;
+  /// When its time limit is reached, or while it is suspended how much of that is left.
+  Time limit = never;
+  Duration time_left = forever;
 };
 
 /// An endless execution that takes up the cores which a reservation leaves idle. SimGrid's own
@@ -53,8 +63,11 @@ struct Cpu::Idler {
   }
 };
 
-Cpu::Cpu(s4u::Host& host, Calendar& calendar, Workers& workers, OnStart on_start)
+Cpu::Cpu(s4u::Host& host, const AgentConfig& config, const std::vector<WorkloadConfig>& workloads,
+         Calendar& calendar, Workers& workers, OnStart on_start)
     : host_(host),
+      config_(config),
+      workloads_(workloads),
       calendar_(calendar),
       workers_(workers),
       on_start_(std::move(on_start)),
@@ -88,8 +101,14 @@ void Cpu::crash() {
 }
 
 void Cpu::prepare(Ticket ticket, const Dispatch& dispatch) {
-  jobs_[ticket] = std::make_shared<Job>(
-      Job{ticket, Program::from(dispatch.program), dispatch.attempt, dispatch.needs.cpus});
+  Program program = Program::from(dispatch.program);
+  const WorkloadConfig& workload = workloads_[program.workload];
+  program.work = program.work / speedup_on(workload, config_.tags);
+  jobs_[ticket] = std::make_shared<Job>(Job{.ticket = ticket,
+                                            .program = program,
+                                            .attempt = dispatch.attempt,
+                                            .threads = dispatch.needs.cpus,
+                                            .time_left = workload.time_limit});
 }
 
 void Cpu::start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> /*gpus*/) {
@@ -99,20 +118,65 @@ void Cpu::start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> 
   job->started = calendar_.now();
   running_[ticket] = job.get();
   on_start_(job->attempt.broker, ticket);
-  workers_.run([this, job] { execute(job); });
+  job->work_left = job->program.work;
+  watch_time_limit(job);
+  call_worker(job);
+}
+
+void Cpu::call_worker(const std::shared_ptr<Job>& job) {
+  if (!std::exchange(job->has_worker, true)) {
+    workers_.run([this, job] { execute(job); });
+  }
+}
+
+void Cpu::watch_time_limit(const std::shared_ptr<Job>& job) {
+  job->limit = calendar_.now() + job->time_left;
+  if (job->limit == never) {
+    return;
+  }
+  calendar_.at(job->limit, [this, watched = std::weak_ptr{job}] {
+    const std::shared_ptr<Job> late = watched.lock();
+    if (late && late->exec && !late->stopped && late->limit <= calendar_.now()) {
+      late->timed_out = true;
+      stop(late->ticket);
+    }
+  });
+}
+
+/// SimGrid's own suspension loses track of the work that is left, so the execution is made anew.
+void Cpu::set_suspended(Ticket ticket, bool suspended) {
+  calendar_.touch_engine();
+  const std::shared_ptr<Job>& job = jobs_.at(ticket);
+  job->suspended = suspended;
+  if (!suspended) {
+    watch_time_limit(job);
+    call_worker(job);
+    return;
+  }
+  job->time_left = std::exchange(job->limit, never) - calendar_.now();
+  if (job->exec && !job->stopped) {
+    job->work_left = job->work_left * job->exec->get_remaining_ratio();
+    std::exchange(job->exec, nullptr)->cancel();
+  }
 }
 
 /// Runs in a worker, which blocks until SimGrid has finished the execution.
 void Cpu::execute(const std::shared_ptr<Job>& job) {
-  if (!job->stopped && job->program.work > Work{}) {
-    job->exec = s4u::Exec::init()->set_flops_amount(job->program.work.value())->set_host(&host_);
-    job->exec->set_thread_count(static_cast<int>(job->threads))->start();
+  while (!job->stopped && job->work_left > Work{}) {
+    if (job->suspended) {
+      job->has_worker = false;
+      return;
+    }
+    const s4u::ExecPtr exec = job->exec =
+        s4u::Exec::init()->set_flops_amount(job->work_left.value())->set_host(&host_);
+    exec->set_thread_count(static_cast<int>(job->threads))->start();
     job->priority = job->threads;
     update_priority(*job);
     try {
-      job->exec->wait();
+      exec->wait();
+      job->work_left = {};
     } catch (const simgrid::Exception&) {
-      GRIDQ_CHECK(job->stopped);
+      GRIDQ_CHECK(job->stopped || !job->exec);
     }
     job->exec = nullptr;
   }
@@ -125,19 +189,23 @@ void Cpu::report_exit(Job& job) {
   }
   running_.erase(job.ticket);
   const bool fails = Random{job.program.luck + job.attempt.attempt}.chance(failure_rate_);
-  const Ending ending = job.stopped ? Ending{Ending::Kind::signalled, SIGKILL}
-                                    : Ending{Ending::Kind::exited, fails ? 1 : 0};
-  const Usage usage{.wall = calendar_.now() - job.started,
-                    .cpu = job.program.work * job.threads / speed()};
+  Ending ending{Ending::Kind::exited, fails ? 1 : 0};
+  Usage usage{.wall = calendar_.now() - job.started,
+              .cpu = job.program.work * job.threads / speed()};
+  if (job.stopped) {
+    ending = {job.timed_out ? Ending::Kind::timed_out : Ending::Kind::signalled, SIGKILL};
+    usage.cpu = std::min(usage.cpu, workloads_[job.program.workload].time_limit * job.threads);
+  }
   resource_->on_exit(job.ticket, ending, usage, job.program.output);
 }
 
 void Cpu::stop(Ticket ticket) {
   calendar_.touch_engine();
-  Job& job = *jobs_.at(ticket);
-  if (!std::exchange(job.stopped, true) && job.exec) {
-    job.exec->cancel();
+  const std::shared_ptr<Job>& job = jobs_.at(ticket);
+  if (!std::exchange(job->stopped, true) && job->exec) {
+    job->exec->cancel();
   }
+  call_worker(job);
 }
 
 void Cpu::move(Ticket ticket, std::size_t lane) {

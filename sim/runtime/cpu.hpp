@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "agents/config/grid_config.hpp"
 #include "resource/resource.hpp"
 #include "sim/runtime/calendar.hpp"
 #include "sim/runtime/program.hpp"
@@ -17,7 +18,9 @@ class Cpu final : public Executor {
   /// Hears of each attempt that gets cores, and whose it is.
   using OnStart = std::function<void(AgentId broker, Ticket)>;
 
-  Cpu(simgrid::s4u::Host& host, Calendar& calendar, Workers& workers, OnStart on_start);
+  Cpu(simgrid::s4u::Host& host, const AgentConfig& config,
+      const std::vector<WorkloadConfig>& workloads, Calendar& calendar, Workers& workers,
+      OnStart on_start);
   ~Cpu() override;
 
   void attach(Resource& resource) { resource_ = &resource; }
@@ -34,6 +37,7 @@ class Cpu final : public Executor {
   void prepare(Ticket ticket, const Dispatch& dispatch) override;
   void start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) override;
   void stop(Ticket ticket) override;
+  void set_suspended(Ticket ticket, bool suspended) override;
   void move(Ticket ticket, std::size_t lane) override;
   void apportion(std::span<const Allotment> lanes) override;
 
@@ -47,10 +51,14 @@ class Cpu final : public Executor {
 
   Speed speed() const;
   void execute(const std::shared_ptr<Job>& job);
+  void call_worker(const std::shared_ptr<Job>& job);
+  void watch_time_limit(const std::shared_ptr<Job>& job);
   void report_exit(Job& job);
   void update_priority(Job& job) const;
 
   simgrid::s4u::Host& host_;
+  const AgentConfig& config_;
+  const std::vector<WorkloadConfig>& workloads_;
   Calendar& calendar_;
   Workers& workers_;
   OnStart on_start_;

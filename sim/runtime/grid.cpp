@@ -1,5 +1,7 @@
 #include "sim/runtime/grid.hpp"
 
+#include <simgrid/s4u/Host.hpp>
+
 #include <algorithm>
 
 #include "router/router.hpp"
@@ -16,16 +18,21 @@ Capacity capacity_of(const AgentConfig& agent) {
           .tags = agent.tags};
 }
 
-std::set<Needs> sizes_in_reach(std::size_t broker, const GridConfig& config) {
+Reach reach_of(std::size_t broker, const GridConfig& config, Platform& platform) {
   const std::vector<bool> reached = config.reached_from({broker});
-  std::set<Needs> sizes;
+  Reach reach;
   for (std::size_t i = 0; i < config.agents.size(); ++i) {
-    if (reached[i] && config.agents[i].role == Role::resource) {
-      const Capacity capacity = capacity_of(config.agents[i]);
-      sizes.insert({capacity.cores, capacity.memory, capacity.gpus});
+    if (const AgentConfig& agent = config.agents[i]; reached[i] && agent.role == Role::resource) {
+      reach.add(agent.name, capacity_of(agent), Speed{platform.host(i).get_speed()});
     }
   }
-  return sizes;
+  return reach;
+}
+
+bool goes_down(std::size_t agent, const GridConfig& config) {
+  return std::ranges::any_of(config.events, [&](const EventConfig& event) {
+    return event.kind == EventConfig::Kind::down && std::ranges::binary_search(event.agents, agent);
+  });
 }
 
 }  // namespace
@@ -52,10 +59,12 @@ Grid::Grid(const Scenario& scenario, const Policies& policies, std::uint64_t see
     if (agent.role == Role::broker) {
       hosts_[i].ledger = std::make_unique<Ledger>(
           network_.station(i),
-          [this, i](const JobOutcome& job, const std::string& at) { conclude(job, i, at); });
-      hosts_[i].sizes = sizes_in_reach(i, config_);
+          [this, i](const JobOutcome& job, const std::string& at) { conclude(job, i, at); },
+          observer_.on_history ? &history_ : nullptr, goes_down(i, config_));
+      hosts_[i].reach = reach_of(i, config_, platform_);
     } else if (agent.role == Role::resource) {
-      hosts_[i].cpu = std::make_unique<Cpu>(platform_.host(i), calendar_, workers_, on_start);
+      hosts_[i].cpu = std::make_unique<Cpu>(platform_.host(i), agent, config_.workloads, calendar_,
+                                            workers_, on_start);
     }
     if (const auto state = scenario.learned.find(agent.name); state != scenario.learned.end()) {
       hosts_[i].learned = state->second;
@@ -77,7 +86,7 @@ void Grid::start_agent(std::size_t index) {
     // Every simulated failure shows as a link going down, so probing busy resources finds nothing.
     auto broker = std::make_unique<Broker>(
         surroundings, Broker::Parts{policies_.placements, *host.ledger, *host.ledger, false,
-                                    observer_.on_history ? &history_ : nullptr});
+                                    host.ledger->wants_history() ? host.ledger.get() : nullptr});
     host.ledger->attach(broker.get());
     host.agent = std::move(broker);
   } else if (host.cpu) {
@@ -120,15 +129,11 @@ void Grid::stop_agent(std::size_t index) {
   platform_.set_running(index, false);
 }
 
-void Grid::submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival) {
-  const auto holds_it = [&](const Needs& size) {
-    return arrival.needs.fit({size.cpus, size.memory, size.gpus});
-  };
-  if (std::ranges::none_of(hosts_[broker].sizes, holds_it)) {
-    conclude({.workload = workload, .arrival = arrival, .ended = arrival.time}, broker, {});
-  } else {
-    hosts_[broker].ledger->submit(workload, arrival);
-  }
+JobId Grid::submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival,
+                   std::vector<JobId> after) {
+  const Host& host = hosts_[broker];
+  return host.ledger->submit(workload, arrival, std::move(after),
+                             host.reach.best_speed(workload, arrival));
 }
 
 void Grid::conclude(JobOutcome job, std::size_t broker, const std::string& resource) {

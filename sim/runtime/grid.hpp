@@ -8,6 +8,7 @@
 #include "sim/runtime/history_tap.hpp"
 #include "sim/runtime/ledger.hpp"
 #include "sim/runtime/network.hpp"
+#include "sim/runtime/reach.hpp"
 #include "sim/scenario.hpp"
 #include "sim/tally.hpp"
 
@@ -31,7 +32,8 @@ class Grid {
   /// knows what the old one had learned.
   void set_down(std::size_t agent, Cause cause, bool down);
   /// A job that no resource in the broker's reach could ever hold is rejected.
-  void submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival);
+  JobId submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival,
+               std::vector<JobId> after);
   bool has_open_jobs() const;
   /// Whether a job has ended since then, or one is being computed.
   bool worked_since(Time time) const;
@@ -49,8 +51,8 @@ class Grid {
     std::string learned;
     std::uint64_t incarnation = 0;
     std::set<Cause> outages;
-    /// For a broker: the sizes of the resources that it has a path to.
-    std::set<Needs> sizes;
+    /// For a broker.
+    Reach reach;
   };
 
   void start_agent(std::size_t index);

@@ -10,55 +10,79 @@
 
 namespace gridq::sim {
 
-class Ledger final : public Journal, public Cargo {
+class Ledger final : public Journal, public Cargo, public HistoryLog {
  public:
   /// The outcome has all but the positions of its agents.
   using OnOutcome = std::function<void(JobOutcome, const std::string& resource)>;
 
-  Ledger(Clock& clock, OnOutcome on_outcome) : clock_(clock), on_outcome_(std::move(on_outcome)) {}
+  /// `history` may be null. With `remembers`, a broker that restarts is told of the latest tasks.
+  Ledger(Clock& clock, OnOutcome on_outcome, HistoryLog* history, bool remembers)
+      : clock_(clock),
+        on_outcome_(std::move(on_outcome)),
+        history_(history),
+        remembers_(remembers) {}
 
-  /// While the broker is down, the job waits for it, and its time runs.
-  void submit(const WorkloadConfig& workload, const Arrival& arrival);
+  /// While the broker is down, the job waits for it, and its time runs. Without a speed, no
+  /// resource could ever run it, and it is rejected.
+  JobId submit(const WorkloadConfig& workload, const Arrival& arrival, std::vector<JobId> after,
+               std::optional<Speed> best_speed);
   /// Hands a broker that has just started all open jobs. Null stands for one that is down.
   void attach(Broker* broker);
   /// Counts the open jobs as failed, when nothing more can happen to them.
   void fail_open_jobs();
   bool has_open_jobs() const { return !open_.empty(); }
+  bool wants_history() const { return history_ != nullptr || remembers_; }
   /// The true time, which the broker hears of only later.
   void note_start(Ticket ticket);
 
   std::uint64_t id() const override { return 1; }
   void record(const TaskRecord& record) override;
-  void close(JobId /*job*/, bool /*succeeded*/) override {}
-  /// Simulated jobs have no dependencies.
-  bool succeeded(JobId /*job*/) const override { return true; }
+  void close(JobId job, bool succeeded) override;
+  bool succeeded(JobId job) const override { return succeeded_[static_cast<std::size_t>(job) - 1]; }
   void when_durable(std::function<void()> then) override {
     clock_.at(clock_.now(), std::move(then));
   }
 
-  void open(Ticket ticket, TaskId task) override { jobs_by_ticket_[ticket] = task.job; }
+  void open(Ticket ticket, TaskId task) override { tasks_by_ticket_[ticket] = task; }
+  std::optional<Bytes> data_size(TaskId task) override;
   Packed pack(Ticket ticket) override;
   std::optional<std::string> deliver(Ticket /*ticket*/, bool /*succeeded*/) override { return {}; }
   Payload read(Ticket /*ticket*/, Bytes /*offset*/, Bytes size) override { return {.size = size}; }
   void append(Ticket /*ticket*/, const Payload& /*payload*/) override {}
-  void discard(Ticket ticket) override { jobs_by_ticket_.erase(ticket); }
+  void discard(Ticket ticket) override { tasks_by_ticket_.erase(ticket); }
+
+  void add(HistoryRecord record) override;
 
  private:
-  struct Entry {
-    const WorkloadConfig* workload = nullptr;
-    Arrival arrival;
-    std::optional<TaskRecord> record;
+  struct Tried {
+    TaskRecord record;
     std::optional<Time> started;
   };
 
+  struct Entry {
+    const WorkloadConfig* workload = nullptr;
+    Arrival arrival;
+    std::vector<JobId> after;
+    Speed best_speed;
+    /// The open tasks: those that were never placed, and the others.
+    TaskSet fresh;
+    std::map<std::uint32_t, Tried> tried;
+    bool all_succeeded = true;
+  };
+
   void hand_over(JobId id, const Entry& entry);
+  void conclude(const Entry& entry, const TaskRecord& record, std::uint32_t task);
 
   Clock& clock_;
   OnOutcome on_outcome_;
+  HistoryLog* history_;
+  bool remembers_;
   Broker* broker_ = nullptr;
-  std::uint64_t last_id_ = 0;
   std::map<JobId, Entry> open_;
-  std::unordered_map<Ticket, JobId> jobs_by_ticket_;
+  /// Of every job so far.
+  std::vector<bool> succeeded_;
+  std::unordered_map<Ticket, TaskId> tasks_by_ticket_;
+  std::deque<HistoryRecord> remembered_;
 };
 
 }  // namespace gridq::sim

@@ -15,6 +15,8 @@ struct Program {
   Bytes output;
   /// Seeds the job's own chance of failing, so that it is the same under every policy.
   std::uint64_t luck = 0;
+  /// Its position in the config, where its time limit and its speed-up are.
+  std::uint64_t workload = 0;
 
   std::string bytes() const { return {reinterpret_cast<const char*>(this), sizeof(Program)}; }
 

@@ -28,6 +28,7 @@ class WatchedSharing final : public Sharing {
   bool demotes(Duration time_left, Duration service_left) const override {
     return policy_->demotes(time_left, service_left);
   }
+  std::optional<Tactic> tactic() const override { return policy_->tactic(); }
   void on_departure(Ticket ticket, Time deadline, const Load& load, Time now) override {
     policy_->on_departure(ticket, deadline, load, now);
   }

@@ -8,7 +8,9 @@
 #include "agents/text/strings.hpp"
 #include "agents/text/table_reader.hpp"
 #include "agents/units.hpp"
+#include "messages/job.hpp"
 #include "sim/workload/clock_text.hpp"
+#include "sim/workload/job_ties.hpp"
 
 namespace gridq::sim {
 namespace {
@@ -51,7 +53,13 @@ const std::vector<Field> job_fields{
     {{"run_time", "runtime", "duration", "elapsed", "execution_time"}, time_units},
     {{"requested_time", "walltime", "time_limit", "timelimit"}, time_units},
     {{"input", "input_size"}, size_units},
-    {{"output", "output_size"}, size_units}};
+    {{"output", "output_size"}, size_units},
+    {{"user", "user_id", "user_name", "username", "owner"}},
+    {{"tasks"}},
+    {{"array"}},
+    {{"after"}},
+    {{"require", "requires", "tags"}},
+    {{"no_pause"}}};
 // clang-format on
 
 Words with_unit(const std::string& heading, const std::string& unit) {
@@ -99,6 +107,8 @@ class JobListReader {
   Trace read() {
     Trace trace;
     Duration earliest = forever;
+    const bool is_tied = columns_.contains("array") || columns_.contains("after");
+    std::vector<JobTies> ties;
     while (table_.next()) {
       const std::optional<Duration> submitted = arrival();
       const std::optional<Work> work = amount<Work>("work", "");
@@ -112,7 +122,13 @@ class JobListReader {
         ++trace.skipped["no processors"];
       } else {
         trace.records.push_back(record(*submitted, work, run_time));
+        if (is_tied) {
+          ties.push_back({table_.origin(), std::string{text("array")}, words("after")});
+        }
       }
+    }
+    if (is_tied) {
+      tie_jobs(trace, ties);
     }
     // Nobody means a first job that arrives after 30 years: these are dates.
     constexpr Duration first_date{946'684'800};
@@ -152,7 +168,15 @@ class JobListReader {
                   count("gpus").value_or(0)},
         .deadline = duration("deadline"),
         .input = amount<Bytes>("input", "B"),
-        .output = amount<Bytes>("output", "B")};
+        .output = amount<Bytes>("output", "B"),
+        .user = std::string{text("user")},
+        .require = words("require"),
+        .no_pause = is_yes("no_pause"),
+        .tasks = count("tasks").value_or(0)};
+    if (record.tasks > most_tasks) {
+      throw table_.error(columns_.at("tasks").place,
+                         fmt::format("an array can have {} tasks", most_tasks));
+    }
     if (work) {
       record.length = *work;
     } else {
@@ -173,6 +197,30 @@ class JobListReader {
   std::string_view text(std::string_view name) const {
     const auto column = columns_.find(name);
     return column == columns_.end() ? std::string_view{} : table_.cell(column->second.place);
+  }
+
+  /// Between blanks, commas or semicolons.
+  Words words(std::string_view name) const {
+    std::string list{absent(name) ? "" : text(name)};
+    std::ranges::replace_if(
+        list, [](char letter) { return letter == ',' || letter == ';'; }, ' ');
+    Words words;
+    for (const std::string_view word : split(list, ' ')) {
+      if (!word.empty()) {
+        words.emplace_back(word);
+      }
+    }
+    return words;
+  }
+
+  bool is_yes(std::string_view name) const {
+    const std::string word = absent(name) ? "no" : fold_heading(text(name));
+    const bool yes = word == "yes" || word == "true" || word == "1";
+    if (!yes && word != "no" && word != "false" && word != "0") {
+      throw table_.error(columns_.find(name)->second.place,
+                         fmt::format(R"("{}" is neither yes nor no)", printable(text(name))));
+    }
+    return yes;
   }
 
   bool absent(std::string_view name) const {

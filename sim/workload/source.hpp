@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 
 #include "agents/config/grid_config.hpp"
 #include "agents/random.hpp"
@@ -23,6 +24,33 @@ struct Arrival {
   Needs needs;
   Bytes input;
   Program program;
+  std::string_view user;
+  std::span<const std::string> require;
+  bool no_pause = false;
+  /// The positions, among the arrivals of its source, of those that must succeed first.
+  std::span<const std::size_t> after;
+
+  /// Of an array, whose tasks count from 1; else 0.
+  std::uint32_t tasks = 0;
+  /// Turns a copy of an array's arrival into that of one of its tasks.
+  std::function<void(Arrival&)> vary;
+  /// Which task such a copy is of.
+  std::uint32_t task = 0;
+
+  std::string label() const {
+    return (id.empty() ? std::to_string(number) : std::string{id}) +
+           (task > 0 ? '.' + std::to_string(task) : "");
+  }
+
+  Arrival of_task(std::uint32_t number) const {
+    Arrival own = *this;
+    own.task = number;
+    if (number > 1) {
+      own.program.luck = Random{program.luck + number}.next();
+      vary(own);
+    }
+    return own;
+  }
 };
 
 /// The jobs that one workload sends to one broker, in the order of time.
@@ -48,7 +76,12 @@ inline Arrival draw_arrival(const WorkloadConfig& workload, Time time, Random& r
                   .name = workload.name,
                   .job_class = workload.job_class,
                   .deadline = workload.deadline,
-                  .expire = workload.expire};
+                  .expire = workload.expire,
+                  .user = workload.user,
+                  .require = workload.require,
+                  .no_pause = workload.no_pause,
+                  .tasks = workload.tasks,
+                  .vary = [](Arrival& /*task*/) {}};
   arrival.input = draw(workload.input, random);
   arrival.program.output = draw(workload.output, random);
   arrival.program.luck = random.next();

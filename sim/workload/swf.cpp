@@ -19,9 +19,10 @@ enum SwfField : std::size_t {
   allocated_cpus = 5,
   requested_cpus = 8,
   requested_time = 9,
+  user_id = 12,
 };
 
-using Fields = std::array<double, requested_time + 1>;
+using Fields = std::array<double, user_id + 1>;
 
 Fields parse_fields(std::string_view line, const Origin& origin) {
   Fields fields;
@@ -30,13 +31,14 @@ Fields parse_fields(std::string_view line, const Origin& origin) {
   for (; field < fields.size() && !line.empty(); ++field) {
     const std::string_view word = line.substr(0, line.find_first_of(" \t"));
     const std::optional<double> number = parse_number<double>(word);
-    if (!number || !(std::abs(*number) < 1e12)) {
+    // Some logs have words in the fields that are of no use here.
+    if (field <= requested_time && (!number || !(std::abs(*number) < 1e12))) {
       throw InputError(origin,
                        fmt::format(R"(field {} is "{}"; a record is numbers between blanks, )"
                                    "with -1 for an absent one, and a comment starts with ;",
                                    field, printable(word.substr(0, 40))));
     }
-    fields[field] = *number;
+    fields[field] = number.value_or(-1);
     line = trim(line.substr(word.size()));
   }
   if (field <= allocated_cpus) {
@@ -63,7 +65,8 @@ void add_record(const Fields& fields, Trace& trace) {
          .submitted = Duration{fields[submit_time]},
          .length = Duration{fields[run_time]},
          .requested_time = requested > Duration{} ? std::optional{requested} : std::nullopt,
-         .needs = {static_cast<std::uint32_t>(std::min(std::ceil(cpus), 1e9))}});
+         .needs = {static_cast<std::uint32_t>(std::min(std::ceil(cpus), 1e9))},
+         .user = fields[user_id] >= 0 ? fmt::format("{}", fields[user_id]) : ""});
   }
 }
 

@@ -30,6 +30,14 @@ std::optional<Arrival> SyntheticSource::next() {
 
   Arrival arrival = draw_arrival(workload_, time_, random_);
   arrival.program.work = draw(jobs_.work, random_) + jobs_.work_per_byte * arrival.input.real();
+  if (arrival.tasks > 1) {
+    arrival.vary = [this](Arrival& task) {
+      Random random{task.program.luck};
+      task.input = draw(workload_.input, random);
+      task.program.output = draw(workload_.output, random);
+      task.program.work = draw(jobs_.work, random) + jobs_.work_per_byte * task.input.real();
+    };
+  }
   return arrival;
 }
 

@@ -24,18 +24,37 @@ std::optional<Arrival> TraceSource::next() {
     return std::nullopt;
   }
   const Trace::Record& record = trace_.records[position_++];
-  const std::optional<Speed> speed = std::get<TraceJobs>(workload_.jobs).speed;
   Arrival arrival = draw_arrival(workload_, arrival_of(record, workload_), random_);
-  arrival.id = record.id;
   arrival.name = record.name.empty() ? workload_.name : record.name;
   arrival.needs = record.needs;
   arrival.requested_time = record.requested_time;
+  arrival.user = record.user.empty() ? workload_.user : record.user;
+  arrival.require = record.require.empty() ? workload_.require : record.require;
+  arrival.no_pause = arrival.no_pause || record.no_pause;
+  arrival.after = record.after;
+  arrival.tasks = record.tasks > 0 ? record.tasks : arrival.tasks;
+  const std::size_t first = position_ - 1;
+  while (position_ < trace_.records.size() && trace_.records[position_].continues_array) {
+    ++position_;
+  }
+  if (position_ > first + 1) {
+    arrival.tasks = static_cast<std::uint32_t>(position_ - first);
+    arrival.vary = [this, first](Arrival& task) {
+      set_load(trace_.records[first + task.task - 1], task);
+    };
+  }
+  arrival.id = record.id;
+  set_load(record, arrival);
+  set_terms(record, arrival);
+  return arrival.time < end_ ? std::optional{arrival} : std::nullopt;
+}
+
+void TraceSource::set_load(const Trace::Record& record, Arrival& arrival) const {
+  const std::optional<Speed> speed = std::get<TraceJobs>(workload_.jobs).speed;
   arrival.input = record.input.value_or(arrival.input);
   arrival.program.output = record.output.value_or(arrival.program.output);
   const Duration* const run_time = std::get_if<Duration>(&record.length);
   arrival.program.work = run_time != nullptr ? *speed * *run_time : std::get<Work>(record.length);
-  set_terms(record, arrival);
-  return arrival.time < end_ ? std::optional{arrival} : std::nullopt;
 }
 
 void TraceSource::set_terms(const Trace::Record& record, Arrival& arrival) const {

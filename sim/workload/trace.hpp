@@ -22,12 +22,22 @@ struct Trace {
     std::optional<Duration> deadline;
     std::optional<Bytes> input;
     std::optional<Bytes> output;
+    std::string user;
+    std::vector<std::string> require;
+    bool no_pause = false;
+    /// It is an array of so many like tasks, if there are any.
+    std::uint32_t tasks = 0;
+    /// It is one more task of the array that the record before it belongs to.
+    bool continues_array = false;
+    /// As in an Arrival.
+    std::vector<std::size_t> after;
   };
 
   /// In the order of submission.
   std::vector<Record> records;
   /// Counts by reason.
   std::map<std::string, std::uint64_t> skipped;
+  bool has_dependencies = false;
   /// Of its file.
   std::string digest;
 
@@ -48,6 +58,7 @@ class TraceSource final : public Source {
   std::optional<Arrival> next() override;
 
  private:
+  void set_load(const Trace::Record& record, Arrival& arrival) const;
   void set_terms(const Trace::Record& record, Arrival& arrival) const;
 
   const WorkloadConfig& workload_;

@@ -38,7 +38,8 @@ Parcel parcel_of(const Passages& passages, std::size_t index, std::optional<Tick
 
 ClassQueue queue_for(const std::vector<JobClass>& classes, Allocation allocation,
                      const std::string& sharing = "static") {
-  const AgentSettings settings{.classes = Classes{classes}};
+  static std::list<AgentSettings> kept;  // A queue refers to its classes.
+  const AgentSettings& settings = kept.emplace_back(AgentSettings{.classes = Classes{classes}});
   return {settings.classes, allocation,
           built_in_sharings().make(sharing, {settings, allocation, Random{1}})};
 }

@@ -3,6 +3,7 @@ gridq_test(sim_verb_test system
     sim_answers_test.cpp
     sim_experiment_test.cpp
     sim_hardship_test.cpp
+    sim_jobs_test.cpp
     sim_platform_test.cpp
   USES nlohmann_json::nlohmann_json)
 add_dependencies(sim_verb_test gridq gridq-sim)

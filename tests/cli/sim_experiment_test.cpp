@@ -142,7 +142,8 @@ TEST_F(Experiment, TheFileOfJobsHasBatsimsColumnsAndAgreesWithTheSummary) {
       responses += value("turnaround_time");
       EXPECT_NEAR(value("submission_time") + value("waiting_time"), value("starting_time"), 1e-9);
       EXPECT_NEAR(value("starting_time") + value("execution_time"), value("finish_time"), 1e-9);
-      EXPECT_NEAR(value("execution_time"), value("compute_time"), 1e-6) << "links take no time";
+      EXPECT_NEAR(value("execution_time"), value("compute_time") + value("paused_time"), 1e-6)
+          << "links take no time";
       EXPECT_EQ(cell("allocated_resources"), cell("resource") == "slow" ? "0" : "1");
     }
   }
@@ -166,11 +167,11 @@ TEST_F(Experiment, TheReportDrawsItsChartsAndShowsNamesAsText) {
   const std::string page = read("out/report.html");
   EXPECT_THAT(page,
               AllOf(HasSubstr("slow down"), HasSubstr(R"("\u003ci> y")"), Not(HasSubstr("<img"))));
+  EXPECT_THAT(page, HasSubstr("Shares of the cores of fast")) << "for the run with class slots";
   const std::string shown = browse(*this, "out/report.html");
   EXPECT_THAT(shown, HasSubstr("&lt;img src=x&gt;</td>"));
-  for (const char* title :
-       {"Missed deadlines<", "Mean response, by time", "Jobs sent to each resource",
-        "Shares of the cores of fast", "Jobs on the cores", "paired by seed"}) {
+  for (const char* title : {"Missed deadlines<", "Mean response, by time",
+                            "Jobs sent to each resource", "Jobs on the cores", "paired by seed"}) {
     EXPECT_THAT(shown, HasSubstr(title));
   }
 }

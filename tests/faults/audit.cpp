@@ -73,21 +73,26 @@ void Audit::check_outcomes() const {
 }
 
 void Audit::check_capacity(const std::string& resource, const Capacity& capacity) const {
+  const bool pooled = grid_.broker().member_named(resource).advertised.pooled;
   for (const Execution& latest : grid_.executions()) {
     Bytes memory;
     std::uint32_t threads_of_class = 0;
+    std::uint32_t threads = 0;
     std::multiset<std::uint32_t> gpus;
     for (const Execution& run : grid_.executions()) {
       if (run.resource == resource && run.started <= latest.started && latest.started < run.ended) {
         memory += run.needs.memory;
         threads_of_class += run.lane == latest.lane ? run.needs.cpus : 0;
+        threads += run.runs_at(latest.started) && !run.stopped ? run.needs.cpus : 0;
         gpus.insert(run.gpus.begin(), run.gpus.end());
       }
     }
     promise(memory <= capacity.memory, latest.task, "exceeded the memory of " + resource);
     promise(gpus.size() <= capacity.gpus && std::ranges::adjacent_find(gpus) == gpus.end(),
             latest.task, "shared a GPU of " + resource);
-    // The other policies start more, by design: all, or in the place of a demoted job.
+    promise(!pooled || threads <= capacity.cores, latest.task,
+            "started on the busy cores of " + resource);
+    // The others start more, by design: all, or in the place of a demoted job.
     promise(grid_.settings.policy.sharing != "static" || threads_of_class <= capacity.cores,
             latest.task, "exceeded the cores of " + resource);
   }
@@ -102,6 +107,17 @@ void Audit::check_order_of_jobs() const {
       }
     }
   }
+}
+
+void Audit::check_pauses() const {
+  for (const Execution& run : grid_.executions()) {
+    promise(run.pauses.empty() || !jobs_.at(run.task.job).terms.no_pause, run.task,
+            "was paused although it opted out");
+  }
+}
+
+void Audit::check_it_has_ended(TaskId task) const {
+  promise(is_final(grid_.state(task.job, task.task)), task, "starved while later jobs ran");
 }
 
 void Audit::check_nothing_ran_twice() const {

@@ -18,6 +18,8 @@ class Audit {
   void check_outcomes() const;
   void check_capacity(const std::string& resource, const Capacity& capacity) const;
   void check_order_of_jobs() const;
+  void check_pauses() const;
+  void check_it_has_ended(TaskId task) const;
   void check_nothing_ran_twice() const;
   void check_nothing_is_left(const std::string& resource) const;
 

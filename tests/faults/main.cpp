@@ -44,8 +44,9 @@ int main(int argc, char** argv) {
   }
   fmt::print(
       "{} seeds, {} failed: {} tasks, {} crashes, {} partitions, {} disk failures, {} spoiled "
-      "frames\n",
+      "frames, {} pauses, {} tasks taken back, {} reservations\n",
       *last - *first + 1, failed, counts.tasks, counts.crashes, counts.partitions,
-      counts.disk_failures, counts.spoiled_frames);
+      counts.disk_failures, counts.spoiled_frames, counts.pauses, counts.taken_back,
+      counts.reservations);
   return failed == 0 ? 0 : 1;
 }

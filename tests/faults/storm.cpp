@@ -20,11 +20,26 @@ enum class Weather : std::uint8_t {
   wild,
 };
 
+/// Starts whatever fits, so a wide job waits for as long as narrow ones keep coming.
+class FirstFit final : public Placement {
+  Decision place(const Applicant& task, Candidates candidates, Time /*now*/) override {
+    const auto idle = std::ranges::find_if(
+        candidates, [&](const Site* site) { return task.room_at(*site).starts(); });
+    return idle == candidates.end() ? Decision{Hold{}} : Choice{.site = *idle};
+  }
+  DispatchRules rules() const override { return {.binds_late = true, .first_come = true}; }
+};
+
 class Storm : public FakeGrid {
  public:
   Storm(std::uint64_t seed, StormCounts& counts, Defect defect)
       : random_(seed, "storm"), weather_(static_cast<Weather>(seed % 3)), counts_(counts) {
     choose_settings(seed);
+    if (defect == Defect::keeps_no_room) {
+      settings.policy.placement = "first-fit";
+      policies.placements.entries.push_back(
+          {"first-fit", [](const PlacementContext&) { return std::make_unique<FirstFit>(); }});
+    }
     // The simulator runs without probes, which is sound while every loss shows as a failed link.
     probe_busy =
         defect != Defect::never_renews && (weather_ == Weather::wild || random_.chance(0.7));
@@ -42,6 +57,7 @@ class Storm : public FakeGrid {
         pause(0.003);
       }
       strike();
+      count_reservations();
       pause(random_.chance(0.5) ? 0.02 : 0.8);
     }
   }
@@ -62,7 +78,33 @@ class Storm : public FakeGrid {
     run_for(3000_s);
   }
 
+  /// More pressing jobs than the first resource can take, around one that needs all of it.
+  void flood() {
+    const std::vector<std::string> there{"@" + first_resource_};
+    JobId wide{};
+    for (int step = 0; step < 240; ++step) {
+      submit_audited({.name = "narrow",
+                      .deadline = 20_s,
+                      .requirements = {{1, Bytes{500}}, there},
+                      .tasks = {{1, 1}}},
+                     {.takes = Duration{4.5 + random_.uniform()}});
+      if (step == 5) {
+        wide = submit_audited(
+            {.name = "wide", .requirements = {{2, Bytes{1000}, 1}, there}, .tasks = {{1, 1}}}, {});
+      }
+      run_for(2_s);
+    }
+    audit_.check_it_has_ended({wide, 1});
+    run_for(3000_s);
+  }
+
   void audit() {
+    for (const Execution& run : executions()) {
+      counts_.pauses += run.pauses.size();
+    }
+    for (const auto& [relay, name] : links_) {
+      counts_.taken_back += resources_.contains(name) ? line(name, relay).count<Withdrawn>() : 0;
+    }
     audit_.check_outcomes();
     if (weather_ == Weather::wild) {
       // An idle resource is not asked what it holds, so a lost Release shows at the next contact.
@@ -71,6 +113,7 @@ class Storm : public FakeGrid {
       run_for(1000_s);
     }
     audit_.check_order_of_jobs();
+    audit_.check_pauses();
     for (const auto& [name, capacity] : resources_) {
       audit_.check_capacity(name, capacity);
       audit_.check_nothing_is_left(name);
@@ -95,6 +138,10 @@ class Storm : public FakeGrid {
     settings.seed = seed;
     settings.policy.placement = any_of(policies.placements.names());
     settings.policy.sharing = any_of(policies.sharings.names());
+    if (random_.chance(0.4)) {
+      settings
+          .policy = {};  // The default is what most grids run, and alone does all that there is.
+    }
     settings.classes = Classes{
         {{.name = "urgent", .weight = 3, .reserve = 0.5}, {.name = "bulk", .reserve = 0.3}}};
     settings.allocation = random_.chance(0.25) ? Allocation::reservation : Allocation::provisioning;
@@ -115,6 +162,7 @@ class Storm : public FakeGrid {
       Capacity capacity{.cores = resources_.empty() ? 2 : 1 + up_to(2),
                         .memory = Bytes{resources_.empty() ? 1000 : 500 * (1 + up_to(2))},
                         .gpus = resources_.empty() ? 1 : up_to(2)};
+      first_resource_ = resources_.empty() ? name : first_resource_;
       resources_[name] = capacity;
       capacity.memory = Bytes{capacity.memory.value() * overstatement};
       add_resource(name, capacity);
@@ -158,11 +206,13 @@ class Storm : public FakeGrid {
   }
 
   JobTerms draw_terms() {
-    JobTerms terms{.job_class = static_cast<ClassId>(up_to(2)),
+    JobTerms terms{.name = fmt::format("program{}", up_to(2)),
+                   .job_class = static_cast<ClassId>(up_to(2)),
                    .deadline = random_.chance(0.7) ? Duration{random_.exponential(5)} : forever,
                    .expire = random_.chance(0.1) ? Duration{random_.exponential(5)} : forever,
                    .tasks = {{1, random_.chance(0.3) ? 1 + up_to(4) : 1}},
-                   .retries = random_.chance(0.2) ? 1U : 0U};
+                   .retries = random_.chance(0.2) ? 1U : 0U,
+                   .no_pause = random_.chance(0.15)};
     if (random_.chance(0.5)) {
       terms.requirements.needs = {1 + up_to(1), Bytes{250ULL * up_to(4)},
                                   random_.chance(0.3) ? 1U : 0U};
@@ -185,6 +235,20 @@ class Storm : public FakeGrid {
       accepted_.push_back(job);
       counts_.tasks += terms.tasks.front().size();
     });
+  }
+
+  JobId submit_audited(const JobTerms& terms, const Script& script) {
+    const JobId job = submit(terms, script);
+    audit_.on_accepted(job, terms, script);
+    return job;
+  }
+
+  void count_reservations() {
+    for (const JobId job : accepted_) {
+      if (is_up("broker") && broker().dispatcher().kept_for(job) != nullptr) {
+        counts_.reservations += reserved_.insert(job).second ? 1 : 0;
+      }
+    }
   }
 
   void cancel_some() {
@@ -247,6 +311,8 @@ class Storm : public FakeGrid {
   std::vector<std::pair<std::string, std::string>> links_;
   std::set<const Line*> lost_adverts_;
   std::vector<JobId> accepted_;
+  std::set<JobId> reserved_;
+  std::string first_resource_;
 };
 
 }  // namespace
@@ -256,6 +322,9 @@ std::optional<std::string> weather_storm(std::uint64_t seed, StormCounts& counts
     Storm storm{seed, counts, defect};
     storm.rage();
     storm.clear_up();
+    if (seed % 4 == 0) {
+      storm.flood();
+    }
     storm.audit();
     return std::nullopt;
   } catch (const std::logic_error& broken) {

@@ -15,6 +15,7 @@ enum class Defect : std::uint8_t {
   forgets_outcomes,
   overstates_memory,
   never_renews,
+  keeps_no_room,
 };
 
 /// What a storm did, to show that it was one.
@@ -24,6 +25,9 @@ struct StormCounts {
   std::uint64_t partitions = 0;
   std::uint64_t disk_failures = 0;
   std::uint64_t spoiled_frames = 0;
+  std::uint64_t pauses = 0;
+  std::uint64_t taken_back = 0;
+  std::uint64_t reservations = 0;
 };
 
 /// Returns the first broken promise. One seed gives one run.

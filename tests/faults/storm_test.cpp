@@ -28,6 +28,22 @@ TEST(Storm, TheAgentsKeepTheirPromisesAndOneSeedGivesOneRun) {
   EXPECT_EQ(once.tasks, again.tasks);
 }
 
+TEST(Storm, HasTasksPausedTakenBackAndGivenReservations) {
+  StormCounts counts;
+  for (std::uint64_t seed = 1;
+       seed <= 100 && std::min({counts.pauses, counts.taken_back, counts.reservations}) == 0;
+       ++seed) {
+    weather_storm(seed, counts);
+  }
+  EXPECT_GT(counts.pauses, 0);
+  EXPECT_GT(counts.taken_back, 0);
+  EXPECT_GT(counts.reservations, 0);
+}
+
+TEST(Storm, CatchesADispatcherThatLetsAWideJobStarve) {
+  EXPECT_TRUE(is_caught(Defect::keeps_no_room, "starved"));
+}
+
 TEST(Storm, CatchesABrokerThatAcknowledgesBeforeItStores) {
   EXPECT_TRUE(is_caught(Defect::acknowledges_before_storing, "was accepted, and is lost"));
 }

@@ -2,6 +2,7 @@ gridq_test(learning_test unit
   SOURCES
     baselines_test.cpp
     estimate_test.cpp
+    estimator_test.cpp
     history_csv_test.cpp
     history_placement_test.cpp
     learned_test.cpp

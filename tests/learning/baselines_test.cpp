@@ -24,9 +24,9 @@ TEST(TwoChoices, NeverTakesTheBusiestResource) {
 TEST(PeakEwma, WeighsLoadByResponseTime) {
   Desk desk{"peak-ewma", 2};
   desk.submit(2);
-  desk.now = Time{1};
+  desk.advance(Duration{1});
   desk.finish(0, Duration{1});
-  desk.now = Time{3.5};
+  desk.advance(Duration{2.5});
   desk.finish(1, Duration{3.5});
   desk.submit(4);  // The costs are 1, 2, 3 and 4 on one, and 3.5 on the other.
   EXPECT_EQ(desk.site(0).outstanding, 3U);
@@ -36,9 +36,9 @@ TEST(PeakEwma, WeighsLoadByResponseTime) {
 TEST(PeakEwma, DoesNotTakeAFastFailureForAFastResponse) {
   Desk desk{"peak-ewma", 2};
   desk.submit(2, Time{10});
-  desk.now = Time{0.001};
+  desk.advance(Duration{0.001});
   desk.finish(0, Duration{0.001}, 1);
-  desk.now = Time{0.002};
+  desk.advance(Duration{0.001});
   desk.finish(1, Duration{0.002});
   desk.submit(3, Time{10});
   EXPECT_EQ(desk.site(0).outstanding, 0U);

@@ -1,89 +1,109 @@
-// A placement policy with a real roster and backlog, and a test in the place of the resources.
+// A real dispatcher and placement policy, with a test in the place of the broker and the resources.
 #pragma once
 
 #include <algorithm>
 #include <list>
 
-#include "broker/backlog.hpp"
+#include "broker/dispatch/dispatcher.hpp"
 #include "broker/placement/table.hpp"
 
 namespace gridq::testing {
 
-class Desk {
+class Desk final : Clock, Dispatcher::Port {
  public:
-  Desk(const std::string& policy, std::size_t resources, std::uint32_t cores = 1)
-      : placement_(built_in_placements().make(policy, {settings_, Random{1}})) {
+  Desk(const std::string& policy, std::size_t resources, std::uint32_t cores = 1, Bytes memory = {})
+      : dispatcher_(settings_.policy, built_in_placements().make(policy, {settings_, Random{1}}),
+                    roster_, *this, *this) {
     for (std::size_t i = 0; i < resources; ++i) {
       Member& member = roster_.named("r" + std::to_string(i));
-      member.capacity.cores = cores;
       member.reachable = true;
+      roster_.set_capacity(member, {.cores = cores, .memory = memory, .pooled = true});
     }
   }
 
-  Time now;
-  /// When the policy last asked to be asked again.
-  Time held_until = never;
-
-  Placement& placement() { return *placement_; }
+  Placement& placement() { return dispatcher_.placement(); }
   Member& site(std::size_t index) { return roster_.members()[index]; }
-  std::uint64_t waiting() const { return backlog_.tasks_of({}); }
+  std::uint64_t waiting() const { return dispatcher_.backlog().tasks_of({}); }
   /// The resource of the attempt that has been out longest.
   std::size_t oldest() const { return out_.front().site->index; }
 
-  void submit(std::uint32_t tasks, Time deadline = never, Requirements requirements = {}) {
+  Time now() const override { return now_; }
+  /// The dispatcher acts at each time that it has asked for on the way.
+  void advance(Duration span) {
+    const Time end = now_ + span;
+    while (!alarms_.empty() && alarms_.begin()->first <= end) {
+      auto alarm = alarms_.extract(alarms_.begin());
+      now_ = std::max(now_, alarm.key());
+      alarm.mapped()();
+    }
+    now_ = end;
+  }
+
+  void submit(std::uint32_t tasks, Time deadline = never, Requirements requirements = {},
+              std::string name = {}) {
     Job& job = jobs_.emplace_back(Job{.view = {.id = JobId{jobs_.size() + 1},
-                                               .submitted = std::min(now, deadline),
+                                               .name = std::move(name),
+                                               .needs = requirements.needs,
+                                               .submitted = std::min(now_, deadline),
                                                .deadline = deadline,
                                                .is_array = tasks > 1},
-                                      .requirements = std::move(requirements)});
-    backlog_.add({.job = &job, .tasks = TaskSet{std::vector{TaskRange{1, tasks}}}});
-    dispatch();
+                                      .requirements = std::move(requirements),
+                                      .open_tasks = tasks,
+                                      .served = now_});
+    dispatcher_.add({.job = &job, .tasks = TaskSet{std::vector{TaskRange{1, tasks}}}});
+    advance({});
   }
 
   /// The oldest attempt there ends now, after running for `wall`.
   void finish(std::size_t index, Duration wall, int exit_code = 0) {
     const auto attempt = std::ranges::find(out_, &site(index), &Placed::site);
     GRIDQ_CHECK(attempt != out_.end());
-    const Result result{.ending = {Ending::Kind::exited, exit_code},
-                        .usage = {.wall = wall},
-                        .classes = {{exit_code == 0 ? wall : Duration{}}}};
-    placement_->on_reward(*attempt, exit_code == 0 && now <= attempt->job->deadline);
-    roster_.count_attempt(site(index), *attempt->job, false, now);
-    placement_->on_ended(*attempt, &result, now);
-    out_.erase(attempt);
-    dispatch();
-  }
-
-  void dispatch() {
-    held_until = never;
-    for (Backlog::Queue* queue : backlog_.queues()) {
-      while (!queue->empty() && place_one(*queue)) {
-      }
+    const Result result{.ending = {Ending::Kind::exited, exit_code}, .usage = {.wall = wall}};
+    dispatcher_.on_reward(*attempt, exit_code == 0 && now_ <= attempt->job->deadline);
+    roster_.count_attempt(site(index), *attempt->job, false, now_);
+    dispatcher_.on_ended(*attempt, &result);
+    const auto next = std::ranges::find_if(out_, [&](const Assignment& other) {
+      return &other != &*attempt && other.site == attempt->site &&
+             other.state == Assignment::State::queued;
+    });
+    if (next != out_.end()) {
+      dispatcher_.on_started(*next);
     }
+    if (--attempt->owner->open_tasks == 0) {
+      dispatcher_.on_closed(attempt->job->id);
+    }
+    out_.erase(attempt);
+    advance({});
   }
 
  private:
-  bool place_one(Backlog::Queue& queue) {
-    const Decision decision = placement_->place(queue, queue.candidates(roster_), now);
-    if (const Hold* hold = std::get_if<Hold>(&decision)) {
-      held_until = std::min(held_until, hold->until);
-      return false;
-    }
-    const auto& choice = std::get<Choice>(decision);
-    backlog_.take_one(queue, *choice.job);
-    roster_.count_attempt(site(choice.site->index), *choice.job, true, now);
-    placement_->on_placed(out_.emplace_back(
-        Placed{Ticket{++tickets_}, choice.job, choice.site, now, now >= choice.job->deadline}));
-    return true;
+  void at(Time when, std::function<void()> action) override {
+    alarms_.emplace(when, std::move(action));
+  }
+  void measure(Job& /*job*/, std::uint32_t /*task*/) override {}
+  void tell(const Site& /*site*/, Message /*message*/) override {}
+
+  Assignment& launch(Backlog::Taken task, Choice choice) override {
+    const JobView& job = task.job->view;
+    roster_.count_attempt(site(choice.site->index), job, true, now_);
+    Assignment& sent = out_.emplace_back(
+        Assignment{{Ticket{++tickets_}, &job, choice.site, now_, now_ >= job.deadline}, task.job});
+    at(now_, [this, &sent] {
+      if (sent.state == Assignment::State::starting) {
+        dispatcher_.on_started(sent);
+      }
+    });
+    return sent;
   }
 
+  Time now_;
+  std::multimap<Time, std::function<void()>> alarms_;
   AgentSettings settings_;
-  std::unique_ptr<Placement> placement_;
   Roster roster_{settings_.classes.size()};
   std::list<Job> jobs_;
-  Backlog backlog_;
-  std::list<Placed> out_;
+  std::list<Assignment> out_;
   std::uint64_t tickets_ = 0;
+  Dispatcher dispatcher_;
 };
 
 }  // namespace gridq::testing

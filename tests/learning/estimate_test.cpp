@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "broker/placement/estimator.hpp"
+#include "broker/placement/outside_load.hpp"
 #include "tests/learning/desk.hpp"
 
 namespace gridq::testing {
@@ -27,7 +27,7 @@ TEST_P(AnyDeadline, FillsEveryCoreOfUnknownResourcesAndNoMore) {
 TEST_P(AnyDeadline, SendsTinyTasksAheadToASingleResource) {
   Desk desk{"smart", 1, 2};
   desk.submit(5000, deadline());
-  desk.now = desk.now + millisecond;
+  desk.advance(millisecond);
   desk.finish(0, millisecond);
   EXPECT_GE(desk.site(0).outstanding, 2U * 16);
   EXPECT_LE(desk.site(0).outstanding, 2U * 33);
@@ -36,7 +36,7 @@ TEST_P(AnyDeadline, SendsTinyTasksAheadToASingleResource) {
 TEST_P(AnyDeadline, SendsALongTaskOnlyToTheOneFreeCoreAmongMany) {
   Desk desk{"smart", 500};
   desk.submit(600, deadline());
-  desk.now = desk.now + hour;
+  desk.advance(hour);
   for (const std::size_t freed : {417U, 3U, 250U}) {
     desk.finish(freed, hour);
     EXPECT_EQ(desk.site(freed).outstanding, 1U);
@@ -49,7 +49,7 @@ TEST_P(AnyDeadline, DoesNotSendLongTasksAheadBecauseTheirClassHadTinyOnes) {
   desk.submit(2, deadline());
   desk.finish(0, millisecond);
   desk.finish(1, millisecond);
-  desk.submit(10, deadline());
+  desk.submit(10, deadline(), {}, "another program");
   EXPECT_EQ(desk.site(0).outstanding, 1U);
   EXPECT_EQ(desk.site(1).outstanding, 1U);
 }
@@ -58,10 +58,14 @@ TEST(Estimate, UsesAResourceThatOnlyLookedSlowBecauseItGotALongJob) {
   Desk desk{"smart", 2};
   desk.submit(2);
   desk.finish(0, millisecond);
-  desk.now = desk.now + hour;
+  desk.advance(hour);
   desk.finish(1, hour);
   desk.submit(100);
   desk.finish(0, millisecond);
+  EXPECT_GE(desk.site(1).outstanding, 1U);
+  for (int i = 0; i < 10; ++i) {
+    desk.finish(1, millisecond);
+  }
   EXPECT_GE(desk.site(1).outstanding, 16U);
 }
 
@@ -75,26 +79,27 @@ TEST(Estimate, FindsTheFewResourcesThatHaveATagAmongManyIdleOnes) {
 }
 
 TEST(Estimate, StaysFiniteWhenAReportOfOtherJobsHasFadedToAlmostNothing) {
-  Estimator estimator{AgentSettings{}};
-  const Site site{.threads = {0, 0}};
-  const JobView job;
-  Result result{.ending = {Ending::Kind::exited}, .classes = {{Duration{1}, 1}}};
+  OutsideLoad load;
+  const Site site;
+  Result result{.classes = {{Duration{1}, 1}}};
   for (int i = 0; i < 1000; ++i) {
-    estimator.on_ended({.job = &job, .site = &site}, &result, Time{});
+    load.on_result(site, result, Time{});
     result.classes[0].others = 0;
   }
-  EXPECT_NEAR(estimator.estimate(estimator.prospect_of(job), site, Time{1}).wait.value(), 0, 1e-9);
+  EXPECT_NEAR(load.wait_at(site, Duration{1}, Duration{1}, Time{1}).value(), 0, 1e-9);
 }
 
 /// Single jobs take 10 s on resource 0 and 100 s on resource 1. One runs on 0.
 class FastAndSlow : public ::testing::Test {
  protected:
   FastAndSlow() {
-    desk.submit(1);
-    desk.submit(1);
-    desk.now = Time{100};
-    desk.finish(0, Duration{10});
-    desk.finish(1, Duration{100});
+    for (int round = 0; round < 20; ++round) {
+      desk.submit(1, never, {.tags = {"@r0"}});
+      desk.submit(1, never, {.tags = {"@r1"}});
+      desk.advance(Duration{100});
+      desk.finish(0, Duration{10});
+      desk.finish(1, Duration{100});
+    }
     desk.submit(1);
   }
 
@@ -104,7 +109,7 @@ class FastAndSlow : public ::testing::Test {
 TEST_F(FastAndSlow, AJobWaitsForTheFastResource) {
   desk.submit(1);
   EXPECT_EQ(desk.waiting(), 1U);
-  desk.now = Time{110};
+  desk.advance(Duration{10});
   desk.finish(0, Duration{10});
   EXPECT_EQ(desk.waiting(), 0U);
   EXPECT_EQ(desk.site(1).outstanding, 0U);
@@ -112,11 +117,7 @@ TEST_F(FastAndSlow, AJobWaitsForTheFastResource) {
 
 TEST_F(FastAndSlow, AHeldJobIsReleasedWhenTheFastResourceIsStuck) {
   desk.submit(1);
-  while (desk.waiting() > 0 && desk.held_until < Time{600}) {
-    ASSERT_GT(desk.held_until, desk.now);
-    desk.now = desk.held_until;
-    desk.dispatch();
-  }
+  desk.advance(Duration{500});
   EXPECT_EQ(desk.site(1).outstanding, 1U);
 }
 
@@ -127,12 +128,11 @@ TEST_F(FastAndSlow, ALongQueueSpillsToTheSlowResource) {
   EXPECT_EQ(desk.site(1).outstanding, 1U);
 }
 
-TEST_F(FastAndSlow, AJobThatCanStillMakeItGoesBeforeOneThatCannot) {
-  desk.submit(1, Time{101});
-  desk.submit(1, Time{125});
-  desk.now = Time{110};
-  desk.finish(0, Duration{10});
-  EXPECT_EQ(desk.site(0).outstanding, 2U) << "the doomed one takes only the spare lane";
+TEST_F(FastAndSlow, AJobWaitsForTheFastResourceIfOnlyThatEndsItInTime) {
+  for (int i = 0; i < 4; ++i) {
+    desk.submit(1, desk.now() + Duration{80});
+  }
+  EXPECT_EQ(desk.site(1).outstanding, 0U);
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
-// least-load, the classifiers that stand on it, and the estimate's predictions.
+// least-load, and the classifiers that stand on it.
 #include <gmock/gmock.h>
 
 #include "broker/placement/classified.hpp"
-#include "broker/placement/estimator.hpp"
 #include "tests/learning/desk.hpp"
 
 namespace gridq::testing {
@@ -111,31 +110,6 @@ TEST(ClassifiedPlacement, TrainsItselfOnItsFallbacksChoicesAndKeepsALongQueueEve
   EXPECT_EQ(desk.placement().remark(), "");
   EXPECT_THAT(outstanding_at(desk, 3),
               ::testing::Each(::testing::AllOf(::testing::Gt(295), ::testing::Lt(305))));
-}
-
-/// What the estimate predicts for a job of 50 bytes, after 60 of 1 to 100 bytes.
-Duration predicted_after(const std::function<double(double size, Random&)>& time, bool on = true) {
-  const AgentSettings settings{.policy = {.prediction = on}};
-  Estimator estimator{settings};
-  Random random{1};
-  for (int i = 0; i < 60; ++i) {
-    const Bytes size{1 + random.below(100)};
-    estimator.recall({.name = "job",
-                      .data_size = size,
-                      .usage = {.wall = Duration{time(size.real(), random)}},
-                      .resource = "r"});
-  }
-  const JobView job{.name = "job", .data_size = Bytes{50}};
-  const Site site{.name = "r", .threads = {0, 0}};
-  return estimator.estimate(estimator.prospect_of(job), site, Time{}).predicted;
-}
-
-TEST(Predictions, AreUsedOnlyWhereTheyBeatTheMean) {
-  const auto by_size = [](double size, Random&) { return 2 * size; };
-  EXPECT_NEAR(predicted_after(by_size).value(), 100, 1e-6);
-  EXPECT_EQ(predicted_after(by_size, false), Duration{});
-  EXPECT_EQ(predicted_after([](double, Random& random) { return random.lognormal(100, 1); }),
-            Duration{});
 }
 
 }  // namespace

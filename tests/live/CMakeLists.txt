@@ -8,6 +8,7 @@ gridq_test(live_test system
     parts_test.cpp
     processes_test.cpp
     reliability_test.cpp
+    scheduling_test.cpp
     stored_state_test.cpp
   USES gridq::live PkgConfig::ZeroMQ)
 add_dependencies(live_test gridq gridq-sim)

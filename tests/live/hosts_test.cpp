@@ -120,6 +120,21 @@ TEST_F(Hosts, OfTwoAgentsWithOneKeyTheOlderIsToldToStop) {
               HasSubstr("another agent with the same key has connected"));
 }
 
+TEST_F(Hosts, AnInvitedResourceFollowsAnEditedListOfClassesAndKeepsItsJobs) {
+  EXPECT_EQ(run(R"sh(lab $'[policy]\nsharing = "static"\n[class.old]\nweight = 2'
+                     enter far resource --set cores=1 >/dev/null 2>&1
+                     gridq submit --scratch --class old -- sh -c "until [ -e $PWD/go ]; do sleep 0.02; done" >/dev/null
+                     await is 1 running
+                     gridq down >/dev/null 2>&1
+                     sed -i 's/^.class.old./[class.a]\nweight = 7\n[class.b]\n[class.c]\n&/; s/weight = 2/weight = 5/' grid.toml
+                     gridq up grid.toml --detach 2>/dev/null
+                     gridq run --scratch --class a -- true
+                     touch go; gridq wait 1 2>/dev/null
+                     field 1 attempts
+                     agent far shares | jq -c .)sh"),
+            "1\n{\"a\":7,\"b\":1,\"c\":1,\"old\":5}\n");
+}
+
 TEST_F(Hosts, APeerWithAnotherNameKeyOrProtocolIsToldWhy) {
   run("lab '' && gridq invite ann --role client --out ann.access");
   using Call = live::Dialer::Call;

@@ -39,7 +39,7 @@ class JournalFile : public ::testing::Test {
     store.emplace(loop, box.path() / "db");
     journal.emplace(*store);
     std::vector<ResumedJob> resumed;
-    journal->replay([&](ResumedJob job) { resumed.push_back(std::move(job)); });
+    journal->replay(Classes{}, [&](ResumedJob job) { resumed.push_back(std::move(job)); });
     return resumed;
   }
 

@@ -206,6 +206,28 @@ TEST_F(Slurm, WhatSlurmWillNotRunFailsWithItsReason) {
             HasSubstr(R"(resource.hpc.slurm_partition: Slurm has no partition "absent")")));
 }
 
+TEST_F(Slurm, APendingTaskIsTakenBackForAResourceThatComesFreeAndNothingIsOvertaken) {
+  EXPECT_EQ(on_cluster(R"sh(start_slurm; slurm_grid '[resource.desk]' 'cores = 1'
+      gridq drain desk >/dev/null 2>&1
+      stranger=$(sbatch --parsable --exclusive --output /dev/null --wrap 'sleep 100')
+      await slurm_has 1 running
+      gridq submit -- true >/dev/null
+      await slurm_has 1 pending
+      gridq drain desk --undo >/dev/null 2>&1
+      gridq wait 1 2>/dev/null
+      field 1 resource; field 1 attempts
+      await slurm_has 0 pending
+      scancel "$stranger"
+
+      gridq submit --require @hpc --cpus "$(agent hpc cores)" -- sh gate open >/dev/null
+      await is 2 running
+      gridq submit --require @hpc --deadline 1s --expire 1s -- true >/dev/null
+      await is 3 expired
+      field 2 paused; slurm_jobs %T | wc -l
+      touch open; gridq wait 2 2>/dev/null)sh"),
+            "desk\n1\nfalse\n3\n");
+}
+
 TEST_F(Slurm, TheExampleRuns) {
   box.write("example.toml",
             box.run("cat '" + source_file("configs/slurm.toml").string() + "'").out);

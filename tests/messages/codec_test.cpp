@@ -29,12 +29,14 @@ Kind as_message(const Kind& message) {
 
 TEST(Codec, AChunkKeepsEveryField) {
   const Path path{AgentId{1}, agent_id("hub"), AgentId{3}};
-  const Packet packet = round_trip(Packet{
-      path, 2, Chunk{ticket, Bytes{1ULL << 40U}, ClassId{7}, Duration{-2.5}, forever, 9, true}});
+  const Packet packet = round_trip(Packet{path, 2,
+                                          Chunk{ticket, Bytes{1ULL << 40U}, ClassId{7},
+                                                Duration{-2.5}, forever, 9, true, ClassKey{10}}});
   EXPECT_EQ(packet.path, path);
   EXPECT_EQ(packet.hop, 2);
   EXPECT_THAT(std::get<Chunk>(packet.content),
-              FieldsAre(ticket, Bytes{1ULL << 40U}, ClassId{7}, Duration{-2.5}, forever, 9, true));
+              FieldsAre(ticket, Bytes{1ULL << 40U}, ClassId{7}, Duration{-2.5}, forever, 9, true,
+                        ClassKey{10}));
 }
 
 TEST(Codec, AControlPacketKeepsEveryField) {
@@ -46,7 +48,8 @@ TEST(Codec, AControlPacketKeepsEveryField) {
 }
 
 TEST(Codec, AnAdvertKeepsEveryField) {
-  const Capacity capacity{8, Bytes{1ULL << 36U}, 2, {"gpu", ""}, "lab", {any_bytes}, "cgroup"};
+  const Capacity capacity{8,           Bytes{1ULL << 36U}, 2,  {"gpu", ""}, "lab",
+                          {any_bytes}, "cgroup",           16, true,        true};
   const Path neighbours{AgentId{4}, AgentId{5}};
   EXPECT_THAT(as_message(Advert{"gr1", Role::resource, 11, 12, neighbours, capacity}),
               FieldsAre("gr1", Role::resource, 11, 12, neighbours, capacity));
@@ -55,22 +58,27 @@ TEST(Codec, AnAdvertKeepsEveryField) {
 TEST(Codec, ADispatchAndItsResultKeepEveryField) {
   const AttemptId attempt{AgentId{1}, 2, {JobId{3}, 4}, 5};
   const Needs needs{6, Bytes{7}, 8};
+  const Claim claim{Duration{1}, forever,     Duration{3}, Duration{-4},
+                    Duration{5}, Duration{6}, Duration{7}};
+  const auto is_claim = FieldsAre(Duration{1}, forever, Duration{3}, Duration{-4}, Duration{5},
+                                  Duration{6}, Duration{7});
   EXPECT_THAT(as_message(Dispatch{attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10},
-                                  any_bytes, Duration{11}}),
+                                  any_bytes, Duration{11}, ClassKey{12}, claim, Bytes{13}, true}),
               FieldsAre(attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10}, any_bytes,
-                        Duration{11}));
+                        Duration{11}, ClassKey{12}, is_claim, Bytes{13}, true));
+  EXPECT_THAT(as_message(Amend{ticket, claim, true}), FieldsAre(ticket, is_claim, true));
 
-  const Result result =
-      as_message(Result{ticket,
-                        {Ending::Kind::signalled, -9, any_bytes},
-                        {Duration{1}, Duration{2}, Bytes{3}, Bytes{7}, Duration{8}, Duration{9}},
-                        Bytes{4},
-                        {{Duration{5}, 6}},
-                        {0.5, 0.25}});
+  const Result result = as_message(
+      Result{ticket,
+             {Ending::Kind::signalled, -9, any_bytes},
+             {Duration{1}, Duration{2}, Bytes{3}, Bytes{7}, Duration{8}, Duration{9}, Duration{10}},
+             Bytes{4},
+             {{Duration{5}, 6}},
+             {0.5, 0.25}});
   EXPECT_EQ(result.ticket, ticket);
   EXPECT_THAT(result.ending, FieldsAre(Ending::Kind::signalled, -9, any_bytes));
-  EXPECT_THAT(result.usage,
-              FieldsAre(Duration{1}, Duration{2}, Bytes{3}, Bytes{7}, Duration{8}, Duration{9}));
+  EXPECT_THAT(result.usage, FieldsAre(Duration{1}, Duration{2}, Bytes{3}, Bytes{7}, Duration{8},
+                                      Duration{9}, Duration{10}));
   EXPECT_THAT(result.load, FieldsAre(0.5, 0.25));
   EXPECT_EQ(result.output_size, Bytes{4});
   EXPECT_EQ(result.classes.at(0).service, Duration{5});
@@ -81,10 +89,14 @@ TEST(Codec, TheSmallMessagesKeepEveryField) {
   EXPECT_EQ(as_message(Started{ticket}).ticket, ticket);
   EXPECT_EQ(as_message(Release{ticket}).ticket, ticket);
   EXPECT_THAT(as_message(Receipt{ticket, Bytes{3}, true}), FieldsAre(ticket, Bytes{3}, true));
-  EXPECT_THAT(as_message(Renew{7, true}), FieldsAre(7, true));
-  const Holdings holdings = as_message(Holdings{7, {{ticket, true, false}}});
+  const std::vector<JobClass> classes{{"fast", Duration{1}, forever, 3, 0.25}};
+  EXPECT_THAT(as_message(Renew{7, true, classes}), FieldsAre(7, true, classes));
+  EXPECT_THAT(as_message(Pause{ticket, true, Ticket{2}}), FieldsAre(ticket, true, Ticket{2}));
+  EXPECT_THAT(as_message(Withdraw{ticket, Duration{2}}), FieldsAre(ticket, Duration{2}));
+  EXPECT_EQ(as_message(Withdrawn{ticket}).ticket, ticket);
+  const Holdings holdings = as_message(Holdings{7, {{ticket, true, false, true}}});
   EXPECT_EQ(holdings.round, 7);
-  EXPECT_THAT(holdings.attempts.at(0), FieldsAre(ticket, true, false));
+  EXPECT_THAT(holdings.attempts.at(0), FieldsAre(ticket, true, false, true));
 }
 
 TEST(Codec, ACommandKeepsAnyBytesAtAnyLength) {

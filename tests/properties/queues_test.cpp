@@ -3,7 +3,7 @@
 
 #include "agents/link/class_queue.hpp"
 #include "agents/sharing/table.hpp"
-#include "broker/backlog.hpp"
+#include "broker/dispatch/backlog.hpp"
 #include "tests/support/properties.hpp"
 
 namespace gridq::testing {
@@ -85,9 +85,18 @@ TEST(QueueProperties, ALinkSendsEachChunkOnceAndInItsJobsOrderUnlessItIsWithdraw
   });
 }
 
-TEST(QueueProperties, TheBacklogGivesEachTaskOnceAndTheEarliestDeadlineFirst) {
+struct StoppedClock final : Clock {
+  Time now() const override { return {}; }
+  void at(Time /*when*/, std::function<void()> /*action*/) override {}
+};
+
+TEST(QueueProperties, TheBacklogGivesEachTaskOnceAndEachQueuesEarliestDeadlineFirst) {
   holds(200, [] {
-    Backlog backlog;
+    const Roster roster{2};
+    const StoppedClock clock;
+    Backlog backlog{roster, clock, true, [](const Job& job, const Backlog::Queue& /*queue*/) {
+                      return Rank{Band::timely, job.view.deadline - Time{}};
+                    }};
     std::map<JobId, Job> jobs;
     std::set<TaskId> waiting;
     for (std::uint64_t number = between(1U, 8U); number > 0; --number) {
@@ -108,11 +117,15 @@ TEST(QueueProperties, TheBacklogGivesEachTaskOnceAndTheEarliestDeadlineFirst) {
     };
     while (!waiting.empty()) {
       RC_ASSERT(backlog.tasks_of(ClassId{0}) + backlog.tasks_of(ClassId{1}) == waiting.size());
-      Backlog::Queue& first = *backlog.queues().at(0);
+      Backlog::Entry& first = *backlog.queues().at(0)->bands[0].begin()->second;
+      const Job& chosen = *first.lot.job;
       for (const TaskId& task : waiting) {
-        RC_ASSERT((first.front().deadline <= jobs.at(task.job).view.deadline));
+        const Job& other = jobs.at(task.job);
+        RC_ASSERT((other.view.job_class != chosen.view.job_class ||
+                   other.requirements != chosen.requirements ||
+                   chosen.view.deadline <= other.view.deadline));
       }
-      tick_off(backlog.take_one(first, first.front()));
+      tick_off(backlog.take_one(first));
       std::ranges::for_each(
           backlog.take(JobId{between(1U, 30U)}, {between(1U, 4U), between(4U, 9U)}), tick_off);
     }

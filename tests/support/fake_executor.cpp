@@ -5,6 +5,12 @@
 
 namespace gridq::testing {
 
+bool Execution::runs_at(Time time) const {
+  return started <= time && time < ended && std::ranges::none_of(pauses, [&](const auto& pause) {
+           return pause.first <= time && time < pause.second;
+         });
+}
+
 std::vector<Execution> Stage::executions_of(JobId job) const {
   std::vector<Execution> found;
   std::ranges::copy_if(executions, std::back_inserter(found),
@@ -36,25 +42,49 @@ void FakeExecutor::start(Ticket ticket, std::size_t lane, std::span<const std::u
   job.execution = &stage_.executions.emplace_back(
       Execution{name_, task, job.dispatch.needs, {gpus.begin(), gpus.end()}, clock_.now()});
   job.execution->lane = lane;
-  end_after(script.takes, ticket, script.endings[turn]);
+  job.ending = script.endings[turn];
+  end_after(script.takes, ticket);
 }
 
 void FakeExecutor::stop(Ticket ticket) {
   jobs_.at(ticket).execution->stopped = true;
-  end_after(1_ms, ticket, {Ending::Kind::signalled, SIGKILL});
+  jobs_.at(ticket).ending = {Ending::Kind::signalled, SIGKILL};
+  end_after(1_ms, ticket);
 }
 
-void FakeExecutor::end_after(Duration span, Ticket ticket, const Ending& ending) {
+void FakeExecutor::set_suspended(Ticket ticket, bool suspended) {
+  Job& job = jobs_.at(ticket);
+  Execution& execution = *job.execution;
+  if (std::exchange(execution.suspended, suspended) == suspended || execution.needs.is_replica()) {
+    return;
+  }
+  if (suspended) {
+    execution.pauses.emplace_back(clock_.now(), never);
+  } else {
+    execution.pauses.back().second = clock_.now();
+    end_after(job.due - execution.pauses.back().first, ticket);
+  }
+}
+
+Bytes FakeExecutor::resident(Ticket ticket) const {
+  return stage_.scripts.at(jobs_.at(ticket).dispatch.attempt.task.job).uses;
+}
+
+void FakeExecutor::end_after(Duration span, Ticket ticket) {
   Execution* const execution = jobs_.at(ticket).execution;
-  clock_.at(clock_.now() + span, [this, ticket, ending, execution] {
-    if (execution->ended < never) {
+  const Time due = jobs_.at(ticket).due = clock_.now() + span;
+  clock_.at(due, [this, ticket, due, execution] {
+    if (execution->ended < never || jobs_.at(ticket).due != due ||
+        (execution->suspended && !execution->needs.is_replica())) {
       return;
     }
     execution->ended = clock_.now();
     Job& job = jobs_.at(ticket);
     job.execution = nullptr;
-    resource_->on_exit(ticket, ending, {.wall = execution->ended - execution->started},
-                       Bytes{job.bytes.size()});
+    resource_->on_exit(
+        ticket, job.ending,
+        {.wall = execution->ended - execution->started, .peak_memory = resident(ticket)},
+        Bytes{job.bytes.size()});
   });
 }
 

@@ -1,5 +1,5 @@
 // Runs scripted jobs. Each copies its input to its output, and takes the time that its script
-// says whatever its share of the cores.
+// says whatever its share of the cores, but not while it is paused.
 #pragma once
 
 #include <deque>
@@ -19,6 +19,8 @@ struct Script {
   std::vector<Ending> endings{exit_code(0)};
   /// The cores that it wants, if it is a replica.
   double demand = 0;
+  /// The memory that it uses, whatever it declares.
+  Bytes uses;
 };
 
 /// One start of a task on a resource.
@@ -33,6 +35,10 @@ struct Execution {
   bool stopped = false;
   bool suspended = false;
   std::size_t lane = 0;
+  /// From when to when.
+  std::vector<std::pair<Time, Time>> pauses;
+
+  bool runs_at(Time time) const;
 };
 
 /// What the executors of one grid share.
@@ -62,9 +68,8 @@ class FakeExecutor final : public Executor {
     lanes_.assign(lanes.begin(), lanes.end());
   }
   std::optional<Reading> measure(Ticket ticket) override;
-  void set_suspended(Ticket ticket, bool suspended) override {
-    jobs_.at(ticket).execution->suspended = suspended;
-  }
+  void set_suspended(Ticket ticket, bool suspended) override;
+  Bytes resident(Ticket ticket) const override;
 
   Payload read(Ticket ticket, Bytes offset, Bytes size) override;
   void append(Ticket ticket, const Payload& payload) override;
@@ -76,9 +81,11 @@ class FakeExecutor final : public Executor {
     std::string bytes;
     /// While it runs.
     Execution* execution = nullptr;
+    Ending ending;
+    Time due;
   };
 
-  void end_after(Duration span, Ticket ticket, const Ending& ending);
+  void end_after(Duration span, Ticket ticket);
 
   std::string name_;
   Clock& clock_;

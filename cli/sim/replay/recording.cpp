@@ -1,6 +1,6 @@
 #include "cli/sim/replay/recording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -15,9 +15,29 @@
 namespace gridq::cli {
 namespace {
 
-/// A job that came after others arrives when they have ended.
+/// A job that came after others which are not replayed arrives when they had ended.
 double released_at(const HistoryRecord& record) {
   return record.submitted + record.blocked.value();
+}
+
+/// A job that comes after others in the replay too need not be held back by hand.
+void keep_known_dependencies(std::vector<HistoryRecord>& records) {
+  std::map<JobId, double> releases;
+  std::ranges::stable_sort(records, {}, &HistoryRecord::task);
+  for (HistoryRecord& record : records) {
+    const auto arrives_before = [&](JobId other) {
+      const auto release = releases.find(other);
+      return other < record.task.job && release != releases.end() &&
+             release->second <= record.submitted;
+    };
+    if (!record.after.empty() && std::ranges::all_of(record.after, arrives_before)) {
+      record.blocked = {};
+    } else {
+      record.after.clear();
+    }
+    double& latest = releases[record.task.job];
+    latest = std::max(latest, released_at(record));
+  }
 }
 
 /// Each task's record has a reading of the clock of its own, which would shuffle an array.
@@ -30,9 +50,18 @@ void put_in_order_of_release(std::vector<HistoryRecord>& records) {
       record.submitted = first;
     }
   }
+  keep_known_dependencies(records);
   std::ranges::stable_sort(records, {}, [](const HistoryRecord& record) {
     return std::pair{released_at(record), record.task};
   });
+}
+
+/// Imported histories may use one id for several jobs.
+std::string array_of(const HistoryRecord& record, std::map<JobId, double>& arrays) {
+  const bool is_task =
+      record.task.job != JobId{} && record.task.task > 0 &&
+      arrays.try_emplace(record.task.job, record.submitted).first->second == record.submitted;
+  return is_task ? ids_text({record.task.job}) : "";
 }
 
 /// The class and the deadline, which is left to the class where it came from there.
@@ -61,6 +90,11 @@ Recording::Recording(std::vector<HistoryRecord> records, const std::vector<Agent
     resource.capacity.cores = std::max(record.node_cores, record.needs.cpus);
     resource.capacity.memory = std::max(record.node_memory, record.needs.memory);
     resource.capacity.gpus = std::max(resource.capacity.gpus, record.needs.gpus);
+    for (const std::string& tag : record.tags) {
+      if (!tag.starts_with('@') && std::ranges::count(resource.capacity.tags, tag) == 0) {
+        resource.capacity.tags.push_back(tag);
+      }
+    }
     ++resource.jobs;
     round_trip_ =
         std::clamp(record.response - record.blocked - record.usage.wall, Duration{}, round_trip_);
@@ -72,15 +106,23 @@ Recording::Recording(std::vector<HistoryRecord> records, const std::vector<Agent
 }
 
 std::string Recording::job_list(const Classes& classes, bool sent_only) const {
-  std::string text = "arrival,id,name,class,deadline,work,cpus,memory,gpus,input,output\n";
+  std::string text =
+      "arrival,id,name,class,deadline,work,cpus,memory,gpus,input,output,"
+      "user,array,after,require,time_limit,no_pause\n";
+  std::map<JobId, double> arrays;
   for (const HistoryRecord& record : records_) {
     const Work work = *resources_.at(record.resource).speed * prediction::service_in(record.usage);
     text += fmt::format(
-        "{:.6f},{},{},{},{:.6f}MI,{},{}B,{},{},{}\n",
+        "{:.6f},{},{},{},{:.6f}MI,{},{}B,{},{},{},",
         released_at(record) - released_at(records_.front()), history_id(record),
         csv_cell(valid_utf8(record.name)), terms_cells(record, classes), work.value() / 1e6,
         record.needs.cpus, record.needs.memory.value(), record.needs.gpus,
         (sent_only ? record.sent_size : record.data_size).value(), record.output_size.value());
+    text += fmt::format(
+        "{},{},{},{},{},{:d}\n", csv_cell(valid_utf8(record.user)), array_of(record, arrays),
+        ids_text(record.after), csv_cell(valid_utf8(fmt::to_string(fmt::join(record.tags, " ")))),
+        record.time_limit < forever ? fmt::format("{:.6f}", record.time_limit.value()) : "",
+        record.no_pause);
   }
   return text;
 }

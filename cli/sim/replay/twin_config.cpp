@@ -143,6 +143,13 @@ class TwinBuilder {
     if (resource.capacity.memory > Bytes{}) {
       table.insert("memory", fmt::format("{}B", resource.capacity.memory.value()));
     }
+    toml::array& tags = *table.insert("tags", toml::array{}).first->second.as_array();
+    for (const std::string& tag : resource.capacity.tags) {
+      if (std::ranges::none_of(
+              tags, [&](const toml::node& has) { return has.value<std::string>() == tag; })) {
+        tags.push_back(valid_utf8(tag));
+      }
+    }
     resources_.insert(name, std::move(table));
   }
 

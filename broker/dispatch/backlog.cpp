@@ -1,0 +1,177 @@
+#include "broker/dispatch/backlog.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace gridq {
+namespace {
+
+double slots_at(const Capacity& capacity, const Needs& needs) {
+  std::uint64_t slots = capacity.cores / std::max(needs.cpus, 1U);
+  if (needs.gpus > 0) {
+    slots = std::min<std::uint64_t>(slots, capacity.gpus / needs.gpus);
+  }
+  if (needs.memory > Bytes{}) {
+    slots = std::min(slots, capacity.memory.value() / needs.memory.value());
+  }
+  return static_cast<double>(slots);
+}
+
+}  // namespace
+
+void Backlog::update_candidates(Queue& queue) const {
+  if (std::exchange(queue.roster_version, roster_.version()) == roster_.version()) {
+    return;
+  }
+  const auto& [job_class, requirements, no_pause, avoid] = *queue.shape;
+  queue.candidates = roster_.candidates(requirements, job_class, avoid);
+  double slots = 0;
+  for (const Site* site : queue.candidates) {
+    slots += slots_at(site->capacity, requirements.needs);
+  }
+  queue.slots = slots > 0 ? slots : queue.slots;
+}
+
+Backlog::Queue& Backlog::queue_for(const Job& job, const std::vector<AgentId>& avoid) {
+  const ClassId job_class = by_class_ || roster_.has_class_slots() ? job.view.job_class : ClassId{};
+  auto& [shape, queue] =
+      *queues_.try_emplace({job_class, roster_.rounded(job.requirements), job.view.no_pause, avoid})
+           .first;
+  queue.shape = &shape;
+  update_candidates(queue);
+  return queue;
+}
+
+void Backlog::add(Lot lot) {
+  if (!lot.tasks.empty()) {
+    const LotId id{lot.job->view.id, --next_serial_};
+    refile(entries_.emplace(id, Entry{id, std::move(lot)}).first->second);
+  }
+}
+
+void Backlog::refile(JobId job) {
+  auto entry = entries_.lower_bound({job, 0});
+  for (; entry != entries_.end() && entry->first.first == job; ++entry) {
+    refile(entry->second);
+  }
+}
+
+void Backlog::refile(Entry& entry) {
+  if (entry.queue != nullptr) {
+    enqueue(entry, *entry.queue);
+  } else if (entry.lot.job->blockers.empty()) {
+    enqueue(entry, queue_for(*entry.lot.job, entry.lot.avoid));
+  }
+}
+
+void Backlog::refile_all() {
+  const bool reshape =
+      std::exchange(distinctions_, roster_.distinctions()) != roster_.distinctions();
+  latest_due_ = Time{} - forever;
+  for (auto& [id, entry] : entries_) {
+    if (reshape) {
+      dequeue(entry);
+    }
+    refile(entry);
+  }
+}
+
+void Backlog::enqueue(Entry& entry, Queue& queue) {
+  const Rank rank = ranking_(*entry.lot.job, queue);
+  const bool is_timely = rank.band == Band::timely;
+  const Time deadline = clock_.now() + rank.key;
+  if (is_timely && rank.due) {
+    latest_due_ = std::max(latest_due_, deadline);
+  }
+  const double key = is_timely ? deadline.seconds() : rank.key.value();
+  // A deadline is worked out from the time left, and must not move by the rounding of that.
+  if (entry.queue == &queue && entry.band == rank.band &&
+      (key == entry.key || std::abs(key - entry.key) < 1e-6)) {
+    return;
+  }
+  dequeue(entry);
+  entry.queue = &queue;
+  entry.band = rank.band;
+  entry.key = key;
+  const auto band = static_cast<std::size_t>(entry.band);
+  queue.bands[band].emplace(Position{key, entry.id}, &entry);
+  queue.tasks[band] += entry.lot.tasks.size();
+  tasks_by_class_[entry.lot.job->view.job_class] += entry.lot.tasks.size();
+}
+
+void Backlog::dequeue(Entry& entry) {
+  if (Queue* const queue = std::exchange(entry.queue, nullptr)) {
+    const auto band = static_cast<std::size_t>(entry.band);
+    queue->bands[band].erase({entry.key, entry.id});
+    queue->tasks[band] -= entry.lot.tasks.size();
+    tasks_by_class_[entry.lot.job->view.job_class] -= entry.lot.tasks.size();
+  }
+}
+
+std::vector<Backlog::Queue*> Backlog::queues() {
+  if (distinctions_ != roster_.distinctions()) {
+    refile_all();
+  }
+  // An empty queue is kept for its candidates, which take a pass over all resources to find.
+  constexpr std::size_t most_kept = 32;
+  std::vector<Queue*> busy;
+  for (auto& [shape, queue] : queues_) {
+    if (!queue.empty()) {
+      update_candidates(queue);
+      busy.push_back(&queue);
+    }
+  }
+  if (queues_.size() > busy.size() + most_kept) {
+    std::erase_if(queues_, [](const auto& keyed) { return keyed.second.empty(); });
+  }
+  return busy;
+}
+
+Backlog::Taken Backlog::take_one(Entry& entry) {
+  Lot& lot = entry.lot;
+  const std::uint32_t task = lot.tasks.take_first();
+  Taken taken{lot.job, {task, task}, lot.tries, lot.avoid};
+  shrink(entries_.find(entry.id), 1);
+  return taken;
+}
+
+std::vector<Backlog::Taken> Backlog::take(JobId job, TaskRange tasks) {
+  std::vector<Taken> taken;
+  auto entry = entries_.lower_bound({job, 0});
+  while (entry != entries_.end() && entry->first.first == job) {
+    Lot& lot = entry->second.lot;
+    const std::uint64_t before = lot.tasks.size();
+    for (const TaskRange range : lot.tasks.take(tasks)) {
+      taken.push_back({lot.job, range, lot.tries, {}});
+    }
+    entry = shrink(entry, before - lot.tasks.size());
+  }
+  return taken;
+}
+
+/// Returns the next entry.
+Backlog::Entries::iterator Backlog::shrink(Entries::iterator entry, std::uint64_t taken) {
+  Entry& shrunk = entry->second;
+  if (shrunk.queue != nullptr) {
+    shrunk.queue->tasks[static_cast<std::size_t>(shrunk.band)] -= taken;
+    tasks_by_class_[shrunk.lot.job->view.job_class] -= taken;
+  }
+  if (!shrunk.lot.tasks.empty()) {
+    return std::next(entry);
+  }
+  dequeue(shrunk);
+  return entries_.erase(entry);
+}
+
+bool Backlog::has_tasks_of(JobId job) const {
+  const auto entry = entries_.lower_bound({job, 0});
+  return entry != entries_.end() && entry->first.first == job;
+}
+
+std::uint64_t Backlog::tasks_of(ClassId job_class) const {
+  const auto found = tasks_by_class_.find(job_class);
+  return found == tasks_by_class_.end() ? 0 : found->second;
+}
+
+}  // namespace gridq

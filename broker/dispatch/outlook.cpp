@@ -1,0 +1,100 @@
+#include "broker/dispatch/outlook.hpp"
+
+#include <algorithm>
+#include <cmath>
+namespace gridq {
+
+Occupancy& GridView::at(const Site& site) const {
+  if (site.index >= occupancies.size()) {
+    occupancies.resize(site.index + 1);
+  }
+  return occupancies[site.index];
+}
+
+Claim GridView::claim_of(const Job& job, const Forecast& forecast, double slots, Time now) const {
+  const double rounds = std::max(std::ceil(static_cast<double>(job.open_tasks) / slots), 1.0);
+  Claim claim = order->claim_of(job.view, forecast, rounds, now);
+  if (job.inherited) {
+    const Claim inherited = aged(*job.inherited, now - Time{});
+    if (Contest{}.place_of(rank_of(inherited, {})) < Contest{}.place_of(rank_of(claim, {}))) {
+      claim = inherited;
+    }
+  }
+  if (job.turn && now <= job.turn->lapses) {
+    claim.turn_time_left = job.turn->due - now;
+    claim.turn_length = job.turn->length;
+  }
+  return claim;
+}
+
+Outlook::Outlook(const GridView& grid, const Job& job, const Queueing& queueing, Time now)
+    : grid_(grid),
+      queueing_(queueing),
+      now_(now),
+      prospect_(grid.estimator.prospect_of(job.view)),
+      claim_(grid.claim_of(job, prospect_, queueing.slots, now)) {
+  const JobView& view = job.view;
+  const bool goes_by_history = view.needs.memory == Bytes{} && grid.rules.binds_late;
+  request_ = {.job = &view,
+              .contender = {.rank = rank_of(claim_, {}),
+                            .cpus = view.needs.cpus,
+                            .job = {AgentId{}, view.id},
+                            .length = prospect_.known ? prospect_.typical : Duration{},
+                            .no_pause = view.no_pause},
+              .memory = goes_by_history ? prospect_.memory : view.needs.memory,
+              .idle_only = grid.rules.first_come,
+              .awaited = job.inherited.has_value()};
+  if (grid.rules.first_come && view.time_limit < forever) {
+    prospect_.most = view.time_limit;
+  }
+}
+
+Estimate Outlook::estimate_at(const Site& site) const {
+  Estimate estimate = grid_.estimator.estimate(prospect_, job(), site);
+  if (grid_.rules.first_come && job().time_limit < forever) {
+    estimate.cpu = job().time_limit;
+  }
+  return estimate;
+}
+
+Needs Outlook::taken_from(const Reservation& reservation) const {
+  if (prospect_.most <= reservation.window) {
+    return {0};
+  }
+  const Capacity& capacity = reservation.site->capacity;
+  const Occupancy::Request& waiter = reservation.request;
+  Contest contest;
+  contest.enter(waiter.contender.rank);
+  contest.enter(rank());
+  const bool gives_cores_back =
+      !waiter.idle_only &&
+      (capacity.pooled ? capacity.pauses && overtakes(waiter.contender, request_.contender, contest)
+                       : waiter.job->job_class != job().job_class);
+  return {gives_cores_back ? 0 : job().needs.cpus, request_.memory, job().needs.gpus};
+}
+
+Room Outlook::room_at(const Site& site) const {
+  Room room = grid_.at(site).room_for(request_, site, now_);
+  for (const Reservation& reservation : grid_.reservations) {
+    if (reservation.site == &site && room.permitted) {
+      const Needs& spare = reservation.spare;
+      room.permitted = taken_from(reservation).fit({spare.cpus, spare.memory, spare.gpus});
+    }
+  }
+  kept_out_ = kept_out_ || (!room.permitted && room.lacking == 0);
+  return room;
+}
+
+Duration Outlook::wait_at(const Site& site) const {
+  Duration wait = grid_.at(site).opening_for(request_, site, never, now_).wait;
+  for (const Reservation& reservation : grid_.reservations) {
+    if (reservation.site == &site) {
+      wait = std::max(wait, reservation.window + reservation.request.contender.length);
+    }
+  }
+  // What keeps it out although all that it needs is free is a crowd of paused tasks.
+  constexpr double long_time = 100;
+  return wait > Duration{} ? wait : prospect_.typical * long_time;
+}
+
+}  // namespace gridq

@@ -1,0 +1,72 @@
+// What the dispatcher knows of the grid, and how one task looks against that.
+#pragma once
+
+#include <deque>
+
+#include "broker/dispatch/estimator.hpp"
+#include "broker/dispatch/job_order.hpp"
+#include "broker/dispatch/occupancy.hpp"
+
+namespace gridq {
+
+/// Room that is kept for a task which has none yet. Later tasks may use it only if they will be
+/// gone in time, or if there is enough for both.
+struct Reservation {
+  const Site* site = nullptr;
+  Occupancy::Request request;
+  Duration window;
+  Needs spare;
+};
+
+struct GridView {
+  DispatchRules rules;
+  std::unique_ptr<JobOrder> order;
+  Estimator estimator;
+  /// By the resource's index.
+  mutable std::deque<Occupancy> occupancies;
+  /// Those of the present pass.
+  std::vector<Reservation> reservations;
+
+  Occupancy& at(const Site& site) const;
+  /// With what the job has inherited, and its turn. Its resources run `slots` such tasks at once.
+  Claim claim_of(const Job& job, const Forecast& forecast, double slots, Time now) const;
+};
+
+/// It holds until the estimator next learns anything.
+class Outlook final : public Applicant {
+ public:
+  struct Queueing {
+    double slots = 1;
+    std::uint64_t tasks = 1;
+    std::uint64_t own_tasks = 1;
+  };
+
+  Outlook(const GridView& grid, const Job& job, const Queueing& queueing, Time now);
+
+  const JobView& job() const override { return *request_.job; }
+  const Rank& rank() const override { return request_.contender.rank; }
+  const Forecast& forecast() const override { return prospect_; }
+  std::uint64_t tasks() const override { return queueing_.tasks; }
+  std::uint64_t own_tasks() const override { return queueing_.own_tasks; }
+  Estimate estimate_at(const Site& site) const override;
+  Room room_at(const Site& site) const override;
+  Duration wait_at(const Site& site) const override;
+
+  const Claim& claim() const { return claim_; }
+  const Occupancy::Request& request() const { return request_; }
+  /// What it would take out of the reservation's spare room: nothing if it will be gone in time.
+  Needs taken_from(const Reservation& reservation) const;
+  /// Whether a resource that was asked about had the cores for it, and was not permitted.
+  bool was_kept_out() const { return kept_out_; }
+
+ private:
+  const GridView& grid_;
+  Queueing queueing_;
+  Time now_;
+  Estimator::Prospect prospect_;
+  Claim claim_;
+  Occupancy::Request request_;
+  mutable bool kept_out_ = false;
+};
+
+}  // namespace gridq

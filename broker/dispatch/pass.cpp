@@ -1,0 +1,208 @@
+#include "broker/dispatch/pass.hpp"
+
+#include <algorithm>
+
+#include "agents/errors.hpp"
+namespace gridq {
+namespace {
+
+/// Of a large grid, a task without room looks at so many resources for its reservation.
+constexpr std::size_t most_compared = 16;
+
+}  // namespace
+
+Time Pass::run() {
+  std::vector<Cursor> cursors;
+  Contest contest;
+  contest.enter({Band::timely, backlog_.latest_due() - now_, true});
+  for (Backlog::Queue* queue : backlog_.queues()) {
+    for (const Band band : {Band::timely, Band::late, Band::untimed}) {
+      if (Cursor cursor{queue, band}; !queue->candidates.empty() && settle_on(cursor, {})) {
+        contest.enter(cursor.rank);
+        cursors.push_back(cursor);
+      }
+    }
+  }
+  const auto place = [&](Cursor& cursor) {
+    // Replicas of services have been promised their room.
+    const bool is_replica = cursor.queue->shape->requirements.needs.is_replica();
+    cursor.place =
+        contest.place_of(is_replica ? Rank{Band::timely, Duration{} - forever} : cursor.rank);
+  };
+  std::ranges::for_each(cursors, place);
+  std::make_heap(cursors.begin(), cursors.end());
+  while (!cursors.empty() && again_ > now_) {
+    std::pop_heap(cursors.begin(), cursors.end());
+    Cursor& cursor = cursors.back();
+    const Backlog::Position position{cursor.entry->key, cursor.entry->id};
+    const Then then = serve(cursor);
+    if (then == Then::stop) {
+      break;
+    }
+    if (then == Then::next_lot && settle_on(cursor, position)) {
+      place(cursor);
+      std::push_heap(cursors.begin(), cursors.end());
+    } else {
+      cursors.pop_back();
+    }
+  }
+  return again_;
+}
+
+Outlook Pass::outlook_of(const Cursor& cursor) const {
+  const Backlog::Queue& queue = *cursor.queue;
+  const Backlog::Lot& lot = cursor.entry->lot;
+  return {grid_,
+          *lot.job,
+          {queue.slots, queue.tasks[static_cast<std::size_t>(cursor.band)], lot.tasks.size()},
+          now_};
+}
+
+/// Moves it to the next lot that is still in its band. Returns whether there is one.
+bool Pass::settle_on(Cursor& cursor, const std::optional<Backlog::Position>& after) {
+  const auto& line = cursor.queue->bands[static_cast<std::size_t>(cursor.band)];
+  for (auto next = after ? line.upper_bound(*after) : line.begin(); next != line.end();) {
+    cursor.entry = (next++)->second;
+    cursor.rank = outlook_of(cursor).rank();
+    if (cursor.rank.band == cursor.band) {
+      return true;
+    }
+    backlog_.refile(*cursor.entry);
+    if (after || cursor.rank.band < cursor.band) {
+      again_ = now_;  // The cursor of its new band may be past it, so the walk starts anew.
+    }
+  }
+  return false;
+}
+
+Pass::Then Pass::serve(Cursor& cursor) {
+  Backlog::Entry& entry = *cursor.entry;
+  Job& job = *entry.lot.job;
+  for (std::uint64_t left = entry.lot.tasks.size(); left > 0; --left) {
+    backlog_.update_candidates(*cursor.queue);
+    if (cursor.queue->candidates.empty()) {
+      return Then::next_queue;
+    }
+    actions_.measure(job, entry.lot.tasks.first());
+    const Outlook task = outlook_of(cursor);
+    Decision decision = decide(task, cursor.queue->candidates);
+    if (const Hold* held = std::get_if<Hold>(&decision)) {
+      return hold(cursor, task, *held);
+    }
+    const bool had_turn = job.turn.has_value();
+    launch(entry, std::get<Choice>(std::move(decision)), task);
+    if (had_turn && left > 1) {
+      backlog_.refile(entry);  // A turn is for one task.
+      again_ = now_;
+      return Then::next_queue;
+    }
+  }
+  return Then::next_lot;
+}
+
+Decision Pass::decide(const Outlook& task, Candidates candidates) {
+  const Needs& needs = task.job().needs;
+  if (needs.is_replica()) {
+    return Choice{.site = candidates.front(), .rationale = {.candidates = 1}};
+  }
+  std::vector<const Site*> permitted;
+  if (!grid_.rules.binds_late && (needs.memory > Bytes{} || needs.gpus > 0)) {
+    std::ranges::copy_if(candidates, std::back_inserter(permitted),
+                         [&](const Site* site) { return task.room_at(*site).permitted; });
+    if (permitted.empty()) {
+      return Hold{.reason = Hold::Reason::no_room};
+    }
+    candidates = permitted;
+  }
+  Decision decision = placement_.place(task, candidates, now_);
+  if (auto* const choice = std::get_if<Choice>(&decision)) {
+    choice->rationale.candidates = static_cast<std::uint32_t>(candidates.size());
+  }
+  return decision;
+}
+
+void Pass::launch(Backlog::Entry& entry, Choice choice, const Outlook& task) {
+  for (Reservation& reservation : grid_.reservations) {
+    if (reservation.site == choice.site) {
+      const Needs taken = task.taken_from(reservation);
+      Needs& spare = reservation.spare;
+      spare = {spare.cpus - std::min(taken.cpus, spare.cpus),
+               spare.memory - std::min(taken.memory, spare.memory),
+               spare.gpus - std::min(taken.gpus, spare.gpus)};
+    }
+  }
+  actions_.launch(backlog_.take_one(entry), std::move(choice), task);
+}
+
+Pass::Then Pass::hold(Cursor& cursor, const Outlook& task, const Hold& hold) {
+  GRIDQ_CHECK(hold.until > now_);
+  again_ = std::min(again_, hold.until);
+  if (hold.reason == Hold::Reason::policy) {
+    return Then::next_queue;
+  }
+  const DispatchRules& rules = grid_.rules;
+  if (hold.reason == Hold::Reason::no_room) {
+    if (rules.reservations == 0) {
+      return Then::stop;
+    }
+    Job& job = *cursor.entry->lot.job;
+    const bool was_kept_out = task.was_kept_out();
+    const Needs& needs = job.view.needs;
+    if (rules.first_come || was_kept_out || needs.cpus > 1 || needs.gpus > 0) {
+      reserve(job, task, cursor.queue->candidates);
+    }
+    if (!rules.first_come) {
+      // Its own rank rises as it waits, and those of the tasks that run fall.
+      const Duration waited = now_ - job.served;
+      const Duration holds =
+          std::min(rank_holds_for(task.claim(), {}), std::max(waited, Duration{1}));
+      again_ = std::min(again_, strictly_after(now_, std::max({holds, waited / 8, turnaround})));
+    }
+    if (!was_kept_out) {
+      return Then::next_queue;
+    }
+  }
+  return ++cursor.passed < rules.depth ? Then::next_lot : Then::next_queue;
+}
+
+/// On the resource that will have room soonest. It stays where it is unless another is much better.
+void Pass::reserve(Job& job, const Outlook& task, Candidates candidates) {
+  std::vector<Reservation>& reservations = grid_.reservations;
+  const auto is_candidate = [&](const Site* site) {
+    return std::ranges::binary_search(candidates, site->index, {}, &Site::index);
+  };
+  if (std::ranges::count_if(reservations, is_candidate, &Reservation::site) >=
+      static_cast<std::ptrdiff_t>(grid_.rules.reservations)) {
+    return;
+  }
+  job.reserved_since = std::min(job.reserved_since, now_);
+  // Tasks that were let in since must not keep the window open for yet more.
+  const Time older_than = grid_.rules.first_come ? never : job.reserved_since;
+  std::optional<Reservation> best;
+  Duration soonest = forever;
+  const auto consider = [&](const Site* site, double bias) {
+    if (std::ranges::count(reservations, site, &Reservation::site) > 0) {
+      return;
+    }
+    const Occupancy::Opening opening =
+        grid_.at(*site).opening_for(task.request(), *site, older_than, now_);
+    if (!best || opening.wait * bias < soonest) {
+      soonest = opening.wait * bias;
+      best = {site, task.request(), opening.wait_for_older, opening.spare};
+    }
+  };
+  if (job.reserved_at != nullptr && is_candidate(job.reserved_at)) {
+    consider(job.reserved_at, grid_.rules.first_come ? 1 : 0.5);
+  }
+  const std::size_t compared = std::min(candidates.size(), most_compared);
+  const auto first = static_cast<std::size_t>(job.view.id);
+  for (std::size_t i = 0; i < compared; ++i) {
+    consider(candidates[(first + i * candidates.size() / compared) % candidates.size()], 1);
+  }
+  if (best) {
+    job.reserved_at = best->site;
+    reservations.push_back(*best);
+  }
+}
+
+}  // namespace gridq

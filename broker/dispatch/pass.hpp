@@ -1,0 +1,56 @@
+// One walk through the backlog, the most pressing task first, that sends all that should go now.
+#pragma once
+
+#include "broker/dispatch/backlog.hpp"
+#include "broker/dispatch/outlook.hpp"
+
+namespace gridq {
+
+class Pass {
+ public:
+  struct Actions {
+    /// Makes the job's view show the size of this one of its tasks.
+    std::function<void(Job&, std::uint32_t task)> measure;
+    std::function<void(Backlog::Taken, Choice, const Outlook&)> launch;
+  };
+
+  Pass(Backlog& backlog, GridView& grid, Placement& placement, const Actions& actions, Time now)
+      : backlog_(backlog), grid_(grid), placement_(placement), actions_(actions), now_(now) {}
+
+  /// Returns when the next is needed, if nothing happens before.
+  Time run();
+
+ private:
+  /// The next lot to try in one band of one queue.
+  struct Cursor {
+    Backlog::Queue* queue = nullptr;
+    Band band{};
+    Backlog::Entry* entry = nullptr;
+    Rank rank;
+    Contest::Place place;
+    std::size_t passed = 0;
+
+    bool operator<(const Cursor& other) const {
+      return std::tie(other.place, other.entry->id) < std::tie(place, entry->id);
+    }
+  };
+
+  enum class Then : std::uint8_t { next_lot, next_queue, stop };
+
+  Outlook outlook_of(const Cursor& cursor) const;
+  bool settle_on(Cursor& cursor, const std::optional<Backlog::Position>& after);
+  Then serve(Cursor& cursor);
+  Decision decide(const Outlook& task, Candidates candidates);
+  void launch(Backlog::Entry& entry, Choice choice, const Outlook& task);
+  Then hold(Cursor& cursor, const Outlook& task, const Hold& hold);
+  void reserve(Job& job, const Outlook& task, Candidates candidates);
+
+  Backlog& backlog_;
+  GridView& grid_;
+  Placement& placement_;
+  const Actions& actions_;
+  Time now_;
+  Time again_ = never;
+};
+
+}  // namespace gridq
