@@ -13,7 +13,7 @@ constexpr double length_weight = 4;
 /// A task that has outlasted its estimate is taken to need this share of it yet.
 constexpr double overrun_share = 0.1;
 /// One that has run stays timely for this share of its length longer, since it may be nearly done.
-constexpr double grace_share = 0.15;
+constexpr double grace_share = 0.2;
 
 /// By these factors a task must be more pressing than another to overtake it.
 constexpr double timely_lead = 1.1;
@@ -31,8 +31,12 @@ constexpr double other_share_of_memory = 0.5;
 
 bool has_turn(const Claim& claim, Duration attained) { return attained < claim.turn_length; }
 
-Duration grace_of(const Claim& claim, Duration attained) {
-  return std::min(attained, claim.size) * grace_share;
+/// A learner leaves the plain tactic when many deadlines are missed. Late tasks then get no
+/// favours.
+bool is_strict(const Tactic& tactic) { return tactic.quickest_first || tactic.margin > 1; }
+
+Duration grace_of(const Claim& claim, Duration attained, const Tactic& tactic) {
+  return is_strict(tactic) ? Duration{} : std::min(attained, claim.size) * grace_share;
 }
 
 /// From a quarter of its allowance to twice that allowance: lowest for a task that has only just
@@ -66,12 +70,13 @@ Rank rank_of(const Claim& claim, Duration attained, const Tactic& tactic) {
   }
   const Duration needed =
       std::max(claim.least_run_time - attained, claim.least_run_time * overrun_share);
-  if (claim.time_left + grace_of(claim, attained) <= needed * tactic.margin) {
+  if (claim.time_left + grace_of(claim, attained, tactic) <= needed * tactic.margin) {
     return {Band::late, late_key(claim, attained), true};
   }
   // Its patience runs only while it does not, and was reckoned on a size that may prove wrong.
-  return {Band::timely, claim.time_left + needed * (tactic.quickest_first ? length_weight : 0),
-          claim.patience + attained <= Duration{} || attained > claim.size * 2};
+  return {
+      Band::timely, claim.time_left + needed * (tactic.quickest_first ? length_weight : 0),
+      claim.patience + attained <= Duration{} || attained > claim.size * 2 || is_strict(tactic)};
 }
 
 Duration rank_holds_for(const Claim& claim, Duration attained) {
@@ -88,7 +93,7 @@ Duration timely_for(const Claim& claim, Duration attained, const Tactic& tactic)
   if (has_turn(claim, attained)) {
     return claim.turn_length - attained;
   }
-  return claim.time_left + grace_of(claim, attained) -
+  return claim.time_left + grace_of(claim, attained, tactic) -
          claim.least_run_time * (overrun_share * tactic.margin);
 }
 

@@ -130,7 +130,8 @@ Room Occupancy::room_for(const Request& request, const Site& site, Time now) con
     gpus += task.job->needs.gpus;
     giving_way += relation == Relation::gives_way ? task.threads() : 0;
     ahead += relation == Relation::ahead ? task.threads() : 0;
-    if (relation == Relation::ahead && task.known && task.state != State::queued) {
+    const bool has_cores = task.state == State::starting || task.state == State::running;
+    if (relation == Relation::ahead && task.known && has_cores) {
       const Duration length =
           std::max(task.estimate.pace(capacity.cores) * capacity.cores, task.ran_until(now));
       endings_per_second += task.threads() / length.value();

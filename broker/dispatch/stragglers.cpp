@@ -8,12 +8,14 @@ namespace {
 
 /// When room is made, so many tasks are offered it in vain before their next look is due.
 constexpr std::size_t most_vain_looks = 2;
+/// On a busy link, few inputs are delayed by more than this many times the mean.
+constexpr double unevenness = 4;
 
 }  // namespace
 
 /// Asking while the input travels would only add to the load of a busy link.
 Duration Stragglers::on_the_way(const Assignment& task) const {
-  return task.estimate.input * std::max(2 * congestion_.mean() - 1, 1.0);
+  return task.estimate.input * std::max(unevenness * (congestion_.mean() - 1) + 1, 1.0);
 }
 
 void Stragglers::watch(const Assignment& task, Time now) {

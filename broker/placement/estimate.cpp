@@ -13,7 +13,7 @@ constexpr double prior_slope = 0.3;
 constexpr double negligible = 0.01;
 constexpr double most_ahead_per_core = 32;
 /// A task goes ahead only if it saves a core at least this share of a run time.
-constexpr double least_gain = 0.15;
+constexpr double least_gain = 0.12;
 /// Joining a queue also delays those that come later.
 constexpr double queueing_harm = 1.25;
 /// The share of its run time that a task is charged for pausing others.

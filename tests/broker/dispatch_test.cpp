@@ -220,7 +220,7 @@ TEST_F(Dispatching, AJobThatWaitsForAnotherLendsItItsCoresBeforeItsOwnArray) {
 
 TEST_F(Dispatching, LentCoresAreTakenBackFromWhoeverHasThemByThen) {
   star({"a"});
-  const JobId outer = submit({.deadline = 600_s}, {.takes = 100_s});
+  const JobId outer = submit({.deadline = 110_s}, {.takes = 100_s});
   run_for(1_s);
   const JobId inner = submit();
   const JobId other = submit({}, {.takes = 100_s});

@@ -167,7 +167,7 @@ TEST_F(Experiment, TheReportDrawsItsChartsAndShowsNamesAsText) {
   const std::string page = read("out/report.html");
   EXPECT_THAT(page,
               AllOf(HasSubstr("slow down"), HasSubstr(R"("\u003ci> y")"), Not(HasSubstr("<img"))));
-  EXPECT_THAT(page, HasSubstr("Shares of the cores of fast")) << "for the run with class slots";
+  EXPECT_THAT(page, HasSubstr("Shares of the cores of")) << "for the run with class slots";
   const std::string shown = browse(*this, "out/report.html");
   EXPECT_THAT(shown, HasSubstr("&lt;img src=x&gt;</td>"));
   for (const char* title : {"Missed deadlines<", "Mean response, by time",

@@ -62,10 +62,12 @@ class Desk final : Clock, Dispatcher::Port {
     dispatcher_.on_reward(*attempt, exit_code == 0 && now_ <= attempt->job->deadline);
     roster_.count_attempt(site(index), *attempt->job, false, now_);
     dispatcher_.on_ended(*attempt, &result);
-    const auto next = std::ranges::find_if(out_, [&](const Assignment& other) {
-      return &other != &*attempt && other.site == attempt->site &&
-             other.state == Assignment::State::queued;
-    });
+    const bool has_queue = site(index).outstanding >= site(index).capacity.cores;
+    const auto next = std::find_if(has_queue ? out_.begin() : out_.end(), out_.end(),
+                                   [&](const Assignment& other) {
+                                     return &other != &*attempt && other.site == attempt->site &&
+                                            other.state == Assignment::State::queued;
+                                   });
     if (next != out_.end()) {
       dispatcher_.on_started(*next);
     }

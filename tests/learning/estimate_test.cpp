@@ -29,6 +29,7 @@ TEST_P(AnyDeadline, SendsTinyTasksAheadToASingleResource) {
   desk.submit(5000, deadline());
   desk.advance(millisecond);
   desk.finish(0, millisecond);
+  desk.finish(0, millisecond);
   EXPECT_GE(desk.site(0).outstanding, 2U * 16);
   EXPECT_LE(desk.site(0).outstanding, 2U * 33);
 }
