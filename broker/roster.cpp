@@ -86,9 +86,9 @@ std::vector<const Site*> Roster::candidates(const Requirements& requirements, Cl
 Requirements Roster::rounded(Requirements requirements) const {
   if (Bytes& memory = requirements.needs.memory; memory > Bytes{}) {
     const auto enough = memories_.lower_bound(memory);
-    memory = enough == memories_.end()
-                 ? Bytes{std::numeric_limits<std::uint64_t>::max()}
-                 : std::min(*enough, Bytes{std::bit_floor(memory.value() - 1) * 2 + 1});
+    constexpr std::uint64_t highest_power = 1ULL << 63U;
+    const Bytes power{memory.value() > highest_power ? ~0ULL : std::bit_ceil(memory.value())};
+    memory = enough == memories_.end() ? Bytes{~0ULL} : std::min(*enough, power);
   }
   if (!requirements.folder.empty()) {
     std::string_view longest = "?";  // No resource shares a path that is not absolute.

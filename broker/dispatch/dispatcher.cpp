@@ -134,7 +134,9 @@ void Dispatcher::follow(Assignment& task, const Outlook& outlook) {
   const Forecast& forecast = outlook.forecast();
   task.known = forecast.known;
   task.estimate = outlook.estimate_at(*task.site);
-  task.memory = std::min(outlook.request().memory, task.site->capacity.memory);
+  // After a restart, what the resource has is not known yet.
+  task.memory = std::max(task.job->needs.memory,
+                         std::min(outlook.request().memory, task.site->capacity.memory));
   task.usual_memory = forecast.memory;
   task.claim.time_left -= task.estimate.output;
   if (forecast.typical > Duration{}) {
@@ -264,7 +266,7 @@ void Dispatcher::end_loan(Assignment& task) {
 
 /// A job that does not take it is watched again when it is next ranked or paused.
 bool Dispatcher::give_turn(Job& job, const JobTurn& turn) {
-  if (job.running_tasks > 0 || job.inherited) {
+  if (job.running_tasks > 0 || (job.inherited && job.inherited->time_left < forever)) {
     return false;
   }
   const auto stalled = stalled_.lower_bound({job.view.id, Ticket{}});

@@ -188,7 +188,7 @@ std::array<Estimator::Habit*, 2> Estimator::learn(const Sample& sample) {
   terms_ += (is_first_there ? 1 : 0) + (sample.array || closest.scatter.known() ? 0 : 1);
   const std::array habits{&closest, &program.habit};
 
-  // The closer of the two habits says what the resource has to do with it.
+  // The closer habit says what the resource has to do with it, unless that one is new.
   bool is_closest = true;
   for (Habit* habit : habits) {
     const double error = seen - habit->level.mean - resource.mean - pairing.mean;
@@ -198,18 +198,17 @@ std::array<Estimator::Habit*, 2> Estimator::learn(const Sample& sample) {
       habit->level = {error, scatter};
       habit->places.add(resource.mean + pairing.mean);
       continue;
-    } else {
-      const double scatter = std::max(habit->scatter.mean(), least_scatter);
-      const double unsure = is_closest ? resource.variance + pairing.variance : 0;
-      const double total = habit->level.variance + unsure + scatter;
-      habit->scatter.add(error * error * scatter / total);
-      // An outlier must not pass for a change of speed.
-      const double robust = std::max(total, error * error / largest_surprise);
-      habit->level.correct(error, total, level_drift * scatter);
-      if (is_closest) {
-        resource.correct(error, robust, resource_drift * std::min(1.0, telling_scatter / scatter));
-        pairing.correct(error, robust, pairing_drift);
-      }
+    }
+    const double scatter = std::max(habit->scatter.mean(), least_scatter);
+    const double unsure = is_closest ? resource.variance + pairing.variance : 0;
+    const double total = habit->level.variance + unsure + scatter;
+    habit->scatter.add(error * error * scatter / total);
+    // An outlier must not pass for a change of speed.
+    const double robust = std::max(total, error * error / largest_surprise);
+    habit->level.correct(error, total, level_drift * scatter);
+    if (is_closest) {
+      resource.correct(error, robust, resource_drift * std::min(1.0, telling_scatter / scatter));
+      pairing.correct(error, robust, pairing_drift);
     }
     habit->places.add(resource.mean + pairing.mean);
     is_closest = false;

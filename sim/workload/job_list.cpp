@@ -207,7 +207,8 @@ class JobListReader {
     Words words;
     for (const std::string_view word : split(list, ' ')) {
       if (!word.empty()) {
-        words.emplace_back(word);
+        // A spreadsheet would take @NAME for a formula, so it may be guarded.
+        words.emplace_back(word.substr(word.starts_with("'@") ? 1 : 0));
       }
     }
     return words;

@@ -233,6 +233,18 @@ TEST_F(Dispatching, LentCoresAreTakenBackFromWhoeverHasThemByThen) {
   EXPECT_TRUE(is_paused(other));
 }
 
+TEST_F(Dispatching, ABrokerThatRestartsStillCountsTheMemoryOfItsTasks) {
+  star({"a"}, {.cores = 2, .memory = Bytes{100}});
+  const JobTerms large{.requirements = {{.memory = Bytes{60}}}};
+  submit(large, {.takes = 100_s});
+  run_for(1_s);
+  crash("broker");
+  restart("broker");
+  submit(large);
+  run_for(1_s);
+  EXPECT_EQ(executor("a").held(), 1);
+}
+
 TEST_F(Dispatching, ABrokerThatRestartsLearnsWhoIsPaused) {
   star({"a"});
   const JobId bulk = submit({}, {.takes = 100_s});

@@ -91,7 +91,7 @@ TEST_F(SimulatedJobs, AReplayKeepsArraysDependenciesAndUsers) {
   box.write(
       "history.csv",
       "name,run_time,resource,node_cores,id,submitted,blocked,response,user,after,tags\n"
-      "a,10,n,1,1.1,0,0,10,ann,,gpu\na,20,n,1,1.2,0,0,30,ann,,gpu\nb,5,n,1,2,1,29,34,bo,1,\n");
+      "a,10,n,1,1.1,0,0,10,ann,,gpu\na,20,n,1,1.2,0,0,30,ann,,gpu\nb,5,n,1,2,1,29,34,bo,1,@n\n");
   box.run(
       "gridq sim --replay-from history.csv --set resource.n.cores=4 --json --out out >run.json");
   EXPECT_THAT(endings(), ::testing::MatchesRegex("1.1=10 1.2=20 2=2[56]\n"));

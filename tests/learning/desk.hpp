@@ -39,7 +39,7 @@ class Desk final : Clock, Dispatcher::Port {
     now_ = end;
   }
 
-  void submit(std::uint32_t tasks, Time deadline = never, Requirements requirements = {},
+  void submit(std::uint32_t tasks, Time deadline = never, const Requirements& requirements = {},
               std::string name = {}) {
     Job& job = jobs_.emplace_back(Job{.view = {.id = JobId{jobs_.size() + 1},
                                                .name = std::move(name),
@@ -47,7 +47,7 @@ class Desk final : Clock, Dispatcher::Port {
                                                .submitted = std::min(now_, deadline),
                                                .deadline = deadline,
                                                .is_array = tasks > 1},
-                                      .requirements = std::move(requirements),
+                                      .requirements = requirements,
                                       .open_tasks = tasks,
                                       .served = now_});
     dispatcher_.add({.job = &job, .tasks = TaskSet{std::vector{TaskRange{1, tasks}}}});
