@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(gridq VERSION 0.1.0 LANGUAGES C CXX)  # Cap'n Proto's package probes with the C compiler.
 
 option(GRIDQ_TESTS "Build the tests and benchmarks" ON)
+option(GRIDQ_UNITY_BY_FOLDER "Smaller unity files: a slower first build, and quicker later ones" OFF)
 option(GRIDQ_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(GRIDQ_FUZZ "Build for libFuzzer, which takes Clang" OFF)
 
@@ -10,16 +11,21 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Embed.cmake)
 
+# Each uses only those above it.
 add_subdirectory(messages)
+add_subdirectory(base)
 add_subdirectory(agents)
+add_subdirectory(router)
+add_subdirectory(history)
 add_subdirectory(planner)
 add_subdirectory(broker)
-add_subdirectory(router)
 add_subdirectory(resource)
+add_subdirectory(services)
 add_subdirectory(plugins)
-add_subdirectory(sim)
 add_subdirectory(live)
-add_subdirectory(report)
+add_subdirectory(client)
+add_subdirectory(web)
+add_subdirectory(sim)
 add_subdirectory(cli)
 add_subdirectory(packaging)
 

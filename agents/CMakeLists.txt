@@ -1,35 +1,3 @@
 gridq_layer(agents
-  SOURCES
-    config/address.cpp
-    config/grid_config.cpp
-    config/read_agents.cpp
-    config/read_events.cpp
-    config/read_hosts.cpp
-    config/read_links.cpp
-    config/read_policy.cpp
-    config/read_workloads.cpp
-    config/section.cpp
-    config/settings.cpp
-    errors.cpp
-    learning/learned.cpp
-    learning/learner.cpp
-    learning/q_lambda.cpp
-    learning/smart.cpp
-    link/class_queue.cpp
-    link/outlet.cpp
-    link/rcsp.cpp
-    link/wfq.cpp
-    net/node.cpp
-    net/topology.cpp
-    net/transfers.cpp
-    random.cpp
-    rank.cpp
-    sharing/fixed.cpp
-    sharing/levels.cpp
-    sharing/table.cpp
-    sharing/urgent.cpp
-    text/strings.cpp
-    text/table_reader.cpp
-    units.cpp
-  USES gridq::messages fmt::fmt
-  PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ZLIB::ZLIB)
+  USES gridq::base
+  PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gridq {
 

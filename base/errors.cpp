@@ -1,4 +1,4 @@
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
 #include <fmt/core.h>
 

@@ -1,17 +1,19 @@
-#include "cli/common/files.hpp"
+#include "base/files.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <array>
 #include <cstring>
 #include <fstream>
+#include <memory>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
-#include "agents/units.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
+#include "base/units.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 namespace {
 
 namespace fs = std::filesystem;
@@ -30,21 +32,34 @@ bool write_in_place(const fs::path& path, std::string_view bytes) {
 }  // namespace
 
 std::string read_file(const fs::path& path, Bytes limit) {
-  std::ifstream file{path == "-" ? "/dev/stdin" : path, std::ios::binary};
+  // zlib passes a plain file through as it is.
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> file{
+      ::gzopen(path == "-" ? "/dev/stdin" : path.c_str(), "rbe"), ::gzclose};
+  if (!file) {
+    throw file_error(path, "read");
+  }
   std::string bytes;
   std::array<char, 65536> block{};
-  while (file.read(block.data(), block.size()) || file.gcount() > 0) {
-    bytes.append(block.data(), static_cast<std::size_t>(file.gcount()));
+  for (int size = 0; (size = ::gzread(file.get(), block.data(), block.size())) > 0;) {
+    bytes.append(block.data(), static_cast<std::size_t>(size));
     if (bytes.size() > limit.value()) {
       throw InputError(Origin{path.string()},
                        fmt::format("it is larger than the limit of {}", to_text(limit)));
     }
   }
-  if (!file.eof()) {
+  int status = Z_OK;
+  ::gzerror(file.get(), &status);
+  if (status == Z_ERRNO) {
     throw file_error(path, "read");
+  }
+  if (status != Z_OK) {
+    throw InputError(Origin{path.string()},
+                     "the gzip data is damaged or cut short; fetch the file again");
   }
   return bytes;
 }
+
+std::string read_text(const fs::path& path, Bytes limit) { return as_utf8(read_file(path, limit)); }
 
 void write_file(const fs::path& path, std::string_view bytes) {
   std::error_code ignored;
@@ -80,4 +95,4 @@ void make_folder(const fs::path& path) {
   }
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq

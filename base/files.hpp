@@ -7,11 +7,13 @@
 
 #include "messages/quantity.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 
-/// The bytes of a file, or of standard input for "-". Throws an InputError that names the file if
-/// it cannot be read or is larger than `limit`.
+/// The bytes of a plain or a gzip file, or of standard input for "-". Throws an InputError that
+/// names the file if it cannot be read or holds more than `limit`.
 std::string read_file(const std::filesystem::path& path, Bytes limit);
+/// The same, as UTF-8.
+std::string read_text(const std::filesystem::path& path, Bytes limit);
 
 /// Replaces a file in one step, so that a failure leaves the old one whole.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
@@ -23,4 +25,4 @@ void refuse_overwriting(const std::string& flag, const std::filesystem::path& ou
 /// With its parents, unless it is there.
 void make_folder(const std::filesystem::path& path);
 
-}  // namespace gridq::cli
+}  // namespace gridq

@@ -1,11 +1,11 @@
-#include "cli/common/progress_bar.hpp"
+#include "base/progress_bar.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 
-namespace gridq::cli {
+namespace gridq {
 
 ProgressBar::ProgressBar() : on_terminal_(::isatty(STDERR_FILENO) != 0) {}
 
@@ -26,4 +26,4 @@ void ProgressBar::erase() {
   }
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-namespace gridq::cli {
+namespace gridq {
 
 class ProgressBar {
  public:
@@ -20,4 +20,4 @@ class ProgressBar {
   bool shown_ = false;
 };
 
-}  // namespace gridq::cli
+}  // namespace gridq

@@ -1,6 +1,7 @@
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 #include <fmt/format.h>
+#include <boost/nowide/utf/convert.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -9,30 +10,19 @@
 namespace gridq {
 namespace {
 
+namespace utf = boost::nowide::utf;
+
 unsigned byte_at(std::string_view text, std::size_t index) {
   return static_cast<unsigned char>(text[index]);
 }
 
 /// The length of the well-formed character that `text` starts with, or 0.
 std::size_t character_length(std::string_view text) {
-  const unsigned lead = byte_at(text, 0);
-  if (lead < 0x80) {
-    return 1;
-  }
-  const std::size_t length = lead < 0xE0 ? 2 : (lead < 0xF0 ? 3 : 4);
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) {
-    return 0;
-  }
-  unsigned code = lead & (0xFFU >> (length + 1));
-  for (std::size_t i = 1; i < length; ++i) {
-    if ((byte_at(text, i) & 0xC0U) != 0x80) {
-      return 0;
-    }
-    code = code << 6U | (byte_at(text, i) & 0x3FU);
-  }
-  const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-  const bool surrogate = code >= 0xD800 && code < 0xE000;
-  return overlong || surrogate || code > 0x10FFFF ? 0 : length;
+  const char* end = text.data();
+  const utf::code_point code = utf::utf_traits<char>::decode(end, text.data() + text.size());
+  return code == utf::illegal || code == utf::incomplete
+             ? 0
+             : static_cast<std::size_t>(end - text.data());
 }
 
 bool starts_with_control(std::string_view text) {
@@ -55,32 +45,13 @@ std::string escape(std::string_view bytes, bool controls_too) {
   return text;
 }
 
-void append_utf8(std::string& text, unsigned code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const unsigned tail = code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3);
-  text += static_cast<char>(0xFF80U >> tail | code >> (6 * tail));
-  for (unsigned i = tail; i-- > 0;) {
-    text += static_cast<char>(0x80U | (code >> (6 * i) & 0x3FU));
-  }
-}
-
 std::string from_utf16(std::string_view bytes, std::size_t high_byte) {
-  const auto unit_at = [&](std::size_t i) {
-    return byte_at(bytes, i + high_byte) << 8U | byte_at(bytes, i + 1 - high_byte);
-  };
-  std::string text;
+  std::u16string units;
   for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
-    unsigned code = unit_at(i);
-    if (code >= 0xD800 && code < 0xDC00 && i + 3 < bytes.size()) {
-      i += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U | (unit_at(i) & 0x3FFU));
-    }
-    append_utf8(text, code);
+    units += static_cast<char16_t>(byte_at(bytes, i + high_byte) << 8U |
+                                   byte_at(bytes, i + 1 - high_byte));
   }
-  return text;
+  return utf::convert_string<char>(units.data(), units.data() + units.size());
 }
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {

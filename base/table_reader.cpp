@@ -1,11 +1,11 @@
-#include "agents/text/table_reader.hpp"
+#include "base/table_reader.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq {
 namespace {

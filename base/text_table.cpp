@@ -1,14 +1,13 @@
-#include "cli/common/table.hpp"
+#include "base/text_table.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
-#include "report/body.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 namespace {
 
 std::size_t characters_in(const std::string& text) {
@@ -18,7 +17,7 @@ std::size_t characters_in(const std::string& text) {
 
 }  // namespace
 
-Table::Table(std::vector<std::string> headings) : widths_(headings.size()) {
+TextTable::TextTable(std::vector<std::string> headings) : widths_(headings.size()) {
   for (std::string& heading : headings) {
     right_aligned_.push_back(heading.starts_with('>'));
     heading.erase(0, right_aligned_.back() ? 1 : 0);
@@ -26,7 +25,7 @@ Table::Table(std::vector<std::string> headings) : widths_(headings.size()) {
   add(std::move(headings));
 }
 
-void Table::add(std::vector<std::string> cells) {
+void TextTable::add(std::vector<std::string> cells) {
   GRIDQ_CHECK(cells.size() == widths_.size());
   for (std::size_t column = 0; column < cells.size(); ++column) {
     cells[column] = printable(cells[column]);
@@ -35,7 +34,7 @@ void Table::add(std::vector<std::string> cells) {
   rows_.push_back(std::move(cells));
 }
 
-std::string Table::text() const {
+std::string TextTable::text() const {
   std::string text;
   for (const auto& row : rows_) {
     std::string line;
@@ -49,12 +48,4 @@ std::string Table::text() const {
   return text;
 }
 
-std::string as_text(const report::Table& table) {
-  Table aligned{table.headings};
-  for (const std::vector<std::string>& row : table.rows) {
-    aligned.add(row);
-  }
-  return aligned.text();
-}
-
-}  // namespace gridq::cli
+}  // namespace gridq

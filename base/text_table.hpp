@@ -4,16 +4,12 @@
 #include <string>
 #include <vector>
 
-namespace gridq::report {
-struct Table;
-}
+namespace gridq {
 
-namespace gridq::cli {
-
-class Table {
+class TextTable {
  public:
   /// A heading that starts with ">" aligns its column to the right.
-  explicit Table(std::vector<std::string> headings);
+  explicit TextTable(std::vector<std::string> headings);
 
   /// Cells may hold any bytes: they are escaped for the terminal.
   void add(std::vector<std::string> cells);
@@ -26,7 +22,4 @@ class Table {
   std::vector<std::vector<std::string>> rows_;
 };
 
-/// A page's table, for the terminal.
-std::string as_text(const report::Table& table);
-
-}  // namespace gridq::cli
+}  // namespace gridq

@@ -1,4 +1,4 @@
-#include "agents/units.hpp"
+#include "base/units.hpp"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
 
 namespace gridq {
 namespace {

@@ -7,7 +7,7 @@ add_executable(bench-hosting hosting.cpp)
 target_link_libraries(bench-hosting PRIVATE gridq::sim)
 
 add_executable(bench-submitters submitters.cpp)
-target_link_libraries(bench-submitters PRIVATE gridq::live)
+target_link_libraries(bench-submitters PRIVATE gridq::client)
 
 add_executable(policies-cost policies_cost.cpp)
 target_link_libraries(policies-cost PRIVATE gridq::broker gridq::test_support)

@@ -3,17 +3,16 @@
 #include <fmt/core.h>
 #include <simgrid/s4u.hpp>
 
+#include "base/files.hpp"
 #include "broker/policies.hpp"
-#include "sim/read_text.hpp"
 #include "sim/runtime/platform.hpp"
+#include "sim/runtime/simgrid_names.hpp"
 #include "sim/runtime/workers.hpp"
 #include "sim/scenario.hpp"
 #include "sim/workload/synthetic.hpp"
 
 namespace gridq::sim {
 namespace {
-
-namespace s4u = simgrid::s4u;
 
 [[noreturn]] void run_bare(const Scenario& scenario) {
   const GridConfig& config = scenario.config;
@@ -24,7 +23,7 @@ namespace s4u = simgrid::s4u;
                          Random{1, "workload 0 " + config.agents.front().name}};
   Workers workers{platform.backstage()};
   std::uint64_t completed = 0;
-  s4u::Actor::create("broker", broker, [&] {
+  add_actor(*broker, "broker", [&] {
     std::size_t turn = 0;
     while (const std::optional<Arrival> job = source.next()) {
       s4u::this_actor::sleep_until(job->time.seconds());
@@ -57,7 +56,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   sim::Inputs inputs;
-  sim::run_bare(inputs.prepare(parse_config(sim::read_text(argv[1], largest_config), argv[1],
+  sim::run_bare(inputs.prepare(parse_config(read_text(argv[1], largest_config), argv[1],
                                             {argv + 2, argv + argc}, Policies{}.names(),
                                             inputs.host_lister())));
 }

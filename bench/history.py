@@ -26,7 +26,7 @@ def read_samples(path: Path, wanted: str) -> Samples:
 
 
 def peer_accuracies(training: Samples, held_out: Samples) -> dict[str, float]:
-    """With the settings of planner/classify/classifiers.cpp. `alpha` is its decay times the batch."""
+    """With the settings of history/classify/classifiers.cpp. `alpha` is its decay times the batch."""
     warnings.simplefilter("ignore", ConvergenceWarning)
     networks = [
         MLPClassifier(

@@ -5,16 +5,15 @@
 
 #include <ctime>
 
-#include "agents/random.hpp"
+#include "base/random.hpp"
 #include "sim/child_runs.hpp"
 #include "sim/runtime/calendar.hpp"
 #include "sim/runtime/platform.hpp"
+#include "sim/runtime/simgrid_names.hpp"
 #include "sim/runtime/workers.hpp"
 
 namespace gridq::sim {
 namespace {
-
-namespace s4u = simgrid::s4u;
 
 double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
@@ -22,15 +21,15 @@ double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC
 class Bench {
  public:
   Bench(std::size_t host_count, const Child& child) : child_(child), calendar_(start_engine()) {
-    s4u::NetZone* const zone = s4u::create_star_zone("grid");
+    s4u::NetZone* const zone = make_root_zone();
     for (std::size_t i = 0; i < host_count; ++i) {
-      hosts_.push_back(zone->create_host(fmt::format("host-{}", i), 1e6)->seal());
+      hosts_.push_back(add_host(*zone, fmt::format("host-{}", i), {1e6})->seal());
     }
     zone->seal();
   }
 
   void in_main_context() {
-    s4u::Activity::on_completion_cb([this](const s4u::Activity& ended) {
+    s4u::Exec::on_completion_cb([this](const s4u::Activity& ended) {
       s4u::Host* const host = dynamic_cast<const s4u::Exec&>(ended).get_host();
       calendar_.at(calendar_.now(), [this, host] {
         count_job();
@@ -45,7 +44,7 @@ class Bench {
 
   void in_an_actor_per_host() {
     for (s4u::Host* const host : hosts_) {
-      s4u::Actor::create("agent", host, [this, host] {
+      add_actor(*host, "agent", [this, host] {
         while (true) {
           start_on(host)->wait();
           count_job();

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # What the live benchmarks share: a temporary folder, the programs, and a clock.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-# shellcheck source=tests/live/helpers.sh
-source "$root/tests/live/helpers.sh"
+# shellcheck source=tests/support/helpers.sh
+source "$root/tests/support/helpers.sh"
 export LC_ALL=C
 PATH=$root/build/bin:$PATH
 work=$(mktemp -d "${TMPDIR:-/var/tmp}/gridq-bench-XXXXXX")
@@ -42,7 +42,7 @@ through_router() {
 again_as_nobody() {
   ((EUID == 0)) || return 0
   local script=bench/${0##*/}
-  (cd "$root" && cp --parents "$script" bench/live.sh tests/live/helpers.sh build/bin/gridq "$work")
+  (cd "$root" && cp --parents "$script" bench/live.sh tests/support/helpers.sh build/bin/gridq "$work")
   chmod -R a+rX "$work"
   setpriv --reuid=nobody --regid=nogroup --clear-groups "$work/$script"
 }

@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "tests/learning/desk.hpp"
+#include "tests/broker/dispatcher_rig.hpp"
 
 namespace {
 
@@ -14,12 +14,12 @@ constexpr Duration run_time{100};
 
 /// In microseconds.
 template <class Refill>
-double cost_of_a_round(testing::Desk& desk, std::uint32_t busy, std::uint32_t rounds,
+double cost_of_a_round(testing::DispatcherRig& rig, std::uint32_t busy, std::uint32_t rounds,
                        Refill refill) {
   const auto start = std::chrono::steady_clock::now();
   for (std::uint32_t i = 0; i < rounds; ++i) {
-    desk.advance(run_time / busy);
-    desk.finish(desk.oldest(), run_time);
+    rig.advance(run_time / busy);
+    rig.finish(rig.oldest(), run_time);
     refill();
   }
   const std::chrono::duration<double, std::micro> took = std::chrono::steady_clock::now() - start;
@@ -29,12 +29,12 @@ double cost_of_a_round(testing::Desk& desk, std::uint32_t busy, std::uint32_t ro
 /// With fewer tasks than cores, every decision has a full sample to weigh.
 double cost_on(std::size_t resources, bool saturated) {
   constexpr std::uint32_t rounds = 100'000;
-  testing::Desk desk{"smart", resources};
+  testing::DispatcherRig rig{"smart", resources};
   const auto busy = static_cast<std::uint32_t>(saturated ? resources : resources / 4);
-  desk.submit(saturated ? busy + rounds : busy);
-  return cost_of_a_round(desk, busy, rounds, [&] {
+  rig.submit(saturated ? busy + rounds : busy);
+  return cost_of_a_round(rig, busy, rounds, [&] {
     if (!saturated) {
-      desk.submit(1);
+      rig.submit(1);
     }
   });
 }
@@ -43,7 +43,7 @@ double cost_on(std::size_t resources, bool saturated) {
 double cost_behind(std::uint32_t waiting, std::string_view own) {
   constexpr std::uint32_t rounds = 40'000;
   constexpr std::uint32_t cores = 4;
-  testing::Desk desk{"smart", 4, cores, Bytes{64'000'000'000}};
+  testing::DispatcherRig rig{"smart", 4, cores, Bytes{64'000'000'000}};
   Random random{1};
   const auto submit = [&] {
     const std::uint64_t number = random.below(1'000'000'000);
@@ -51,13 +51,13 @@ double cost_behind(std::uint32_t waiting, std::string_view own) {
     requirements.needs.memory = Bytes{own == "memory" ? 1'000'000'000 + 7 * number : 0};
     requirements.folder = own == "folder" ? fmt::format("/home/{}", number) : "";
     const Duration allowed{1e6 * (1 + random.uniform())};
-    desk.submit(1, own == "deadline" ? desk.now() + allowed : never, requirements,
-                own == "name" ? std::to_string(number) : "job");
+    rig.submit(1, own == "deadline" ? rig.now() + allowed : never, requirements,
+               own == "name" ? std::to_string(number) : "job");
   };
   for (std::uint32_t i = 0; i < waiting; ++i) {
     submit();
   }
-  return cost_of_a_round(desk, 4 * cores, rounds, submit);
+  return cost_of_a_round(rig, 4 * cores, rounds, submit);
 }
 
 }  // namespace

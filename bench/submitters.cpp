@@ -5,7 +5,7 @@
 #include <atomic>
 #include <thread>
 
-#include "live/client/client.hpp"
+#include "client/client.hpp"
 #include "live/system/machine.hpp"
 
 namespace {
@@ -14,7 +14,7 @@ using namespace gridq;
 
 constexpr int client_count = 32;
 
-bool run_one_job(live::Client& client) {
+bool run_one_job(Client& client) {
   const Order order{.token = live::random_token(),
                     .terms = {.name = "echo"},
                     .command = {.arguments = {"echo", "a line for the log"}}};
@@ -36,7 +36,7 @@ int main(int argc, char** argv) {
     std::vector<std::jthread> clients(client_count);
     for (std::jthread& thread : clients) {
       thread = std::jthread{[&] {
-        live::Client client{access, true};
+        Client client{access, true};
         while (left-- > 0) {
           unsuccessful += run_one_job(client) ? 0 : 1;
         }

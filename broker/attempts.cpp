@@ -1,6 +1,6 @@
 #include "broker/attempts.hpp"
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gridq {
 
@@ -9,13 +9,13 @@ Attempt& Attempts::add(Attempt attempt) {
   const auto [added, is_only] = by_task_.emplace(task, std::move(attempt));
   GRIDQ_CHECK(is_only);
   by_ticket_.emplace(added->second.ticket(), &added->second);
-  by_member_.emplace(added->second.member->index, task);
+  by_resource_.emplace(added->second.resource->index, task);
   return added->second;
 }
 
 void Attempts::remove(const Attempt& attempt) {
   const TaskId task = attempt.id.task;
-  by_member_.erase({attempt.member->index, task});
+  by_resource_.erase({attempt.resource->index, task});
   by_ticket_.erase(attempt.ticket());
   by_task_.erase(task);
 }
@@ -34,10 +34,10 @@ std::vector<Attempt*> Attempts::of(JobId job, TaskRange tasks) {
   return found;
 }
 
-std::vector<Attempt*> Attempts::at(const Member& member) {
+std::vector<Attempt*> Attempts::at(const ResourceState& resource) {
   std::vector<Attempt*> found;
-  const auto end = by_member_.lower_bound({member.index + 1, {}});
-  for (auto next = by_member_.lower_bound({member.index, {}}); next != end; ++next) {
+  const auto end = by_resource_.lower_bound({resource.index + 1, {}});
+  for (auto next = by_resource_.lower_bound({resource.index, {}}); next != end; ++next) {
     found.push_back(&by_task_.at(next->second));
   }
   return found;

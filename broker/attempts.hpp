@@ -13,7 +13,7 @@ namespace gridq {
 struct Attempt {
   AttemptId id;
   Job* job = nullptr;
-  Member* member = nullptr;
+  ResourceState* resource = nullptr;
   Assignment placed;
   Tries tries;
   std::vector<AgentId> avoid;
@@ -37,13 +37,13 @@ class Attempts {
 
   Attempt* find(Ticket ticket);
   std::vector<Attempt*> of(JobId job, TaskRange tasks = all_tasks);
-  std::vector<Attempt*> at(const Member& member);
+  std::vector<Attempt*> at(const ResourceState& resource);
   const std::map<TaskId, Attempt>& all() const { return by_task_; }
 
  private:
   std::map<TaskId, Attempt> by_task_;
   std::unordered_map<Ticket, Attempt*> by_ticket_;
-  std::set<std::pair<std::size_t, TaskId>> by_member_;
+  std::set<std::pair<std::size_t, TaskId>> by_resource_;
 };
 
 }  // namespace gridq

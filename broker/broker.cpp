@@ -11,16 +11,16 @@ std::string needs_failed(JobId job) {
 
 }  // namespace
 
-Broker::Broker(Surroundings surroundings, const Parts& parts)
-    : Node(std::move(surroundings), &parts.cargo),
+Broker::Broker(AgentContext context, const Parts& parts)
+    : LinkedAgent(std::move(context), &parts.files),
       journal_(parts.journal),
-      cargo_(parts.cargo),
+      files_(parts.files),
       history_(parts.history),
       roster_(settings().classes.size()),
       leases_(*this, clock(), roster_, parts.probe_busy,
-              [this](const Member& member) { evict(member.name); }),
+              [this](const ResourceState& resource) { evict(resource.name); }),
       routes_(*this, clock(), roster_, leases_, [this] { dispatcher_.on_resources_changed(); }),
-      transfers_(*this, cargo_),
+      transfers_(*this, files_),
       dispatcher_(
           settings().policy,
           parts.placements.make(settings().policy.placement, {settings(), random_for("placement")}),
@@ -31,31 +31,21 @@ void Broker::submit(JobId id, const JobTerms& terms) {
 }
 
 void Broker::resume(ResumedJob resumed) {
-  JobTerms& terms = resumed.terms;
   const Time submitted = now() - resumed.age;
   Job& job = jobs_[resumed.id];
   job = {.view = {.id = resumed.id,
-                  .name = std::move(terms.name),
-                  .job_class =
-                      settings().classes.meant_by({}, terms.job_class, terms.deadline < forever),
-                  .needs = terms.requirements.needs,
-                  .input_size = terms.input_size,
+                  .terms = std::move(resumed.terms),
                   .submitted = submitted,
-                  .deadline = submitted + terms.deadline,
-                  .is_array = resumed.fresh.size() + resumed.tried.size() > 1,
-                  .type = std::move(terms.type),
-                  .data_size = terms.data_size > Bytes{} ? terms.data_size : terms.input_size,
-                  .user = std::move(terms.user),
-                  .time_limit = terms.time_limit,
-                  .no_pause = terms.no_pause},
-         .requirements = std::move(terms.requirements),
-         .expiry = submitted + terms.expire,
-         .retries = terms.retries,
+                  .is_array = resumed.fresh.size() + resumed.tried.size() > 1},
          .open_tasks = resumed.fresh.size() + resumed.tried.size(),
          .all_succeeded = resumed.all_succeeded,
-         .sizes_differ = terms.data_size > Bytes{},
-         .after = terms.after,
          .served = submitted};
+  JobTerms& terms = job.view.terms;
+  terms.job_class = settings().classes.meant_by({}, terms.job_class, terms.deadline < forever);
+  job.view.deadline = submitted + terms.deadline;
+  job.expiry = submitted + terms.expire;
+  job.sizes_differ = terms.data_size > Bytes{};
+  job.view.data_size = job.sizes_differ ? terms.data_size : terms.input_size;
   for (const Time moment : {job.view.deadline, job.expiry}) {
     if (moment < never) {
       calendar_.emplace(moment, resumed.id);
@@ -95,7 +85,7 @@ void Broker::resume_task(Job& job, const TaskRecord& record) {
     return;
   }
   Attempt& attempt = track({.job = &job,
-                            .member = &roster_.named(record.resource),
+                            .resource = &roster_.named(record.resource),
                             .tries = record.tries,
                             .choice = {.rationale = record.rationale},
                             .round = leases_.first_round(),
@@ -106,7 +96,7 @@ void Broker::resume_task(Job& job, const TaskRecord& record) {
   if (attempt.started) {
     dispatcher_.on_started(attempt.placed);
   }
-  leases_.watch(*attempt.member);
+  leases_.watch(*attempt.resource);
 }
 
 const Job* Broker::open_job(JobId id) const {
@@ -162,7 +152,7 @@ void Broker::conclude(Job& job, TaskRecord record) {
   record.under_way = false;
   record.late = now() > job.view.deadline;
   journal_.record(record);
-  if (job.view.needs.is_replica()) {
+  if (job.view.needs().is_replica()) {
     replica_watcher_->on_ended(job.view.id, record.ending);
   }
   job.all_succeeded = job.all_succeeded && record.state == TaskState::completed;

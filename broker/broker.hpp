@@ -5,7 +5,6 @@
 
 #include <set>
 
-#include "agents/net/transfers.hpp"
 #include "broker/attempts.hpp"
 #include "broker/dispatch/dispatcher.hpp"
 #include "broker/leases.hpp"
@@ -13,6 +12,7 @@
 #include "broker/ports.hpp"
 #include "broker/quarantine.hpp"
 #include "broker/routes.hpp"
+#include "router/transfers.hpp"
 
 namespace gridq {
 
@@ -27,19 +27,19 @@ struct ResumedJob {
   bool all_succeeded = true;
 };
 
-class Broker final : public Node, Dispatcher::Port {
+class Broker final : public LinkedAgent, Dispatcher::Port {
  public:
   struct Parts {
     const PlacementTable& placements;
     Journal& journal;
-    Cargo& cargo;
+    AttemptFiles& files;
     /// See Leases.
     bool probe_busy = true;
     /// May be null.
     HistoryLog* history = nullptr;
   };
 
-  Broker(Surroundings surroundings, const Parts& parts);
+  Broker(AgentContext context, const Parts& parts);
 
   /// The job has just been written to the journal. Nothing of it is sent before that is durable.
   void submit(JobId id, const JobTerms& terms);
@@ -57,19 +57,19 @@ class Broker final : public Node, Dispatcher::Port {
   /// A task that this broker did not see end: from before a restart, or imported.
   void recall(const HistoryRecord& record) { dispatcher_.recall(record); }
   /// The attempt's input could not be read, or its output not written.
-  void on_cargo_failure(Ticket ticket, std::string problem);
-  /// The cargo has dropped what it had of the output, and will try it again from the start.
-  void on_cargo_room(Ticket ticket) { transfers_.receive_anew(ticket); }
+  void on_files_failure(Ticket ticket, std::string problem);
+  /// The files has dropped what it had of the output, and will try it again from the start.
+  void on_disk_room(Ticket ticket) { transfers_.receive_anew(ticket); }
   /// Comes before the first job that is a run of a replica.
   void watch_replicas(ReplicaWatcher& watcher) { replica_watcher_ = &watcher; }
 
   /// What an operator should know of a resource, such as that it is set aside; mostly empty.
-  std::string remark_on(const Member& member) const;
+  std::string remark_on(const ResourceState& resource) const;
 
   Placement& placement() const { return dispatcher_.placement(); }
   const Job* open_job(JobId id) const;
   /// Also one that has not been heard of yet.
-  const Member& member_named(const std::string& name) { return roster_.named(name); }
+  const ResourceState& resource_named(const std::string& name) { return roster_.named(name); }
   const Roster& roster() const { return roster_; }
   const Routes& routes() const { return routes_; }
   const Dispatcher& dispatcher() const { return dispatcher_; }
@@ -89,16 +89,18 @@ class Broker final : public Node, Dispatcher::Port {
   void on_chunk(AgentId sender, const Chunk& chunk, const Payload& payload) override;
   void save_tables(Learned& learned) const override;
   void load_tables(Learned& learned) override;
-  void on_holdings(Member& member, const Holdings& holdings);
-  void on_farewell(Member& member);
-  void on_result(Member& member, Result result);
+  void on_holdings(ResourceState& resource, const Holdings& holdings);
+  void on_farewell(ResourceState& resource);
+  void on_result(ResourceState& resource, Result result);
   void on_started(Attempt& attempt);
-  void on_pause(const Member& member, const Pause& pause);
-  void on_withdrawn(const Member& member, Ticket ticket);
+  void on_pause(const ResourceState& resource, const Pause& pause);
+  void on_withdrawn(const ResourceState& resource, Ticket ticket);
 
   void measure(Job& job, std::uint32_t task) override;
   Assignment& launch(Backlog::Taken task, Choice choice) override;
-  void tell(const Site& site, Message message) override { send(site.id, std::move(message)); }
+  void tell(const ResourceView& resource, Message message) override {
+    send(resource.id, std::move(message));
+  }
   Attempt& track(Attempt draft, std::uint32_t task);
   void announce(Ticket ticket);
   void finish_if_whole(Attempt& attempt);
@@ -113,7 +115,7 @@ class Broker final : public Node, Dispatcher::Port {
   HistoryRecord history_of(const Attempt& attempt, TaskState state) const;
 
   Journal& journal_;
-  Cargo& cargo_;
+  AttemptFiles& files_;
   HistoryLog* history_;
   ReplicaWatcher* replica_watcher_ = nullptr;
   Roster roster_;

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/handlers.hpp"
 #include "broker/broker.hpp"
 
 namespace gridq {
 namespace {
 
 /// How often a task is tried again after a failed launch or a lost resource.
-constexpr std::uint32_t most_mishaps = 4;
+constexpr std::uint32_t most_infrastructure_failures = 4;
 
-bool is_mishap(const Ending& ending) {
+bool is_infrastructure_failure(const Ending& ending) {
   return ending.kind == Ending::Kind::launch_failed || ending.kind == Ending::Kind::lost;
 }
 
@@ -29,31 +30,31 @@ void Broker::on_message(const Path& path, Message message) {
     routes_.on_advert(*advert);
     return;
   }
-  Member* const member = roster_.find(path.front());
-  if (member == nullptr) {
+  ResourceState* const resource = roster_.find(path.front());
+  if (resource == nullptr) {
     return;
   }
-  member->rate = rate_from(member->id);
-  if (const auto* started = std::get_if<Started>(&message)) {
-    if (Attempt* const attempt = attempt_from(member->id, started->ticket)) {
-      on_started(*attempt);
-    }
-  } else if (const auto* pause = std::get_if<Pause>(&message)) {
-    on_pause(*member, *pause);
-  } else if (const auto* withdrawn = std::get_if<Withdrawn>(&message)) {
-    on_withdrawn(*member, withdrawn->ticket);
-  } else if (auto* result = std::get_if<Result>(&message)) {
-    on_result(*member, std::move(*result));
-  } else if (const auto* receipt = std::get_if<Receipt>(&message)) {
-    transfers_.on_receipt(member->id, *receipt);
-  } else if (const auto* holdings = std::get_if<Holdings>(&message)) {
-    on_holdings(*member, *holdings);
-  } else if (std::holds_alternative<Farewell>(message)) {
-    on_farewell(*member);
-  } else if (const auto* readings = std::get_if<Readings>(&message);
-             readings != nullptr && replica_watcher_ != nullptr) {
-    replica_watcher_->on_readings(*readings);
-  }
+  resource->rate = rate_from(resource->id);
+  std::visit(
+      Handlers{[&](const Started& started) {
+                 if (Attempt* const attempt = attempt_from(resource->id, started.ticket)) {
+                   on_started(*attempt);
+                 }
+               },
+               [&](const Pause& pause) { on_pause(*resource, pause); },
+               [&](const Withdrawn& withdrawn) { on_withdrawn(*resource, withdrawn.ticket); },
+               [&](Result& result) { on_result(*resource, std::move(result)); },
+               [&](const Receipt& receipt) { transfers_.on_receipt(resource->id, receipt); },
+               [&](const Holdings& holdings) { on_holdings(*resource, holdings); },
+               [&](const Farewell& /*farewell*/) { on_farewell(*resource); },
+               [&](const Readings& readings) {
+                 if (replica_watcher_ != nullptr) {
+                   replica_watcher_->on_readings(readings);
+                 }
+               },
+               Ignore<std::monostate, Advert, Dispatch, Release, Renew, PollReplicas, Amend,
+                      Withdraw>{}},
+      message);
 }
 
 void Broker::set_drained(const std::string& resource, bool drained) {
@@ -62,12 +63,12 @@ void Broker::set_drained(const std::string& resource, bool drained) {
   dispatcher_.on_resources_changed();
 }
 
-std::string Broker::remark_on(const Member& member) const {
-  if (!member.aside_until || *member.aside_until <= now()) {
+std::string Broker::remark_on(const ResourceState& resource) const {
+  if (!resource.aside_until || *resource.aside_until <= now()) {
     return {};
   }
   return fmt::format("set aside for {:.0f}s more: {}",
-                     std::ceil((*member.aside_until - now()).value()), member.aside_reason);
+                     std::ceil((*resource.aside_until - now()).value()), resource.aside_reason);
 }
 
 void Broker::save_tables(Learned& learned) const { placement().save(learned.tables["placement"]); }
@@ -76,9 +77,9 @@ void Broker::load_tables(Learned& learned) { placement().load(learned.tables["pl
 
 Assignment& Broker::launch(Backlog::Taken task, Choice choice) {
   ++task.tries.dispatches;
-  Member& member = roster_.members()[choice.site->index];
+  ResourceState& resource = roster_.resources()[choice.resource->index];
   Attempt& attempt = track({.job = task.job,
-                            .member = &member,
+                            .resource = &resource,
                             .tries = task.tries,
                             .avoid = std::move(task.avoid),
                             .choice = std::move(choice)},
@@ -93,13 +94,13 @@ Attempt& Broker::track(Attempt draft, std::uint32_t task) {
   const JobView& job = draft.job->view;
   draft.id = {id(), journal_.id(), {job.id, task}, draft.tries.dispatches};
   draft.placed = {
-      {ticket_of(draft.id), &job, draft.member, now(), now() >= job.deadline, job.data_size},
+      {ticket_of(draft.id), &job, draft.resource, now(), now() >= job.deadline, job.data_size},
       draft.job};
   Attempt& attempt = attempts_.add(std::move(draft));
-  roster_.count_attempt(*attempt.member, job, true, now());
-  cargo_.open(attempt.ticket(), attempt.id.task);
-  transfers_.open(attempt.ticket(), {attempt.member->id, job.job_class, job.deadline,
-                                     settings().classes.key_of(job.job_class)});
+  roster_.count_attempt(*attempt.resource, job, true, now());
+  files_.open(attempt.ticket(), attempt.id.task);
+  transfers_.open(attempt.ticket(), {attempt.resource->id, job.terms.job_class, job.deadline,
+                                     settings().classes.key_of(job.terms.job_class)});
   return attempt;
 }
 
@@ -108,35 +109,35 @@ void Broker::announce(Ticket ticket) {
   if (attempt == nullptr) {
     return;  // It was cancelled while it was being stored.
   }
-  Cargo::Packed packed = cargo_.pack(ticket);
+  AttemptFiles::Packed packed = files_.pack(ticket);
   if (!packed.problem.empty()) {
-    on_cargo_failure(ticket, std::move(packed.problem));
+    on_files_failure(ticket, std::move(packed.problem));
     return;
   }
   const JobView& job = attempt->job->view;
   attempt->sent_size = packed.input_size;
-  attempt->round = leases_.round(*attempt->member);
+  attempt->round = leases_.round(*attempt->resource);
   const Assignment& placed = attempt->placed;
   const Estimate estimate = placed.known ? placed.estimate : Estimate{};
-  send(attempt->member->id, Dispatch{.attempt = attempt->id,
-                                     .job_class = job.job_class,
-                                     .needs = job.needs,
-                                     .time_left = job.deadline - now(),
-                                     .return_time = estimate.output,
-                                     .input_size = packed.input_size,
-                                     .program = std::move(packed.program),
-                                     .service = estimate.cpu,
-                                     .class_key = settings().classes.key_of(job.job_class),
-                                     .claim = placed.claim_at(now()),
-                                     .usual_memory = placed.usual_memory,
-                                     .no_pause = job.no_pause});
+  send(attempt->resource->id, Dispatch{.attempt = attempt->id,
+                                       .job_class = job.terms.job_class,
+                                       .needs = job.needs(),
+                                       .time_left = job.deadline - now(),
+                                       .return_time = estimate.output,
+                                       .input_size = packed.input_size,
+                                       .program = std::move(packed.program),
+                                       .service = estimate.cpu,
+                                       .class_key = settings().classes.key_of(job.terms.job_class),
+                                       .claim = placed.claim_at(now()),
+                                       .usual_memory = placed.usual_memory,
+                                       .no_pause = job.terms.no_pause});
   transfers_.offer(ticket, packed.input_size, estimate.cpu + estimate.output);
-  leases_.watch(*attempt->member);
+  leases_.watch(*attempt->resource);
 }
 
 Attempt* Broker::attempt_from(AgentId sender, Ticket ticket) {
   Attempt* const attempt = attempts_.find(ticket);
-  return attempt != nullptr && attempt->member->id == sender ? attempt : nullptr;
+  return attempt != nullptr && attempt->resource->id == sender ? attempt : nullptr;
 }
 
 void Broker::on_started(Attempt& attempt) {
@@ -144,22 +145,22 @@ void Broker::on_started(Attempt& attempt) {
     ++attempt.tries.starts;
     journal_.record(record_of(attempt));
     dispatcher_.on_started(attempt.placed);
-    if (attempt.job->view.needs.is_replica()) {
+    if (attempt.job->view.needs().is_replica()) {
       replica_watcher_->on_started(attempt.id.task.job);
     }
   }
 }
 
-void Broker::on_pause(const Member& member, const Pause& pause) {
-  if (Attempt* const attempt = attempt_from(member.id, pause.ticket)) {
+void Broker::on_pause(const ResourceState& resource, const Pause& pause) {
+  if (Attempt* const attempt = attempt_from(resource.id, pause.ticket)) {
     const Attempt* const overtaker = attempts_.find(pause.overtaker);
     dispatcher_.on_pause(attempt->placed, pause.paused,
                          overtaker != nullptr ? overtaker->id.task.job : JobId{});
   }
 }
 
-void Broker::on_withdrawn(const Member& member, Ticket ticket) {
-  if (Attempt* const attempt = attempt_from(member.id, ticket);
+void Broker::on_withdrawn(const ResourceState& resource, Ticket ticket) {
+  if (Attempt* const attempt = attempt_from(resource.id, ticket);
       attempt != nullptr && !attempt->started) {
     dispatcher_.on_withdrawn(attempt->placed);
     queue_again(*attempt, record_of(*attempt));
@@ -171,7 +172,7 @@ bool Broker::lend(Ticket lender, JobId job) {
   Attempt* const attempt = attempts_.find(lender);
   const auto awaited = jobs_.find(job);
   if (attempt == nullptr || awaited == jobs_.end() || attempt->job == &awaited->second ||
-      attempt->job->view.needs.is_replica()) {
+      attempt->job->view.needs().is_replica()) {
     return false;
   }
   dispatcher_.lend(attempt->placed, awaited->second);
@@ -184,15 +185,15 @@ void Broker::end_loan(Ticket lender) {
   }
 }
 
-void Broker::on_result(Member& member, Result result) {
-  Attempt* const attempt = attempt_from(member.id, result.ticket);
+void Broker::on_result(ResourceState& resource, Result result) {
+  Attempt* const attempt = attempt_from(resource.id, result.ticket);
   if (attempt == nullptr) {
-    release(member.id, result.ticket);  // An attempt that was given up on can still report.
+    release(resource.id, result.ticket);  // An attempt that was given up on can still report.
     return;
   }
   on_started(*attempt);
-  placement().on_load(member, result.load, now());
-  member.reports = result.classes;
+  placement().on_load(resource, result.load, now());
+  resource.reports = result.classes;
   attempt->result = std::move(result);
   finish_if_whole(*attempt);
 }
@@ -205,42 +206,42 @@ void Broker::on_chunk(AgentId sender, const Chunk& chunk, const Payload& payload
 
 void Broker::finish_if_whole(Attempt& attempt) {
   if (!attempt.result || transfers_.received(attempt.ticket()) < attempt.result->output_size ||
-      cargo_.lacks_room(attempt.ticket())) {
+      files_.lacks_room(attempt.ticket())) {
     return;
   }
   Ending ending = attempt.result->ending;
   pay(attempt, ending.succeeded() && now() <= attempt.job->view.deadline);
   if (settings().policy.quarantine && placement().quarantines() &&
-      !attempt.job->view.needs.is_replica()) {
-    quarantine_.on_outcome(*attempt.member, attempt.placed, !ending.succeeded(), now());
+      !attempt.job->view.needs().is_replica()) {
+    quarantine_.on_outcome(*attempt.resource, attempt.placed, !ending.succeeded(), now());
     review_quarantine_.ring_by(quarantine_.review(now()));
   }
-  if (std::optional<std::string> problem = cargo_.deliver(attempt.ticket(), ending.succeeded())) {
+  if (std::optional<std::string> problem = files_.deliver(attempt.ticket(), ending.succeeded())) {
     ending = {Ending::Kind::files_failed, 0, std::move(*problem)};
   }
   settle(attempt, std::move(ending));
 }
 
-void Broker::on_cargo_failure(Ticket ticket, std::string problem) {
+void Broker::on_files_failure(Ticket ticket, std::string problem) {
   if (Attempt* const attempt = attempts_.find(ticket)) {
     settle(*attempt, {Ending::Kind::files_failed, 0, std::move(problem)});
   }
 }
 
-void Broker::on_holdings(Member& member, const Holdings& holdings) {
-  if (holdings.round <= leases_.first_round() || holdings.round > leases_.round(member)) {
+void Broker::on_holdings(ResourceState& resource, const Holdings& holdings) {
+  if (holdings.round <= leases_.first_round() || holdings.round > leases_.round(resource)) {
     return;  // It answers a question from before this broker restarted.
   }
-  placement().on_load(member, holdings.load, now());
-  const bool rerouted = leases_.on_answer(member, holdings.round);
+  placement().on_load(resource, holdings.load, now());
+  const bool rerouted = leases_.on_answer(resource, holdings.round);
   std::unordered_map<Ticket, Holding> held;
   for (const Holding& holding : holdings.attempts) {
     held.emplace(holding.ticket, holding);
-    if (attempt_from(member.id, holding.ticket) == nullptr) {
-      release(member.id, holding.ticket);
+    if (attempt_from(resource.id, holding.ticket) == nullptr) {
+      release(resource.id, holding.ticket);
     }
   }
-  for (Attempt* attempt : attempts_.at(member)) {
+  for (Attempt* attempt : attempts_.at(resource)) {
     if (!attempt->round || *attempt->round >= holdings.round) {
       continue;  // It left after the question did.
     }
@@ -260,14 +261,14 @@ void Broker::on_holdings(Member& member, const Holdings& holdings) {
   dispatcher_.wake();
 }
 
-void Broker::on_farewell(Member& member) {
-  member.silent = true;
+void Broker::on_farewell(ResourceState& resource) {
+  resource.silent = true;
   roster_.note_change();
-  for (Attempt* attempt : attempts_.at(member)) {
+  for (Attempt* attempt : attempts_.at(resource)) {
     attempt->started = false;  // A planned stop uses up none of a task's tries.
     lose(*attempt, "was stopped");
   }
-  leases_.watch(member);
+  leases_.watch(resource);
 }
 
 void Broker::evict(const std::string& resource) {
@@ -278,7 +279,7 @@ void Broker::evict(const std::string& resource) {
 
 void Broker::lose(Attempt& attempt, std::string_view what_happened) {
   settle(attempt,
-         {Ending::Kind::lost, 0, fmt::format("{} {}", attempt.member->name, what_happened)});
+         {Ending::Kind::lost, 0, fmt::format("{} {}", attempt.resource->name, what_happened)});
 }
 
 /// The attempt has ended by itself. Its task gets an outcome or another try.
@@ -289,19 +290,21 @@ void Broker::settle(Attempt& attempt, Ending ending) {
   const bool blameless = ending.kind == Ending::Kind::lost && !attempt.started;
   bool again = blameless;
   if (!blameless && !ending.succeeded()) {
-    again = is_mishap(ending) ? ++tries.mishaps <= most_mishaps : ++tries.failures <= job.retries;
-    if (std::ranges::find(attempt.avoid, attempt.member->id) == attempt.avoid.end()) {
-      attempt.avoid.push_back(attempt.member->id);
+    again = is_infrastructure_failure(ending)
+                ? ++tries.infrastructure_failures <= most_infrastructure_failures
+                : ++tries.failures <= job.view.terms.retries;
+    if (std::ranges::find(attempt.avoid, attempt.resource->id) == attempt.avoid.end()) {
+      attempt.avoid.push_back(attempt.resource->id);
     }
   }
   TaskRecord record = record_of(attempt);
   record.ending = std::move(ending);
   record.usage = attempt.result ? attempt.result->usage : Usage{};
-  if (again && !job.view.needs.is_replica()) {
+  if (again && !job.view.needs().is_replica()) {
     queue_again(attempt, std::move(record));
   } else {
     record.state = record.ending.succeeded() ? TaskState::completed : TaskState::failed;
-    if (history_ != nullptr && attempt.result && !job.view.needs.is_replica()) {
+    if (history_ != nullptr && attempt.result && !job.view.needs().is_replica()) {
       history_->add(history_of(attempt, record.state));
     }
     conclude(job, std::move(record));
@@ -323,19 +326,19 @@ void Broker::pay(Attempt& attempt, bool met) {
   }
   attempt.placed.late = !met && now() >= attempt.job->view.deadline;
   dispatcher_.on_reward(attempt.placed, met);
-  notify(attempt.member->id, {attempt.ticket(), met ? Notice::Kind::met : Notice::Kind::missed});
+  notify(attempt.resource->id, {attempt.ticket(), met ? Notice::Kind::met : Notice::Kind::missed});
 }
 
 void Broker::retire(Attempt& attempt) {
   const Ticket ticket = attempt.ticket();
-  const AgentId resource = attempt.member->id;
+  const AgentId resource = attempt.resource->id;
   if (!attempt.result || transfers_.received(ticket) < attempt.result->output_size) {
     notify(resource, {ticket, Notice::Kind::withdrawn});
   }
-  roster_.count_attempt(*attempt.member, attempt.job->view, false, now());
+  roster_.count_attempt(*attempt.resource, attempt.job->view, false, now());
   dispatcher_.on_ended(attempt.placed, attempt.result ? &*attempt.result : nullptr);
   transfers_.close(ticket);
-  cargo_.discard(ticket);
+  files_.discard(ticket);
   attempts_.remove(attempt);
   release(resource, ticket);
 }
@@ -351,7 +354,7 @@ TaskRecord Broker::record_of(const Attempt& attempt) {
           .tasks = {task, task},
           .state = attempt.started ? TaskState::running : TaskState::waiting,
           .tries = attempt.tries,
-          .resource = attempt.member->name,
+          .resource = attempt.resource->name,
           .under_way = true,
           .rationale = attempt.choice.rationale};
 }

@@ -4,7 +4,7 @@ namespace gridq {
 
 void Broker::measure(Job& job, std::uint32_t task) {
   if (job.sizes_differ && std::exchange(job.measured, task) != task) {
-    const std::optional<Bytes> size = cargo_.data_size({job.view.id, task});
+    const std::optional<Bytes> size = files_.data_size({job.view.id, task});
     job.sizes_differ = size.has_value();
     job.view.data_size = size.value_or(job.view.data_size);
   }
@@ -13,16 +13,16 @@ void Broker::measure(Job& job, std::uint32_t task) {
 HistoryRecord Broker::history_of(const Attempt& attempt, TaskState state) const {
   const Job& job = *attempt.job;
   const JobView& view = job.view;
-  const Capacity& node = attempt.member->advertised;
+  const Capacity& node = attempt.resource->advertised;
   const Choice& choice = attempt.choice;
   const std::string_view placement =
       choice.stand_in.empty() ? settings().policy.placement : choice.stand_in;
   return {.task = attempt.id.task,
-          .name = view.name,
-          .type = view.type,
-          .class_name = settings().classes[view.job_class].name,
-          .needs = view.needs,
-          .tags = job.requirements.tags,
+          .name = view.terms.name,
+          .type = view.terms.type,
+          .class_name = settings().classes[view.terms.job_class].name,
+          .needs = view.needs(),
+          .tags = job.view.terms.requirements.tags,
           // Inputs that an earlier job makes cannot be measured at the submission.
           .data_size =
               attempt.placed.data_size > Bytes{} ? attempt.placed.data_size : attempt.sent_size,
@@ -33,16 +33,16 @@ HistoryRecord Broker::history_of(const Attempt& attempt, TaskState state) const 
           .response = now() - view.submitted,
           .state = state,
           .usage = attempt.result->usage,
-          .resource = attempt.member->name,
+          .resource = attempt.resource->name,
           .node_memory = node.memory,
           .node_processors = node.processors > 0 ? node.processors : node.cores,
           .node_cores = node.cores,
           .placement = std::string{attempt.inherited ? "" : placement},
           .loads = choice.loads,
-          .user = view.user,
-          .time_limit = view.time_limit,
-          .after = job.after,
-          .no_pause = view.no_pause};
+          .user = view.terms.user,
+          .time_limit = view.terms.time_limit,
+          .after = job.view.terms.after,
+          .no_pause = view.terms.no_pause};
 }
 
 }  // namespace gridq

@@ -16,9 +16,7 @@ struct JobTurn {
 /// A job that still has tasks without an outcome. Closed jobs are only in the journal.
 struct Job {
   JobView view;
-  Requirements requirements;
   Time expiry = never;
-  std::uint32_t retries = 0;
   std::uint64_t open_tasks = 0;
   bool all_succeeded = true;
   /// Open jobs that this one comes after, and those that come after this one.
@@ -29,7 +27,6 @@ struct Job {
   /// The task that `view.data_size` is of, and whether the others may differ.
   std::optional<std::uint32_t> measured;
   bool sizes_differ = false;
-  std::vector<JobId> after;
 
   /// The claim of a task that waits for this job, as it stood at the start of the clock.
   std::optional<Claim> inherited;
@@ -40,7 +37,7 @@ struct Job {
   Time served;
   std::uint32_t running_tasks = 0;
   /// Where and since when room is being kept for it.
-  const Site* reserved_at = nullptr;
+  const ResourceView* reserved_at = nullptr;
   Time reserved_since = never;
 };
 

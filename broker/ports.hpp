@@ -36,7 +36,7 @@ class HistoryLog {
 };
 
 /// Its spool holds an attempt's input and takes its output.
-class Cargo : public Spool {
+class AttemptFiles : public Spool {
  public:
   struct Packed {
     std::string program;
@@ -51,7 +51,7 @@ class Cargo : public Spool {
   /// Comes before all else about an attempt, and `discard` last.
   virtual void open(Ticket ticket, TaskId task) = 0;
   virtual Packed pack(Ticket ticket) = 0;
-  /// The disk had no room for some of the output. `Broker::on_cargo_room` follows.
+  /// The disk had no room for some of the output. `Broker::on_disk_room` follows.
   virtual bool lacks_room(Ticket /*ticket*/) const { return false; }
   /// All the output has come. After a success it puts the files in place, or says why it cannot.
   virtual std::optional<std::string> deliver(Ticket ticket, bool succeeded) = 0;

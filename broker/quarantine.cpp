@@ -43,10 +43,10 @@ void remember(std::deque<Item>& latest, const Item& item, std::size_t most) {
 
 }  // namespace
 
-void Quarantine::on_outcome(Member& member, const Placed& attempt, bool failed, Time now) {
-  records_.resize(roster_.members().size());
-  Record& record = records_[member.index];
-  const Outcome outcome{member.index, attempt.job->id, failed, now, now - attempt.sent};
+void Quarantine::on_outcome(ResourceState& resource, const Placed& attempt, bool failed, Time now) {
+  records_.resize(roster_.resources().size());
+  Record& record = records_[resource.index];
+  const Outcome outcome{resource.index, attempt.job->id, failed, now, now - attempt.sent};
   remember(record.latest, outcome, kept_of_each);
   remember(outcomes_, outcome, kept_in_all);
   if (!failed) {
@@ -56,12 +56,12 @@ void Quarantine::on_outcome(Member& member, const Placed& attempt, bool failed, 
     return;
   }
   pardon_the_blameless();
-  if (member.aside_until) {
+  if (resource.aside_until) {
     return;
   }
-  const Charge charge = charge_against(member);
-  if (is_damning(member, charge) && another_does_better(member, charge, now) && has_room()) {
-    set_aside(member, charge, now);
+  const Charge charge = charge_against(resource);
+  if (is_damning(resource, charge) && another_does_better(resource, charge, now) && has_room()) {
+    set_aside(resource, charge, now);
   }
 }
 
@@ -70,16 +70,16 @@ bool Quarantine::fails_elsewhere(const Outcome& failure) const {
   unsigned failed = 0;
   unsigned succeeded = 0;
   for (const Outcome& other : outcomes_) {
-    if (other.job == failure.job && other.site != failure.site) {
+    if (other.job == failure.job && other.resource != failure.resource) {
       ++(other.failed ? failed : succeeded);
     }
   }
   return failed > 0 && failed >= succeeded;
 }
 
-Quarantine::Charge Quarantine::charge_against(const Member& member) const {
+Quarantine::Charge Quarantine::charge_against(const ResourceState& resource) const {
   Charge charge;
-  for (const Outcome& outcome : records_[member.index].latest) {
+  for (const Outcome& outcome : records_[resource.index].latest) {
     if (outcome.failed && !fails_elsewhere(outcome)) {
       ++charge.failures;
       charge.since = std::min(charge.since, outcome.ended);
@@ -90,12 +90,12 @@ Quarantine::Charge Quarantine::charge_against(const Member& member) const {
   return charge;
 }
 
-double Quarantine::failure_rate_elsewhere(const Member& member, Time since) const {
+double Quarantine::failure_rate_elsewhere(const ResourceState& resource, Time since) const {
   double failed = 0;
   double all = 0;
   for (const Outcome& other : outcomes_) {
-    if (other.site != member.index && other.ended >= since &&
-        !roster_.members()[other.site].aside_until) {
+    if (other.resource != resource.index && other.ended >= since &&
+        !roster_.resources()[other.resource].aside_until) {
       failed += other.failed ? 1 : 0;
       all += 1;
     }
@@ -103,68 +103,70 @@ double Quarantine::failure_rate_elsewhere(const Member& member, Time since) cons
   return all > 0 ? failed / all : 0;
 }
 
-bool Quarantine::is_damning(const Member& member, const Charge& charge) const {
+bool Quarantine::is_damning(const ResourceState& resource, const Charge& charge) const {
   if (charge.failures < fewest_failures) {
     return false;
   }
   // Bad jobs may have begun to come only lately, and then the longer history is too kind.
-  const double rate = std::max({failure_rate_elsewhere(member, Time{} - forever),
-                                failure_rate_elsewhere(member, charge.since), lowest_failure_rate});
+  const double rate =
+      std::max({failure_rate_elsewhere(resource, Time{} - forever),
+                failure_rate_elsewhere(resource, charge.since), lowest_failure_rate});
   return binomial_tail(charge.failures, charge.outcomes, rate) < significance;
 }
 
 /// Without a resource on which jobs go well meanwhile, the jobs may be what is wrong.
-bool Quarantine::another_does_better(const Member& member, const Charge& charge, Time now) const {
-  return std::ranges::any_of(roster_.members(), [&](const Member& other) {
+bool Quarantine::another_does_better(const ResourceState& resource, const Charge& charge,
+                                     Time now) const {
+  return std::ranges::any_of(roster_.resources(), [&](const ResourceState& other) {
     const std::deque<Outcome>& latest = records_[other.index].latest;
     const bool succeeded =
         !latest.empty() && !latest.back().failed && latest.back().ended >= charge.since;
     const bool outlasts = other.outstanding > 0 && other.reachable &&
                           now - other.quiet_since > charge.longest * outlasting;
-    return &other != &member && (succeeded || outlasts);
+    return &other != &resource && (succeeded || outlasts);
   });
 }
 
 /// At most half of the grid is ever set aside.
 bool Quarantine::has_room() const {
-  const auto usable = std::ranges::count_if(roster_.members(), &Member::usable);
+  const auto usable = std::ranges::count_if(roster_.resources(), &ResourceState::usable);
   return 2 * (std::ssize(aside_) + 1) <= usable;
 }
 
-void Quarantine::set_aside(Member& member, const Charge& charge, Time now) {
-  const unsigned doublings = std::min(records_[member.index].relapses++, most_doublings);
+void Quarantine::set_aside(ResourceState& resource, const Charge& charge, Time now) {
+  const unsigned doublings = std::min(records_[resource.index].relapses++, most_doublings);
   const Duration first_term = std::clamp(charge.longest, shortest_first_term, longest_first_term);
-  member.aside_until = now + first_term * (1U << doublings);
-  member.aside_reason =
+  resource.aside_until = now + first_term * (1U << doublings);
+  resource.aside_reason =
       fmt::format("{} of its last {} jobs failed", charge.failures, charge.outcomes);
-  ++member.times_aside;
-  aside_.push_back(&member);
+  ++resource.times_aside;
+  aside_.push_back(&resource);
   roster_.note_change();
 }
 
 /// A job may turn out to fail everywhere only after the quickest resource took the blame.
 void Quarantine::pardon_the_blameless() {
-  for (Member* member : std::vector{aside_}) {
-    if (charge_against(*member).failures < fewest_failures) {
-      records_[member->index].relapses = 0;
-      take_back(*member);
+  for (ResourceState* resource : std::vector{aside_}) {
+    if (charge_against(*resource).failures < fewest_failures) {
+      records_[resource->index].relapses = 0;
+      take_back(*resource);
     }
   }
 }
 
-void Quarantine::take_back(Member& member) {
-  member.aside_until.reset();
-  std::erase(aside_, &member);
+void Quarantine::take_back(ResourceState& resource) {
+  resource.aside_until.reset();
+  std::erase(aside_, &resource);
   roster_.note_change();
 }
 
 Time Quarantine::review(Time now) {
   Time next = never;
-  for (Member* member : std::vector{aside_}) {
-    if (*member->aside_until <= now) {
-      take_back(*member);
+  for (ResourceState* resource : std::vector{aside_}) {
+    if (*resource->aside_until <= now) {
+      take_back(*resource);
     } else {
-      next = std::min(next, *member->aside_until);
+      next = std::min(next, *resource->aside_until);
     }
   }
   return next;

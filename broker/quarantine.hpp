@@ -12,13 +12,13 @@ class Quarantine {
   explicit Quarantine(Roster& roster) : roster_(roster) {}
 
   /// An attempt has ended on the resource by itself, and is still counted in the roster.
-  void on_outcome(Member& member, const Placed& attempt, bool failed, Time now);
+  void on_outcome(ResourceState& resource, const Placed& attempt, bool failed, Time now);
   /// Takes back those whose time is up. Returns when the next one's is.
   Time review(Time now);
 
  private:
   struct Outcome {
-    std::size_t site = 0;
+    std::size_t resource = 0;
     JobId job{};
     bool failed = false;
     Time ended;
@@ -41,20 +41,20 @@ class Quarantine {
   };
 
   bool fails_elsewhere(const Outcome& failure) const;
-  Charge charge_against(const Member& member) const;
-  double failure_rate_elsewhere(const Member& member, Time since) const;
-  bool is_damning(const Member& member, const Charge& charge) const;
-  bool another_does_better(const Member& member, const Charge& charge, Time now) const;
+  Charge charge_against(const ResourceState& resource) const;
+  double failure_rate_elsewhere(const ResourceState& resource, Time since) const;
+  bool is_damning(const ResourceState& resource, const Charge& charge) const;
+  bool another_does_better(const ResourceState& resource, const Charge& charge, Time now) const;
   bool has_room() const;
-  void set_aside(Member& member, const Charge& charge, Time now);
+  void set_aside(ResourceState& resource, const Charge& charge, Time now);
   void pardon_the_blameless();
-  void take_back(Member& member);
+  void take_back(ResourceState& resource);
 
   Roster& roster_;
   std::vector<Record> records_;
   /// The latest of the whole grid.
   std::deque<Outcome> outcomes_;
-  std::vector<Member*> aside_;
+  std::vector<ResourceState*> aside_;
 };
 
 }  // namespace gridq

@@ -7,8 +7,8 @@ namespace gridq {
 namespace {
 
 /// Bounds a resource's queue under policies that never hold a job.
-bool is_full(const Site& site, ClassId job_class) {
-  return site.threads[index_of(job_class)] >= std::max(512U, 64 * site.capacity.cores);
+bool is_full(const ResourceView& resource, ClassId job_class) {
+  return resource.threads[index_of(job_class)] >= std::max(512U, 64 * resource.capacity.cores);
 }
 
 bool lies_under(std::string_view path, std::string_view folder) {
@@ -20,14 +20,14 @@ bool lies_under(std::string_view path, std::string_view folder) {
 
 }  // namespace
 
-bool has_tag(const Site& site, std::string_view tag) {
-  return tag.starts_with('@') ? tag.substr(1) == site.name
-                              : std::ranges::count(site.capacity.tags, tag) > 0;
+bool has_tag(const ResourceView& resource, std::string_view tag) {
+  return tag.starts_with('@') ? tag.substr(1) == resource.name
+                              : std::ranges::count(resource.capacity.tags, tag) > 0;
 }
 
-bool satisfies(const Site& site, const Requirements& requirements) {
-  const Capacity& capacity = site.capacity;
-  const auto has = [&](const std::string& tag) { return has_tag(site, tag); };
+bool satisfies(const ResourceView& resource, const Requirements& requirements) {
+  const Capacity& capacity = resource.capacity;
+  const auto has = [&](const std::string& tag) { return has_tag(resource, tag); };
   const auto holds_folder = [&](const std::string& shared) {
     return lies_under(requirements.folder, shared);
   };
@@ -38,49 +38,52 @@ bool satisfies(const Site& site, const Requirements& requirements) {
          std::ranges::all_of(requirements.tags, has);
 }
 
-Member& Roster::named(const std::string& name) {
-  Member*& member = by_id_[agent_id(name)];
-  if (member == nullptr) {
-    member = &members_.emplace_back();
-    member->index = members_.size() - 1;
-    member->name = name;
-    member->id = agent_id(name);
-    member->threads.resize(classes_);
+ResourceState& Roster::named(const std::string& name) {
+  ResourceState*& resource = by_id_[agent_id(name)];
+  if (resource == nullptr) {
+    resource = &resources_.emplace_back();
+    resource->index = resources_.size() - 1;
+    resource->name = name;
+    resource->id = agent_id(name);
+    resource->threads.resize(classes_);
   }
-  return *member;
+  return *resource;
 }
 
-Member* Roster::find(AgentId id) {
+ResourceState* Roster::find(AgentId id) {
   const auto found = by_id_.find(id);
   return found == by_id_.end() ? nullptr : found->second;
 }
 
-std::vector<const Site*> Roster::candidates(const Requirements& requirements, ClassId job_class,
-                                            const std::vector<AgentId>& avoid) const {
+std::vector<const ResourceView*> Roster::candidates(const Requirements& requirements,
+                                                    ClassId job_class,
+                                                    const std::vector<AgentId>& avoid) const {
   if (!requirements.resource.empty()) {
     const auto named = by_id_.find(agent_id(requirements.resource));
     return named != by_id_.end() && named->second->usable()
-               ? std::vector<const Site*>{named->second}
-               : std::vector<const Site*>{};
+               ? std::vector<const ResourceView*>{named->second}
+               : std::vector<const ResourceView*>{};
   }
-  std::vector<const Site*> sites;
+  std::vector<const ResourceView*> resources;
   int fewest_objections = 2;
-  for (const Member& member : members_) {
-    if (!member.usable() || !member.has_cores_for_jobs() || !satisfies(member, requirements)) {
+  for (const ResourceState& resource : resources_) {
+    if (!resource.usable() || !resource.has_cores_for_jobs() ||
+        !satisfies(resource, requirements)) {
       continue;
     }
-    const bool avoided = std::ranges::find(avoid, member.id) != avoid.end();
-    const int objections = (avoided ? 1 : 0) + (member.aside_until ? 1 : 0);
+    const bool avoided = std::ranges::find(avoid, resource.id) != avoid.end();
+    const int objections = (avoided ? 1 : 0) + (resource.aside_until ? 1 : 0);
     if (objections < fewest_objections) {
       fewest_objections = objections;
-      sites.clear();
+      resources.clear();
     }
     if (objections == fewest_objections) {
-      sites.push_back(&member);
+      resources.push_back(&resource);
     }
   }
-  std::erase_if(sites, [&](const Site* site) { return is_full(*site, job_class); });
-  return sites;
+  std::erase_if(resources,
+                [&](const ResourceView* resource) { return is_full(*resource, job_class); });
+  return resources;
 }
 
 Requirements Roster::rounded(Requirements requirements) const {
@@ -100,37 +103,37 @@ Requirements Roster::rounded(Requirements requirements) const {
   return requirements;
 }
 
-void Roster::set_capacity(Member& member, Capacity advertised) {
-  member.advertised = advertised;
-  Capacity& left = member.capacity = std::move(advertised);
-  const Needs& reserved = member.reserved;
+void Roster::set_capacity(ResourceState& resource, Capacity advertised) {
+  resource.advertised = advertised;
+  Capacity& left = resource.capacity = std::move(advertised);
+  const Needs& reserved = resource.reserved;
   // Jobs may use a core that is reserved in part. Policies divide by the cores, so one stays.
   left.cores -= std::min(reserved.millicores / 1000, std::max(left.cores, 1U) - 1);
   left.memory -= std::min(reserved.memory, left.memory);
   left.gpus -= std::min(reserved.gpus, left.gpus);
   memories_.insert(left.memory);
   shared_.insert(left.shared.begin(), left.shared.end());
-  has_class_slots_ = has_class_slots_ || (!left.pooled && member.incarnation > 0);
+  has_class_slots_ = has_class_slots_ || (!left.pooled && resource.incarnation > 0);
   note_change();
 }
 
-void Roster::count_attempt(Member& member, const JobView& job, bool present, Time now) {
-  if (job.needs.is_replica()) {
+void Roster::count_attempt(ResourceState& resource, const JobView& job, bool present, Time now) {
+  if (job.needs().is_replica()) {
     const auto count = [&](auto& sum, auto part) { sum = present ? sum + part : sum - part; };
-    count(member.reserved.millicores, job.needs.millicores);
-    count(member.reserved.memory, job.needs.memory);
-    count(member.reserved.gpus, job.needs.gpus);
-    set_capacity(member, member.advertised);
+    count(resource.reserved.millicores, job.needs().millicores);
+    count(resource.reserved.memory, job.needs().memory);
+    count(resource.reserved.gpus, job.needs().gpus);
+    set_capacity(resource, resource.advertised);
     return;
   }
-  if (!present || member.outstanding == 0) {
-    member.quiet_since = now;
+  if (!present || resource.outstanding == 0) {
+    resource.quiet_since = now;
   }
-  const bool was_full = is_full(member, job.job_class);
-  std::uint32_t& threads = member.threads[index_of(job.job_class)];
-  threads = present ? threads + job.needs.cpus : threads - job.needs.cpus;
-  member.outstanding = present ? member.outstanding + 1 : member.outstanding - 1;
-  if (is_full(member, job.job_class) != was_full) {
+  const bool was_full = is_full(resource, job.terms.job_class);
+  std::uint32_t& threads = resource.threads[index_of(job.terms.job_class)];
+  threads = present ? threads + job.needs().cpus : threads - job.needs().cpus;
+  resource.outstanding = present ? resource.outstanding + 1 : resource.outstanding - 1;
+  if (is_full(resource, job.terms.job_class) != was_full) {
     note_change();
   }
 }

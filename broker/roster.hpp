@@ -10,11 +10,11 @@
 namespace gridq {
 
 /// Besides its own tags, a resource has "@" and its name.
-bool has_tag(const Site& site, std::string_view tag);
+bool has_tag(const ResourceView& resource, std::string_view tag);
 /// Whether a resource could ever run a job with these requirements.
-bool satisfies(const Site& site, const Requirements& requirements);
+bool satisfies(const ResourceView& resource, const Requirements& requirements);
 
-struct Member : Site {
+struct ResourceState : ResourceView {
   /// 0 until it has advertised.
   std::uint64_t incarnation = 0;
   bool reachable = false;
@@ -52,14 +52,14 @@ class Roster {
   explicit Roster(std::size_t classes) : classes_(classes) {}
 
   /// Adds it if it is new.
-  Member& named(const std::string& name);
-  Member* find(AgentId id);
-  std::deque<Member>& members() { return members_; }
-  const std::deque<Member>& members() const { return members_; }
+  ResourceState& named(const std::string& name);
+  ResourceState* find(AgentId id);
+  std::deque<ResourceState>& resources() { return resources_; }
+  const std::deque<ResourceState>& resources() const { return resources_; }
 
   /// Leaves out those in `avoid` and those set aside, unless no other can run the job.
-  std::vector<const Site*> candidates(const Requirements& requirements, ClassId job_class,
-                                      const std::vector<AgentId>& avoid) const;
+  std::vector<const ResourceView*> candidates(const Requirements& requirements, ClassId job_class,
+                                              const std::vector<AgentId>& avoid) const;
   /// Differs from any earlier value once `candidates` may answer differently.
   std::uint64_t version() const { return version_; }
   void note_change() { ++version_; }
@@ -74,13 +74,13 @@ class Roster {
     return memories_.size() + shared_.size() + (has_class_slots_ ? 1 : 0);
   }
 
-  void set_capacity(Member& member, Capacity advertised);
-  void count_attempt(Member& member, const JobView& job, bool present, Time now);
+  void set_capacity(ResourceState& resource, Capacity advertised);
+  void count_attempt(ResourceState& resource, const JobView& job, bool present, Time now);
 
  private:
   std::size_t classes_;
-  std::deque<Member> members_;
-  std::unordered_map<AgentId, Member*> by_id_;
+  std::deque<ResourceState> resources_;
+  std::unordered_map<AgentId, ResourceState*> by_id_;
   std::uint64_t version_ = 1;
   /// All that any resource has ever had.
   std::set<Bytes> memories_;

@@ -7,9 +7,9 @@ namespace gridq {
 void Routes::on_neighbour(AgentId neighbour, bool up) {
   if (!up) {
     // The link may be back before the paths are found again, and then they would look unchanged.
-    for (const Member& member : roster_.members()) {
-      if (member.reachable && node_.path_to(member.id)[1] == neighbour) {
-        disturbed_.insert(member.id);
+    for (const ResourceState& resource : roster_.resources()) {
+      if (resource.reachable && node_.path_to(resource.id)[1] == neighbour) {
+        disturbed_.insert(resource.id);
       }
     }
   }
@@ -22,42 +22,42 @@ void Routes::on_advert(const Advert& advert) {
     return;
   }
   if (advert.role == Role::resource) {
-    Member& member = roster_.named(advert.name);
-    member.incarnation = advert.incarnation;
-    roster_.set_capacity(member, advert.capacity);
-    disturbed_.insert(member.id);  // It advertises only when a link of its own has come up.
+    ResourceState& resource = roster_.named(advert.name);
+    resource.incarnation = advert.incarnation;
+    roster_.set_capacity(resource, advert.capacity);
+    disturbed_.insert(resource.id);  // It advertises only when a link of its own has come up.
   }
   // A router that comes back as a resource leads nowhere any more.
   routes_stale_ = routes_stale_ || advert.role != Role::resource || advert.incarnation > 1;
   find_paths_.ring_soon();
 }
 
-void Routes::update_path(Member& member) {
+void Routes::update_path(ResourceState& resource) {
   static const Path none;
-  const auto route = routes_.find(member.id);
-  const Path& path = member.incarnation == 0 || route == routes_.end() ? none : route->second;
-  if (path != node_.path_to(member.id) || disturbed_.contains(member.id)) {
-    member.reachable = !path.empty();
-    node_.set_path(member.id, path);
-    leases_.on_rerouted(member);
+  const auto route = routes_.find(resource.id);
+  const Path& path = resource.incarnation == 0 || route == routes_.end() ? none : route->second;
+  if (path != node_.path_to(resource.id) || disturbed_.contains(resource.id)) {
+    resource.reachable = !path.empty();
+    node_.set_path(resource.id, path);
+    leases_.on_rerouted(resource);
   }
 }
 
 void Routes::find_paths() {
-  std::vector<Member*> members;
+  std::vector<ResourceState*> resources;
   if (std::exchange(routes_stale_, false)) {
     routes_ = paths();
-    for (Member& member : roster_.members()) {
-      members.push_back(&member);
+    for (ResourceState& resource : roster_.resources()) {
+      resources.push_back(&resource);
     }
   } else {
     for (const AgentId resource : disturbed_) {
-      members.push_back(roster_.find(resource));
+      resources.push_back(roster_.find(resource));
     }
-    std::ranges::sort(members, {}, &Member::index);
+    std::ranges::sort(resources, {}, &ResourceState::index);
   }
-  for (Member* member : members) {
-    update_path(*member);
+  for (ResourceState* resource : resources) {
+    update_path(*resource);
   }
   disturbed_.clear();
   roster_.note_change();

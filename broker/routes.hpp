@@ -3,15 +3,16 @@
 
 #include <set>
 
-#include "agents/net/topology.hpp"
 #include "broker/leases.hpp"
+#include "router/topology.hpp"
 
 namespace gridq {
 
 class Routes {
  public:
   /// `on_change` follows whenever resources may have come, gone or changed.
-  Routes(Node& node, Clock& clock, Roster& roster, Leases& leases, std::function<void()> on_change)
+  Routes(LinkedAgent& node, Clock& clock, Roster& roster, Leases& leases,
+         std::function<void()> on_change)
       : node_(node),
         roster_(roster),
         leases_(leases),
@@ -30,9 +31,9 @@ class Routes {
 
  private:
   void find_paths();
-  void update_path(Member& member);
+  void update_path(ResourceState& resource);
 
-  Node& node_;
+  LinkedAgent& node_;
   Roster& roster_;
   Leases& leases_;
   std::function<void()> on_change_;

@@ -1,4 +1,4 @@
-#include "cli/common/command_line.hpp"
+#include "cli/command_line.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -11,8 +11,9 @@
 #include <cstring>
 #include <filesystem>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
+#include "base/version.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -213,7 +214,7 @@ int run_program(std::span<const Verb> verbs, int argc, char** argv) {
     return static_cast<int>(print_overview("gridq", purpose, verbs, first));
   }
   if (first == "--version") {
-    fmt::print("gridq {}\n", GRIDQ_VERSION);
+    fmt::print("gridq {}\n", gridq::version());
     return 0;
   }
   std::optional<ExitCode> error_code;

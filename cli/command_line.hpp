@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "agents/units.hpp"
+#include "base/units.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;

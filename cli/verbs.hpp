@@ -1,7 +1,7 @@
 // The verbs of a live grid. Each is in the file of its name.
 #pragma once
 
-#include "cli/common/command_line.hpp"
+#include "cli/command_line.hpp"
 
 namespace gridq::cli {
 

@@ -1,14 +1,14 @@
-#include "cli/live/arrays.hpp"
+#include "client/arrays.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
-#include "cli/common/files.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 namespace {
 
 constexpr Bytes largest_list{200'000'000};
@@ -52,7 +52,7 @@ std::vector<TaskRange> parse_array(std::string_view text) {
 }
 
 void read_lines(const std::filesystem::path& file, Order& order) {
-  const std::string text = as_utf8(read_file(file, largest_list));
+  const std::string text = read_text(file, largest_list);
   Origin origin{file};
   std::uint32_t count = 0;
   for (const std::string_view line : split_lines(text)) {
@@ -75,4 +75,4 @@ void read_lines(const std::filesystem::path& file, Order& order) {
   order.numbering = {{1, count}};
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq

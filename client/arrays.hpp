@@ -5,7 +5,7 @@
 
 #include "messages/client.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 
 /// Numbers and ranges with an optional step, such as "1-100" or "1,5,10-20:2".
 std::vector<TaskRange> parse_array(std::string_view text);
@@ -13,4 +13,4 @@ std::vector<TaskRange> parse_array(std::string_view text);
 /// Gives the order a task for each line that is not blank, without the blanks at its end.
 void read_lines(const std::filesystem::path& file, Order& order);
 
-}  // namespace gridq::cli
+}  // namespace gridq

@@ -1,4 +1,4 @@
-#include "live/client/client.hpp"
+#include "client/client.hpp"
 
 #include <fmt/core.h>
 #include <zmq.hpp>
@@ -6,17 +6,17 @@
 #include <charconv>
 #include <csignal>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
-#include "agents/units.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
+#include "base/units.hpp"
 #include "live/net/socket.hpp"
 #include "messages/codec.hpp"
 
-namespace gridq::live {
+namespace gridq {
 namespace {
 
 /// The broker would hang up on a message that is too large, and it would be sent for ever.
-constexpr Bytes largest_request = largest_message - Bytes{1'000'000};
+constexpr Bytes largest_request = live::largest_message - Bytes{1'000'000};
 constexpr Duration first_patience{3};
 constexpr Duration restart_patience{60};
 
@@ -34,36 +34,36 @@ Ticket own_attempt() {
 
 }  // namespace
 
-Client::Client(Access access, bool is_owner)
+Client::Client(live::Access access, bool is_owner)
     : access_(std::move(access)),
       is_owner_(is_owner),
       context_(std::make_unique<zmq::context_t>()),
       give_up_(loop_.now() + first_patience),
-      dialer_(loop_, *context_, access_.call(),
-              {.on_open =
-                   [this] {
-                     connected_ = true;
-                     if (request_) {
-                       dialer_.send(*request_);
-                     }
-                   },
-               .on_envelope =
-                   [this](const Envelope& envelope, const std::string& /*payload*/) {
-                     if (auto reply = decode<Reply>(envelope.body);
-                         reply && reply->number == number_) {
-                       answer_ = std::move(reply->answer);
-                     }
-                   },
-               .on_close =
-                   [this] {
-                     connected_ = false;
-                     give_up_ = loop_.now() + restart_patience;
-                   },
-               .on_failure = [this](const Dialer::Failure& failure) { on_failure(failure); }}) {}
+      dialer_(
+          loop_, *context_, access_.call(),
+          {.on_open =
+               [this] {
+                 connected_ = true;
+                 if (request_) {
+                   dialer_.send(*request_);
+                 }
+               },
+           .on_envelope =
+               [this](const Envelope& envelope, const std::string& /*payload*/) {
+                 if (auto reply = decode<Reply>(envelope.body); reply && reply->number == number_) {
+                   answer_ = std::move(reply->answer);
+                 }
+               },
+           .on_close =
+               [this] {
+                 connected_ = false;
+                 give_up_ = loop_.now() + restart_patience;
+               },
+           .on_failure = [this](const live::Dialer::Failure& failure) { on_failure(failure); }}) {}
 
 Client::~Client() = default;
 
-void Client::on_failure(const Dialer::Failure& failure) {
+void Client::on_failure(const live::Dialer::Failure& failure) {
   if (failure.refused || loop_.now() >= give_up_) {
     failure_ =
         fmt::format("cannot reach the broker {} ({})", access_.broker, printable(failure.reason));
@@ -116,7 +116,7 @@ void Client::greet() {
 
 void Client::pause(Duration duration) {
   bool over = false;
-  Timers timers{loop_};
+  live::Timers timers{loop_};
   timers.after(duration, [&] { over = true; });
   loop_.run_until([&] { return over; });
   if (std::exchange(interrupted_, false)) {
@@ -137,4 +137,4 @@ void Client::each_record(Page page, const std::function<bool(const TaskRecord&)>
   }
 }
 
-}  // namespace gridq::live
+}  // namespace gridq

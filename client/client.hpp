@@ -4,7 +4,7 @@
 #include "live/grid/access.hpp"
 #include "messages/client.hpp"
 
-namespace gridq::live {
+namespace gridq {
 
 /// Ctrl-C or SIGTERM came while the client waited.
 struct Interrupted {};
@@ -12,10 +12,10 @@ struct Interrupted {};
 class Client {
  public:
   /// `is_owner` tells that the broker runs from this user's own state folder.
-  Client(Access access, bool is_owner);
+  Client(live::Access access, bool is_owner);
   ~Client();
 
-  const Access& access() const { return access_; }
+  const live::Access& access() const { return access_; }
   bool is_owner() const { return is_owner_; }
 
   /// From now on Ctrl-C makes `ask` and `pause` throw Interrupted, in place of ending the process.
@@ -41,13 +41,13 @@ class Client {
 
  private:
   Answer exchange(Question question);
-  void on_failure(const Dialer::Failure& failure);
+  void on_failure(const live::Dialer::Failure& failure);
 
-  Access access_;
+  live::Access access_;
   bool is_owner_;
-  Loop loop_;
+  live::Loop loop_;
   std::unique_ptr<zmq::context_t> context_;
-  std::vector<Loop::Watch> signals_;
+  std::vector<live::Loop::Watch> signals_;
   bool interrupted_ = false;
 
   bool connected_ = false;
@@ -57,7 +57,7 @@ class Client {
   /// Until it is answered.
   std::optional<Envelope> request_;
   std::optional<Answer> answer_;
-  Dialer dialer_;
+  live::Dialer dialer_;
 };
 
-}  // namespace gridq::live
+}  // namespace gridq

@@ -1,4 +1,4 @@
-#include "cli/live/data_sizes.hpp"
+#include "client/data_sizes.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -6,7 +6,7 @@
 #include "broker/task_set.hpp"
 #include "live/files/placeholders.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 namespace {
 
 /// The tasks of a larger array all get the first one's size, so that submitting stays quick.
@@ -69,4 +69,4 @@ void measure_data(Order& order) {
   order.terms.data_size = varying.empty() ? common : total / order.data_sizes.size();
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq

@@ -3,10 +3,10 @@
 
 #include "messages/client.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 
 /// Sets the order's sizes: of its inputs, or without any, of the files that its arguments name.
 /// What cannot be read counts as empty.
 void measure_data(Order& order);
 
-}  // namespace gridq::cli
+}  // namespace gridq

@@ -1,17 +1,18 @@
-#include "cli/live/grid_choice.hpp"
+#include "client/grid_choice.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "agents/text/strings.hpp"
-#include "cli/common/files.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
+#include "live/executors/table.hpp"
 #include "live/grid/agent_plan.hpp"
 #include "live/system/machine.hpp"
 #include "plugins/load.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 namespace {
 
 namespace fs = std::filesystem;
@@ -58,19 +59,10 @@ std::vector<live::Launch> launches_of(const live::StateFolder& state, const fs::
 
 }  // namespace
 
-void GridChoice::declare_dir(Flags& flags) {
-  flags.option("--dir", "DIR", dir, "The state folder ($GRIDQ_DIR, or ~/.local/state/gridq)");
-}
-
-void GridChoice::declare(Flags& flags) {
-  declare_dir(flags);
-  flags.option("--broker", "NAME", broker, "Which of this machine's brokers (the first)");
-}
-
-std::unique_ptr<live::Client> GridChoice::try_connect() const {
+std::unique_ptr<Client> GridChoice::try_connect() const {
   const live::StateFolder folder = state();
   if (broker.empty() && fs::exists(folder.client_access())) {
-    return std::make_unique<live::Client>(live::Access::load(folder.client_access()), false);
+    return std::make_unique<Client>(live::Access::load(folder.client_access()), false);
   }
   std::vector<std::string> names;
   for (const LocalAgent& agent : folder.agents()) {
@@ -78,8 +70,7 @@ std::unique_ptr<live::Client> GridChoice::try_connect() const {
       continue;
     }
     if (broker.empty() || broker == agent.name) {
-      return std::make_unique<live::Client>(live::Access::load(folder.owner_access(agent.name)),
-                                            true);
+      return std::make_unique<Client>(live::Access::load(folder.owner_access(agent.name)), true);
     }
     names.push_back(agent.name);
   }
@@ -90,8 +81,8 @@ std::unique_ptr<live::Client> GridChoice::try_connect() const {
   return nullptr;
 }
 
-std::unique_ptr<live::Client> GridChoice::connect() const {
-  std::unique_ptr<live::Client> client = try_connect();
+std::unique_ptr<Client> GridChoice::connect() const {
+  std::unique_ptr<Client> client = try_connect();
   if (!client) {
     throw std::runtime_error(
         fmt::format("no broker runs in {}; start it with `gridq up --detach`, or "
@@ -101,7 +92,7 @@ std::unique_ptr<live::Client> GridChoice::connect() const {
   return client;
 }
 
-std::unique_ptr<live::Client> GridChoice::connect_or_start() const {
+std::unique_ptr<Client> GridChoice::connect_or_start() const {
   const live::StateFolder folder = state();
   const std::vector<LocalAgent> agents = folder.agents();
   const bool whole = agents.size() >= 2 && std::ranges::all_of(agents, is_running);
@@ -115,6 +106,7 @@ std::unique_ptr<live::Client> GridChoice::connect_or_start() const {
 GridConfig load_live_config(const fs::path& file) {
   GridConfig config = plugins::checked_config(read_file(file, largest_config),
                                               fs::absolute(file).lexically_normal());
+  live::check_executors(config);
   live::check_dialling(config);
   return config;
 }
@@ -146,10 +138,10 @@ std::vector<std::string> bring_up(const GridChoice& grid,
     return agent.role != Role::broker && agent.state == "down" &&
            std::ranges::count(launches, agent.name, &live::Launch::name) > 0;
   };
-  const std::unique_ptr<live::Client> client =
+  const std::unique_ptr<Client> client =
       fs::exists(grid.state().client_access()) ? nullptr : grid.try_connect();
   for (int pauses = 0; client && pauses < most_pauses; ++pauses) {
-    if (std::ranges::none_of(client->ask<Status>(Survey{}).agents, is_awaited)) {
+    if (std::ranges::none_of(client->ask<Status>(GetStatus{}).agents, is_awaited)) {
       break;
     }
     client->pause(pause);
@@ -157,4 +149,4 @@ std::vector<std::string> bring_up(const GridChoice& grid,
   return started;
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq

@@ -5,26 +5,22 @@
 #include <memory>
 
 #include "agents/config/grid_config.hpp"
-#include "cli/common/command_line.hpp"
-#include "live/client/client.hpp"
+#include "client/client.hpp"
 #include "live/grid/launcher.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 
 struct GridChoice {
   std::string dir;
   std::string broker;
 
-  void declare_dir(Flags& flags);
-  void declare(Flags& flags);
-
   live::StateFolder state() const { return live::StateFolder{dir}; }
   /// Null if no broker runs here and no grid has been joined as a client.
-  std::unique_ptr<live::Client> try_connect() const;
+  std::unique_ptr<Client> try_connect() const;
   /// Throws, saying what to do, in place of that.
-  std::unique_ptr<live::Client> connect() const;
+  std::unique_ptr<Client> connect() const;
   /// First starts the private grid, if no other has been set up.
-  std::unique_ptr<live::Client> connect_or_start() const;
+  std::unique_ptr<Client> connect_or_start() const;
 };
 
 /// With an absolute path in `file`, since agents leave the working folder.
@@ -38,4 +34,4 @@ std::vector<live::Launch> prepare_launches(const live::StateFolder& state,
 std::vector<std::string> bring_up(const GridChoice& grid,
                                   const std::vector<live::Launch>& launches);
 
-}  // namespace gridq::cli
+}  // namespace gridq

@@ -1,19 +1,19 @@
-#include "live/client/history.hpp"
+#include "client/history.hpp"
 
 #include <algorithm>
 #include <iterator>
 
-namespace gridq::live {
+namespace gridq {
 
-std::vector<HistoryRecord> fetch_history(Client& client, Recall recall) {
+std::vector<HistoryRecord> fetch_history(Client& client, QueryHistory query) {
   std::vector<HistoryRecord> records;
   for (bool more = true; more;) {
-    auto page = client.ask<HistoryPage>(recall);
+    auto page = client.ask<HistoryPage>(query);
     std::ranges::move(page.records, std::back_inserter(records));
-    recall.after = page.last;
+    query.after = page.last;
     more = page.more;
   }
   return records;
 }
 
-}  // namespace gridq::live
+}  // namespace gridq

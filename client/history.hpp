@@ -1,11 +1,11 @@
 // A broker's history, as a client reads it.
 #pragma once
 
-#include "live/client/client.hpp"
+#include "client/client.hpp"
 
-namespace gridq::live {
+namespace gridq {
 
-/// All the pages of `recall`, oldest first.
-std::vector<HistoryRecord> fetch_history(Client& client, Recall recall = {});
+/// All the pages of `query`, oldest first.
+std::vector<HistoryRecord> fetch_history(Client& client, QueryHistory query = {});
 
-}  // namespace gridq::live
+}  // namespace gridq

@@ -1,18 +1,18 @@
-#include "cli/live/job_options.hpp"
+#include "client/job_options.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "agents/text/strings.hpp"
-#include "cli/live/arrays.hpp"
-#include "cli/live/data_sizes.hpp"
-#include "cli/live/selection.hpp"
-#include "live/client/transfer.hpp"
+#include "base/strings.hpp"
+#include "client/arrays.hpp"
+#include "client/data_sizes.hpp"
+#include "client/selection.hpp"
+#include "client/transfer.hpp"
 #include "live/files/placeholders.hpp"
 #include "live/files/stream_source.hpp"
 #include "live/system/machine.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 namespace {
 
 namespace fs = std::filesystem;
@@ -129,45 +129,6 @@ Bytes mean_size(const std::set<std::string>& inputs, const Order& order) {
 
 }  // namespace
 
-void JobOptions::declare(Flags& flags) {
-  JobTerms& terms = order.terms;
-  Needs& needs = terms.requirements.needs;
-  flags.option("command", "CMD", order.command.arguments,
-               "The program and its arguments, after --");
-  flags.stop_at_positional();
-  flags.option("--class", "NAME", order.class_name, "A class of the grid's config");
-  flags.quantity("--deadline", "TIME", deadline,
-                 "When it should be done, from now, such as 90s or 2h");
-  flags.quantity("--expire", "TIME", expire, "Give up on it after this long");
-  flags.option("--name", "NAME", terms.name, "A name for listings (the program's)");
-  flags.option("--type", "TYPE", terms.type, "A kind of job, kept in the history");
-  flags.integer("--cpus", needs.cpus, 1U, 1'000'000U, "Cores for each task (1)");
-  flags.quantity("--memory", "SIZE", memory, "Memory to set aside for each task, such as 2GiB");
-  flags.integer("--gpus", needs.gpus, 0U, 1024U, "GPUs for each task");
-  flags.option("--require", "TAG", terms.requirements.tags,
-               "Only resources with this tag; @NAME is that one resource");
-  flags.quantity("--time-limit", "TIME", time_limit, "End a task that has run this long");
-  flags.flag("--no-pause", terms.no_pause, "Never pause it for a more pressing job");
-  flags.quantity("--log-limit", "SIZE", log_limit,
-                 "Keep this much of a task's stdout and stderr (16GB)");
-  flags.integer("--retries", terms.retries, 0U, 1000U, "Run a failed task again up to N times (0)");
-  flags.option("--image", "IMAGE", order.command.image,
-               "Run in a container of this image, with Podman or Docker");
-  flags.option("--cwd", "DIR", cwd, "In place of the present folder");
-  flags.option("--env", "NAME[=VALUE]", variables, "Pass on or set a variable");
-  flags.option("--input", "PATH", order.command.inputs,
-               "Copy a file or folder into a private folder, and run there");
-  flags.option("--output", "PATH", order.command.outputs,
-               "Copy a file or folder back after a success");
-  flags.flag("--scratch", scratch, "Run in an empty private folder, on any resource");
-  flags.option("--after", "JOB", after, "Start once all of this job has succeeded");
-  flags.option("--array", "1-100", "A task for each number; {} stands for it",
-               [this](const std::string& text) { order.numbering = parse_array(text); });
-  flags.option("--each-line", "FILE", each_line,
-               "A task for each line (- for stdin); {} stands for it");
-  grid.declare(flags);
-}
-
 void print_warnings(const Accepted& accepted) {
   for (const std::string& warning : accepted.warnings) {
     fmt::print(stderr, "gridq: {}\n", printable(warning));
@@ -189,7 +150,7 @@ PreparedJob prepare(const JobOptions& options) {
 Submitted submit(const JobOptions& options) {
   auto [order, inputs] = prepare(options);
   Submitted submitted{.client = options.grid.connect_or_start(), .home = order.home};
-  live::Client& client = *submitted.client;
+  Client& client = *submitted.client;
   if (!options.after.empty()) {
     Selection earlier;
     earlier.words = options.after;
@@ -201,7 +162,7 @@ Submitted submit(const JobOptions& options) {
     }
   }
   if (!client.is_owner()) {
-    live::upload(client, order, inputs);
+    upload(client, order, inputs);
   }
   client.catch_interrupts();
   const auto accepted = client.ask<Accepted>(std::move(order));
@@ -210,4 +171,4 @@ Submitted submit(const JobOptions& options) {
   return submitted;
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq

@@ -1,11 +1,11 @@
-// The flags that `submit` and `run` share, and the order that they make.
+// What a user says about a job, and the order that is made from it.
 #pragma once
 
 #include <set>
 
-#include "cli/live/grid_choice.hpp"
+#include "client/grid_choice.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 
 struct JobOptions {
   GridChoice grid;
@@ -20,8 +20,6 @@ struct JobOptions {
   std::vector<std::string> after;
   std::string each_line;
   bool scratch = false;
-
-  void declare(Flags& flags);
 };
 
 struct PreparedJob {
@@ -34,7 +32,7 @@ struct PreparedJob {
 PreparedJob prepare(const JobOptions& options);
 
 struct Submitted {
-  std::unique_ptr<live::Client> client;
+  std::unique_ptr<Client> client;
   JobId job{};
   /// Where its outputs belong.
   std::filesystem::path home;
@@ -46,4 +44,4 @@ Submitted submit(const JobOptions& options);
 
 void print_warnings(const Accepted& accepted);
 
-}  // namespace gridq::cli
+}  // namespace gridq

@@ -1,17 +1,17 @@
-#include "cli/service/sim/live_ground.hpp"
+#include "client/live_ground.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "live/desk/service_desk.hpp"
+#include "live/broker/service_api.hpp"
 #include "live/system/machine.hpp"
 
-namespace gridq::cli::service {
+namespace gridq {
 
-LiveGround::LiveGround(live::Client& client, const Setup& setup) : client_(client), setup_(setup) {
+LiveGround::LiveGround(Client& client, const Setup& setup) : client_(client), setup_(setup) {
   constexpr std::uint32_t replicas_per_resource = 3;
-  for (const AgentStatus& agent : client.ask<Status>(Survey{}).agents) {
+  for (const AgentStatus& agent : client.ask<Status>(GetStatus{}).agents) {
     if (agent.role == Role::resource && agent.state == "up") {
       replicas_ += replicas_per_resource;
       cores_ += agent.capacity.cores;
@@ -23,7 +23,7 @@ LiveGround::LiveGround(live::Client& client, const Setup& setup) : client_(clien
 }
 
 void LiveGround::remove_load() {
-  const auto status = client_.ask<Status>(Survey{});
+  const auto status = client_.ask<Status>(GetStatus{});
   if (std::ranges::count(status.services, live::training_service, &ServiceStatus::name) > 0) {
     client_.ask<Done>(
         AdjustService{std::string{live::training_service}, AdjustService::Action::remove});
@@ -51,14 +51,14 @@ void LiveGround::await_readings(std::size_t readings) {
   client_.pause(setup_.interval * static_cast<double>(readings));
 }
 
-LessonLearned LiveGround::teach(Lesson lesson) {
-  lesson.interval = setup_.interval;
-  return client_.ask<LessonLearned>(lesson);
+ReschedulerTrained LiveGround::train(TrainRescheduler request) {
+  request.interval = setup_.interval;
+  return client_.ask<ReschedulerTrained>(request);
 }
 
 void LiveGround::clear() {
   remove_load();
-  teach({.last = true});
+  train({.last = true});
 }
 
-}  // namespace gridq::cli::service
+}  // namespace gridq

@@ -1,11 +1,11 @@
 // Training on a live grid, with a service of load generators.
 #pragma once
 
-#include "broker/services/analyzer.hpp"
-#include "broker/services/training/training.hpp"
-#include "live/client/client.hpp"
+#include "client/client.hpp"
+#include "services/analyzer.hpp"
+#include "services/training/training.hpp"
 
-namespace gridq::cli::service {
+namespace gridq {
 
 class LiveGround final : public services::TrainingGround {
  public:
@@ -19,21 +19,21 @@ class LiveGround final : public services::TrainingGround {
   };
 
   /// Throws an InputError unless two resources or more are up.
-  LiveGround(live::Client& client, const Setup& setup);
+  LiveGround(Client& client, const Setup& setup);
 
   void generate_load(std::uint32_t episode) override;
   void await_readings(std::size_t readings) override;
-  LessonLearned teach(Lesson lesson) override;
+  ReschedulerTrained train(TrainRescheduler request) override;
   /// Ends the learning mode and the load.
   void clear();
 
  private:
   void remove_load();
 
-  live::Client& client_;
+  Client& client_;
   Setup setup_;
   std::uint32_t replicas_ = 0;
   double cores_ = 0;
 };
 
-}  // namespace gridq::cli::service
+}  // namespace gridq

@@ -1,11 +1,11 @@
-#include "cli/live/outcomes.hpp"
+#include "client/outcomes.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -80,13 +80,6 @@ std::optional<int> exit_code_of(const TaskRecord& record) {
   }
 }
 
-ExitCode exit_code_of(const Counts& counts) {
-  if (counts.failed > 0) {
-    return ExitCode::failed;
-  }
-  return counts.unsuccessful() > 0 ? ExitCode::cancelled : ExitCode::success;
-}
-
 Json to_json(const JobInfo& job, const TaskRecord& record, std::uint32_t task) {
   const std::optional<int> exit_code = exit_code_of(record);
   const auto measured = [&](auto value) {
@@ -123,4 +116,4 @@ Json to_json(const Counts& counts) {
       {"late", counts.late}};
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq

@@ -3,9 +3,9 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "cli/live/selection.hpp"
+#include "client/selection.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 
 std::string_view to_text(TaskState state);
 /// Such as "exit code 3" or "killed by SIGSEGV". Empty if there is nothing to add to the state.
@@ -20,10 +20,9 @@ std::string share_in_time(const Counts& counts);
 /// What a shell would give: 128 and up for a signal, 124 for the time limit, 126 or 127 for a
 /// program that cannot run.
 std::optional<int> exit_code_of(const TaskRecord& record);
-ExitCode exit_code_of(const Counts& counts);
 
 /// One task of the record.
 nlohmann::ordered_json to_json(const JobInfo& job, const TaskRecord& record, std::uint32_t task);
 nlohmann::ordered_json to_json(const Counts& counts);
 
-}  // namespace gridq::cli
+}  // namespace gridq

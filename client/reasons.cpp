@@ -1,13 +1,13 @@
-#include "cli/live/reasons.hpp"
+#include "client/reasons.hpp"
 
 #include <fmt/core.h>
 
-#include "agents/text/strings.hpp"
-#include "cli/live/outcomes.hpp"
+#include "base/strings.hpp"
+#include "client/outcomes.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 
-Explanation ask_why(live::Client& client, const Selected& selected) {
+Explanation ask_why(Client& client, const Selected& selected) {
   const Counts& counts = selected.job.counts;
   const TaskState wanted = counts.waiting > 0 ? TaskState::waiting : TaskState::failed;
   TaskId task{selected.job.id, selected.ranges().front().first};
@@ -62,4 +62,4 @@ std::vector<std::string> details_of(const Explanation& explanation) {
   return details;
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq

@@ -1,14 +1,14 @@
-#include "cli/live/selection.hpp"
+#include "client/selection.hpp"
 
 #include <fmt/core.h>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 #include "broker/task_set.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 namespace {
 
-struct Choice {
+struct Chosen {
   Find find;
   TaskRange tasks = all_tasks;
   /// It names one job, which must exist.
@@ -24,10 +24,10 @@ std::optional<std::pair<Number, Number>> parse_span(std::string_view text) {
   return first && last && *first <= *last ? std::optional{std::pair{*first, *last}} : std::nullopt;
 }
 
-Choice parse_choice(std::string_view word, bool all_users) {
+Chosen parse_choice(std::string_view word, bool all_users) {
   const std::size_t dot = word.find('.');
   const std::string_view jobs = word.substr(0, dot);
-  Choice choice{.find = {.newest_only = jobs == "last", .all_users = all_users}};
+  Chosen choice{.find = {.newest_only = jobs == "last", .all_users = all_users}};
   const auto ids = parse_span<std::int64_t>(jobs);
   const auto tasks = dot == std::string_view::npos
                          ? std::pair{all_tasks.first, all_tasks.last}
@@ -45,7 +45,7 @@ Choice parse_choice(std::string_view word, bool all_users) {
   return choice;
 }
 
-std::vector<JobInfo> find_all(live::Client& client, Find find) {
+std::vector<JobInfo> find_all(Client& client, Find find) {
   std::vector<JobInfo> jobs;
   for (bool more = true; more;) {
     auto found = client.ask<Found>(find);
@@ -80,18 +80,9 @@ std::string label_of(const JobInfo& job, TaskRange tasks) {
                      tasks.size() > 1 ? fmt::format("-{}", tasks.last) : "");
 }
 
-void Selection::declare(Flags& flags, const std::string& usual) {
-  usual_ = usual;
-  flags.option("jobs", "JOB", words,
-               "Ids such as 7, 7-9, 7.3 or 7.3-5, `last` or `all`" +
-                   (usual.empty() ? "" : " (" + usual + ")"));
-  flags.flag("--all-users", all_users, "Include other users' jobs");
-  grid.declare(flags);
-}
-
-std::vector<Selected> Selection::resolve_word(live::Client& client, std::string_view word,
+std::vector<Selected> Selection::resolve_word(Client& client, std::string_view word,
                                               Use use) const {
-  const Choice choice = parse_choice(word, all_users);
+  const Chosen choice = parse_choice(word, all_users);
   std::vector<Selected> selected;
   for (JobInfo& job : find_all(client, choice.find)) {
     if (use != Use::look && !choice.exact && job.terms.requirements.needs.is_replica()) {
@@ -112,12 +103,12 @@ std::vector<Selected> Selection::resolve_word(live::Client& client, std::string_
   return selected;
 }
 
-std::vector<Selected> Selection::resolve(live::Client& client, Use use) const {
-  if (words.empty() && usual_.empty()) {
+std::vector<Selected> Selection::resolve(Client& client, Use use) const {
+  if (words.empty() && usual.empty()) {
     throw InputError("name the jobs: an id such as 7, a range, `last` or `all`");
   }
   std::vector<Selected> selected;
-  for (const std::string& list : words.empty() ? std::vector{usual_} : words) {
+  for (const std::string& list : words.empty() ? std::vector{usual} : words) {
     for (const std::string_view word : split(list, ',')) {
       std::ranges::move(resolve_word(client, trim(word), use), std::back_inserter(selected));
     }
@@ -125,8 +116,8 @@ std::vector<Selected> Selection::resolve(live::Client& client, Use use) const {
   return selected;
 }
 
-Selected select_job(live::Client& client, JobId job) {
+Selected select_job(Client& client, JobId job) {
   return {client.ask<Found>(Find{job, job, false, true}).jobs.at(0)};
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq

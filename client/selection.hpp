@@ -1,9 +1,9 @@
 // The jobs and tasks that a command line names: 7, 7-9, 7.3, 7.3-5, `last` and `all`.
 #pragma once
 
-#include "cli/live/grid_choice.hpp"
+#include "client/grid_choice.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 
 struct Selected {
   JobInfo job;
@@ -26,21 +26,19 @@ struct Selection {
 
   GridChoice grid;
   std::vector<std::string> words;
+  /// Stands for `words` if there are none. Without it, some must be given.
+  std::string usual;
   bool all_users = false;
 
-  /// Without `usual`, the command line must name some.
-  void declare(Flags& flags, const std::string& usual = {});
   /// Anyone may look at a job that they name by its id. Changing another's takes --all-users.
   /// A service's replica is awaited or changed only if its id is named.
-  std::vector<Selected> resolve(live::Client& client, Use use = Use::look) const;
+  std::vector<Selected> resolve(Client& client, Use use = Use::look) const;
 
  private:
-  std::vector<Selected> resolve_word(live::Client& client, std::string_view word, Use use) const;
-
-  std::string usual_;
+  std::vector<Selected> resolve_word(Client& client, std::string_view word, Use use) const;
 };
 
 /// A job that has just been accepted.
-Selected select_job(live::Client& client, JobId job);
+Selected select_job(Client& client, JobId job);
 
-}  // namespace gridq::cli
+}  // namespace gridq

@@ -1,4 +1,4 @@
-#include "live/client/transfer.hpp"
+#include "client/transfer.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -11,11 +11,11 @@
 #include "live/files/stream_source.hpp"
 #include "live/system/machine.hpp"
 
-namespace gridq::live {
+namespace gridq {
 namespace {
 
 /// A reader that has stalled must not keep Ctrl-C from being seen.
-void write_patiently(Client& client, const File& file, std::string_view bytes) {
+void write_patiently(Client& client, const live::File& file, std::string_view bytes) {
   constexpr int between_looks_ms = 100;
   while (!bytes.empty()) {
     if (pollfd room{file.descriptor(), POLLOUT, 0}; ::poll(&room, 1, between_looks_ms) == 0) {
@@ -32,17 +32,17 @@ void write_patiently(Client& client, const File& file, std::string_view bytes) {
 
 void upload(Client& client, const Order& order, const std::set<std::string>& paths) {
   constexpr Bytes per_request{500'000};
-  StreamSource source;
+  live::StreamSource source;
   for (const std::string& path : paths) {
-    source.add_path(order.home, path, StreamSource::Links::anywhere);
+    source.add_path(order.home, path, live::StreamSource::Links::anywhere);
   }
   for (Bytes offset; offset < source.size(); offset += per_request) {
     client.ask<Done>(Upload{order.token, offset, source.read(offset, per_request)});
   }
 }
 
-std::size_t fetch(Client& client, JobId job, const fs::path& folder) {
-  StreamSink sink{folder / (std::string{staging_prefix} + random_token())};
+std::size_t fetch_outputs(Client& client, JobId job, const fs::path& folder) {
+  live::StreamSink sink{folder / (std::string{live::staging_prefix} + live::random_token())};
   try {
     Output part{.more = true};
     for (Bytes offset; part.more; offset += Bytes{part.out.size()}) {
@@ -60,8 +60,8 @@ std::size_t fetch(Client& client, JobId job, const fs::path& folder) {
 }
 
 void relay(Client& client, TaskId task, bool follow) {
-  const File out{::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "the output"};
-  const File err{::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3), "the errors"};
+  const live::File out{::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "the output"};
+  const live::File err{::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3), "the errors"};
   Read read{.task = task, .follow = follow};
   for (bool more = true; more;) {
     const auto output = client.ask<Output>(read);
@@ -79,4 +79,4 @@ void relay(Client& client, TaskId task, bool follow) {
   }
 }
 
-}  // namespace gridq::live
+}  // namespace gridq

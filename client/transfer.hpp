@@ -3,17 +3,17 @@
 
 #include <set>
 
-#include "live/client/client.hpp"
+#include "client/client.hpp"
 
-namespace gridq::live {
+namespace gridq {
 
 /// Sends the paths, which are relative to the order's home, for the broker to hold.
 void upload(Client& client, const Order& order, const std::set<std::string>& paths);
 
 /// Puts the outputs that the broker holds into `folder`, each whole. Returns how many files came.
-std::size_t fetch(Client& client, JobId job, const fs::path& folder);
+std::size_t fetch_outputs(Client& client, JobId job, const std::filesystem::path& folder);
 
 /// Copies a task's stdout and stderr to this process's own. With `follow`, until the task ends.
 void relay(Client& client, TaskId task, bool follow);
 
-}  // namespace gridq::live
+}  // namespace gridq

@@ -22,6 +22,11 @@ elseif(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   add_compile_options(-Wno-sign-conversion)  # GCC's -Wconversion leaves it out.
 endif()
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC spends a tenth of its time collecting garbage, unless it may use a gigabyte first.
+  add_compile_options(--param=ggc-min-heapsize=1048576)
+endif()
+
 if(CMAKE_UNITY_BUILD)
   # Unity files include by absolute path, which would put the checkout's into every __FILE__.
   add_compile_options("-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
@@ -39,7 +44,10 @@ endif()
 
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM)
-  # With relative paths, a second checkout hits the cache of the first.
+  # With relative paths, a second checkout hits the cache of the first. The rest is what ccache's
+  # manual asks for with precompiled headers.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1 "${CCACHE_PROGRAM}")
+      env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
+      CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+      "${CCACHE_PROGRAM}")
 endif()

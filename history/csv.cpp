@@ -1,15 +1,15 @@
-#include "broker/history_csv.hpp"
+#include "history/csv.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "agents/text/strings.hpp"
-#include "agents/text/table_reader.hpp"
-#include "agents/units.hpp"
-#include "planner/classify/encoding.hpp"
-#include "planner/prediction/run_times.hpp"
+#include "base/strings.hpp"
+#include "base/table_reader.hpp"
+#include "base/units.hpp"
+#include "history/classify/encoding.hpp"
+#include "history/prediction/run_times.hpp"
 
 namespace gridq {
 namespace {

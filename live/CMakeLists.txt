@@ -1,69 +1,5 @@
 gridq_layer(live
-  SOURCES
-    client/client.cpp
-    client/history.cpp
-    client/transfer.cpp
-    desk/admissions.cpp
-    desk/database.cpp
-    desk/explain.cpp
-    desk/front_desk.cpp
-    desk/history_book.cpp
-    desk/intake.cpp
-    desk/job_files.cpp
-    desk/live_broker.cpp
-    desk/office.cpp
-    desk/order_limits.cpp
-    desk/pruner.cpp
-    desk/salvage.cpp
-    desk/schema.cpp
-    desk/service_desk.cpp
-    desk/sqlite_journal.cpp
-    desk/store.cpp
-    desk/survey.cpp
-    exec/cgroups.cpp
-    exec/container_runtime.cpp
-    exec/containers.cpp
-    exec/cpu_sharer.cpp
-    exec/endings.cpp
-    exec/job_output.cpp
-    exec/memory_meter.cpp
-    exec/meter.cpp
-    exec/process_executor.cpp
-    exec/process_trees.cpp
-    exec/spawn.cpp
-    exec/warden.cpp
-    files/placeholders.cpp
-    files/stream_sink.cpp
-    files/stream_source.cpp
-    grid/access.cpp
-    grid/agent_plan.cpp
-    grid/agent_process.cpp
-    grid/launcher.cpp
-    grid/learned_file.cpp
-    grid/state_folder.cpp
-    http/server.cpp
-    net/credit_window.cpp
-    net/dialer.cpp
-    net/endpoint.cpp
-    net/keys.cpp
-    net/listener.cpp
-    net/mesh.cpp
-    net/socket.cpp
-    slurm/call.cpp
-    slurm/commands.cpp
-    slurm/controller.cpp
-    slurm/runner.cpp
-    slurm/setup.cpp
-    slurm/slurm_executor.cpp
-    slurm/task_folder.cpp
-    slurm/verdict.cpp
-    system/file.cpp
-    system/load_gauge.cpp
-    system/log.cpp
-    system/loop.cpp
-    system/machine.cpp
-    system/processes.cpp
-  USES gridq::broker gridq::router gridq::resource gridq::services
+  USES gridq::broker gridq::resource gridq::services
   PRIVATE
     Boost::headers
     nlohmann_json::nlohmann_json
@@ -72,5 +8,3 @@ gridq_layer(live
     SQLite::SQLite3
     Threads::Threads
     ZLIB::ZLIB)
-# Beast is slow to compile, and only the dashboard needs it.
-set_source_files_properties(http/server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -30,7 +30,7 @@ struct Message {
     renew @6 :Renew;
     holdings @7 :Holdings;
     farewell @8 :Farewell;
-    tend @9 :Tend;
+    pollReplicas @9 :PollReplicas;
     readings @10 :Readings;
     pause @11 :Pause;
     amend @12 :Amend;
@@ -266,7 +266,7 @@ struct Holdings {
   }
 }
 
-struct Tend {
+struct PollReplicas {
   # Broker to resource, at intervals while it has replicas there. The answer is Readings.
 
   suspended @0 :List(UInt64);  # The tickets of those that should stand still. The others run.

@@ -190,7 +190,7 @@ struct Holdings {
 
 struct Farewell {};
 
-struct Tend {
+struct PollReplicas {
   std::vector<Ticket> suspended;
 };
 
@@ -207,7 +207,7 @@ struct Readings {
 
 using Message =
     std::variant<std::monostate, Advert, Dispatch, Started, Result, Release, Receipt, Renew,
-                 Holdings, Farewell, Tend, Readings, Pause, Amend, Withdraw, Withdrawn>;
+                 Holdings, Farewell, PollReplicas, Readings, Pause, Amend, Withdraw, Withdrawn>;
 
 struct Batch {
   std::vector<Message> messages;

@@ -26,18 +26,18 @@ struct Request {
     read @8 :Read;          # -> output
     fetch @9 :Fetch;        # -> output
     explain @10 :Explain;   # -> explanation
-    survey @11 :Survey;     # -> status
+    getStatus @11 :GetStatus;     # -> status
     admit @12 :Admit;       # -> admitted
     revoke @13 :Revoke;     # -> done
     drain @14 :Drain;       # -> done
     applyServices @15 :Service.ApplyServices;  # -> servicesApplied
     adjustService @16 :Service.AdjustService;  # -> done
     rebalance @17 :Service.Rebalance;          # -> rebalanced
-    lesson @18 :Service.Lesson;                # -> lessonLearned
+    trainRescheduler @18 :Service.TrainRescheduler;                # -> reschedulerTrained
     await @19 :Await;       # -> found
-    recall @20 :History.Recall;  # -> historyPage
+    queryHistory @20 :History.QueryHistory;  # -> historyPage
     import @21 :History.Import;  # -> done
-    teach @22 :History.Teach;    # -> done
+    setClassifiers @22 :History.SetClassifiers;    # -> done
   }
 
   caller @23 :UInt64;
@@ -60,7 +60,7 @@ struct Reply {
     admitted @10 :Admitted;
     servicesApplied @11 :Service.ServicesApplied;
     rebalanced @12 :Service.Rebalanced;
-    lessonLearned @13 :Service.LessonLearned;
+    reschedulerTrained @13 :Service.ReschedulerTrained;
     historyPage @14 :History.HistoryPage;
   }
 }
@@ -224,7 +224,7 @@ struct Explanation {
 
 # Looking after the grid. Only the broker's own user may admit, revoke and drain.
 
-struct Survey {}
+struct GetStatus {}
 
 struct Status {
   placement @0 :Text;

@@ -160,7 +160,7 @@ struct Explanation {
   std::string reason;
 };
 
-struct Survey {};
+struct GetStatus {};
 
 struct AgentStatus {
   std::string name;
@@ -213,12 +213,13 @@ struct Drain {
   bool drained = true;
 };
 
-using Question = std::variant<std::monostate, Order, Retry, Upload, Find, Page, Watch, Cancel, Read,
-                              Fetch, Explain, Survey, Admit, Revoke, Drain, ApplyServices,
-                              AdjustService, Rebalance, Lesson, Await, Recall, Import, Teach>;
+using Question =
+    std::variant<std::monostate, Order, Retry, Upload, Find, Page, Watch, Cancel, Read, Fetch,
+                 Explain, GetStatus, Admit, Revoke, Drain, ApplyServices, AdjustService, Rebalance,
+                 TrainRescheduler, Await, QueryHistory, Import, SetClassifiers>;
 using Answer = std::variant<std::monostate, Problem, Done, Accepted, Found, Records, Counts, Output,
                             Explanation, Status, Admitted, ServicesApplied, Rebalanced,
-                            LessonLearned, HistoryPage>;
+                            ReschedulerTrained, HistoryPage>;
 
 struct Request {
   std::uint64_t number = 0;

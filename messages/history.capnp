@@ -49,7 +49,7 @@ struct NodeLoad {
   load @1 :Float64;
 }
 
-struct Recall {
+struct QueryHistory {
   after @0 :UInt64;      # The `last` of the page before, or 0.
   names @1 :List(Data);  # Only jobs with one of these names, if there are any.
   latest @2 :UInt64;     # For the first page: only so many of the latest, unless it is 0.
@@ -66,6 +66,6 @@ struct Import {
   records @1 :List(HistoryRecord);
 }
 
-struct Teach {
+struct SetClassifiers {
   classifiers @0 :Data;  # For `mlp` and `svm` placement; docs/history.md has the format.
 }

@@ -44,7 +44,7 @@ struct HistoryRecord {
   bool no_pause = false;
 };
 
-struct Recall {
+struct QueryHistory {
   std::uint64_t after = 0;
   std::vector<std::string> names;
   std::uint64_t latest = 0;
@@ -61,7 +61,7 @@ struct Import {
   std::vector<HistoryRecord> records;
 };
 
-struct Teach {
+struct SetClassifiers {
   std::string classifiers;
 };
 

@@ -89,7 +89,7 @@ struct Tries {
   dispatches @0 :UInt32;
   starts @1 :UInt32;
   failures @2 :UInt32;  # Counted against the job's retries.
-  mishaps @3 :UInt32;   # Failed launches and lost resources, which have a limit of their own.
+  infrastructureFailures @3 :UInt32;   # Failed launches and lost resources, which have a limit of their own.
 }
 
 struct Rationale {

@@ -75,7 +75,7 @@ struct Tries {
   std::uint32_t dispatches = 0;
   std::uint32_t starts = 0;
   std::uint32_t failures = 0;
-  std::uint32_t mishaps = 0;
+  std::uint32_t infrastructure_failures = 0;
 };
 
 struct Rationale {

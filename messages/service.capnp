@@ -91,15 +91,15 @@ struct ReplicaMove {
   reason @4 :Text;
 }
 
-struct Lesson {
+struct TrainRescheduler {
   # Ends an episode of training, and begins the next unless it is the last. Between the first and
-  # the last lesson the rescheduler is in learning mode, on a copy of its model.
+  # the last of these the rescheduler is in learning mode, on a copy of its model.
   exploration @0 :Float64;
   interval @1 :Float64;  # In place of the usual one.
   last @2 :Bool;
 }
 
-struct LessonLearned {
+struct ReschedulerTrained {
   attempts @0 :UInt64;  # Moves of the episode whose reward is known.
   reward @1 :Float64;   # Their mean.
   model @2 :Data;

@@ -71,13 +71,13 @@ struct Rebalanced {
   std::string remark;
 };
 
-struct Lesson {
+struct TrainRescheduler {
   double exploration = 0;
   Duration interval;
   bool last = false;
 };
 
-struct LessonLearned {
+struct ReschedulerTrained {
   std::uint64_t attempts = 0;
   double reward = 0;
   std::string model;

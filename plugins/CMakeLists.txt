@@ -4,14 +4,6 @@ add_library(gridq::policy ALIAS gridq_policy)
 set_target_properties(gridq_policy PROPERTIES EXPORT_NAME policy)
 target_compile_features(gridq_policy INTERFACE cxx_std_20)
 target_sources(gridq_policy INTERFACE FILE_SET HEADERS
-  BASE_DIRS "${PROJECT_SOURCE_DIR}/include" FILES "${PROJECT_SOURCE_DIR}/include/gridq/policy.hpp")
+  BASE_DIRS include FILES include/gridq/policy.hpp)
 
-gridq_layer(plugins
-  SOURCES
-    library.cpp
-    load.cpp
-    placement.cpp
-    plugged.cpp
-    sharing.cpp
-  USES gridq::broker
-  PRIVATE gridq::policy ${CMAKE_DL_LIBS})
+gridq_layer(plugins COLD USES gridq::broker PRIVATE gridq::policy ${CMAKE_DL_LIBS})

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::plugins {
 namespace {

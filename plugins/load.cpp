@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "agents/config/parts.hpp"
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 #include "plugins/library.hpp"
 
 namespace gridq::plugins {

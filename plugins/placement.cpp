@@ -9,15 +9,15 @@ namespace {
 
 constexpr std::string_view placement_stand_in = "least-outstanding";
 
-policy::Resource resource_of(const Site& site) {
-  return {.index = site.index,
-          .name = site.name,
-          .cores = site.capacity.cores,
-          .gpus = site.capacity.gpus,
-          .memory_bytes = site.capacity.memory.value(),
-          .tags = site.capacity.tags,
-          .bytes_per_second = site.rate.value(),
-          .outstanding = site.outstanding};
+policy::Resource resource_of(const ResourceView& resource) {
+  return {.index = resource.index,
+          .name = resource.name,
+          .cores = resource.capacity.cores,
+          .gpus = resource.capacity.gpus,
+          .memory_bytes = resource.capacity.memory.value(),
+          .tags = resource.capacity.tags,
+          .bytes_per_second = resource.rate.value(),
+          .outstanding = resource.outstanding};
 }
 
 class PluggedPlacement final : public Placement {
@@ -46,7 +46,8 @@ class PluggedPlacement final : public Placement {
                                   .response = (now - attempt.sent).value(),
                                   .service = result != nullptr ? result->usage.service.value() : 0};
     guard_.attempt([&] {
-      policy_->on_ended(job_of(*attempt.job), resource_of(*attempt.site), outcome, now.seconds());
+      policy_->on_ended(job_of(*attempt.job), resource_of(*attempt.resource), outcome,
+                        now.seconds());
     });
   }
 
@@ -55,12 +56,12 @@ class PluggedPlacement final : public Placement {
  private:
   policy::Job job_of(const JobView& job) const {
     return {.id = static_cast<std::uint64_t>(job.id),
-            .name = job.name,
-            .class_name = classes_[job.job_class].name,
-            .cpus = job.needs.cpus,
-            .gpus = job.needs.gpus,
-            .memory_bytes = job.needs.memory.value(),
-            .input_bytes = job.input_size.value(),
+            .name = job.terms.name,
+            .class_name = classes_[job.terms.job_class].name,
+            .cpus = job.needs().cpus,
+            .gpus = job.needs().gpus,
+            .memory_bytes = job.needs().memory.value(),
+            .input_bytes = job.terms.input_size.value(),
             .submitted = job.submitted.seconds(),
             .deadline = job.deadline.seconds()};
   }
@@ -81,7 +82,7 @@ class PluggedPlacement final : public Placement {
     if (chosen == offered_.end()) {
       throw std::out_of_range("it chose a resource that is none of the candidates");
     }
-    return Choice{.site = candidates[static_cast<std::size_t>(chosen - offered_.begin())]};
+    return Choice{.resource = candidates[static_cast<std::size_t>(chosen - offered_.begin())]};
   }
 
   Hold checked_hold(Time until, Time now) const {

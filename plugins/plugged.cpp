@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::plugins {
 namespace {

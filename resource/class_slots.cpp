@@ -101,7 +101,7 @@ Time ClassSlots::schedule(bool replicas_wait) {
   }
   start_what_fits(replicas_wait);
   if (order_ != Sharing::Order::equal) {
-    survey(load_);
+    describe(load_);
     sharing_.apportion(load_, shares_);
   }
   for (std::size_t i = 0; i < lanes_.size(); ++i) {
@@ -187,7 +187,7 @@ void ClassSlots::start_what_fits(bool replicas_wait) {
   }
 }
 
-void ClassSlots::survey(Load& load) const {
+void ClassSlots::describe(Load& load) const {
   const auto earliest = [](const Line& jobs) {
     return jobs.empty() ? never : jobs.begin()->first.first;
   };

@@ -18,7 +18,7 @@ class ClassSlots final : public CoreScheduler {
   Time schedule(bool replicas_wait) override;
   const std::vector<Allotment>& lanes() const override { return allotments_; }
   Allocation allocation() const override { return allocation_; }
-  void survey(Load& load) const override;
+  void describe(Load& load) const override;
   double share(std::size_t job_class) const override { return shares_[job_class]; }
 
  private:

@@ -22,7 +22,7 @@ class CoreScheduler {
   virtual const std::vector<Allotment>& lanes() const = 0;
   virtual Allocation allocation() const = 0;
   /// Sets each class's `jobs` and `earliest_deadline`.
-  virtual void survey(Load& load) const = 0;
+  virtual void describe(Load& load) const = 0;
   /// A class's weight, or its fraction of the cores.
   virtual double share(std::size_t job_class) const = 0;
 };

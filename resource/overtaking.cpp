@@ -201,7 +201,7 @@ Time Overtaking::next_review() const {
   return strictly_after(now, std::max(soonest, shortest_review));
 }
 
-void Overtaking::survey(Load& load) const {
+void Overtaking::describe(Load& load) const {
   for (ClassLoad& of_class : load.classes) {
     of_class.jobs = 0;
     of_class.earliest_deadline = never;

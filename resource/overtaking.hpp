@@ -16,7 +16,7 @@ class Overtaking final : public CoreScheduler {
   Time schedule(bool replicas_wait) override;
   const std::vector<Allotment>& lanes() const override { return lanes_; }
   Allocation allocation() const override { return Allocation::provisioning; }
-  void survey(Load& load) const override;
+  void describe(Load& load) const override;
   double share(std::size_t job_class) const override;
 
  private:

@@ -6,7 +6,8 @@
 #include <set>
 #include <utility>
 
-#include "agents/net/rounds.hpp"
+#include "base/handlers.hpp"
+#include "router/rounds.hpp"
 
 namespace gridq {
 namespace {
@@ -28,8 +29,8 @@ Claim claim_in(const Dispatch& dispatch) {
 
 }  // namespace
 
-Resource::Resource(const Surroundings& surroundings, Capacity capacity, Executor& executor)
-    : Node(surroundings, &executor),
+Resource::Resource(const AgentContext& context, Capacity capacity, Executor& executor)
+    : LinkedAgent(context, &executor),
       executor_(executor),
       transfers_(*this, executor),
       queue_(settings(), std::move(capacity),
@@ -53,23 +54,24 @@ void Resource::on_message(const Path& path, Message message) {
     return;
   }
   const bool is_current = comes_by_present_path(path, message);
-  if (const auto* dispatch = std::get_if<Dispatch>(&message)) {
-    if (is_current) {
-      on_dispatch(broker, *dispatch);
-    }
-  } else if (const auto* release = std::get_if<Release>(&message)) {
-    on_release(broker, release->ticket);
-  } else if (const auto* receipt = std::get_if<Receipt>(&message)) {
-    transfers_.on_receipt(broker, *receipt);
-  } else if (const auto* renew = std::get_if<Renew>(&message); renew != nullptr && is_current) {
-    on_renew(broker, *renew);
-  } else if (const auto* tend = std::get_if<Tend>(&message)) {
-    on_tend(broker, *tend);
-  } else if (const auto* amend = std::get_if<Amend>(&message)) {
-    on_amend(broker, *amend);
-  } else if (const auto* withdraw = std::get_if<Withdraw>(&message)) {
-    on_withdraw(broker, *withdraw);
-  }
+  std::visit(Handlers{[&](const Dispatch& dispatch) {
+                        if (is_current) {
+                          on_dispatch(broker, dispatch);
+                        }
+                      },
+                      [&](const Renew& renew) {
+                        if (is_current) {
+                          on_renew(broker, renew);
+                        }
+                      },
+                      [&](const Release& release) { on_release(broker, release.ticket); },
+                      [&](const Receipt& receipt) { transfers_.on_receipt(broker, receipt); },
+                      [&](const PollReplicas& poll) { on_poll_replicas(broker, poll); },
+                      [&](const Amend& amend) { on_amend(broker, amend); },
+                      [&](const Withdraw& withdraw) { on_withdraw(broker, withdraw); },
+                      Ignore<std::monostate, Advert, Started, Result, Holdings, Farewell, Readings,
+                             Pause, Withdrawn>{}},
+             message);
 }
 
 /// A broker announces each new path with a Renew, and what it left on the old one can come later.
@@ -174,7 +176,7 @@ void Resource::turn_away_crowded_out() {
   }
 }
 
-void Resource::on_tend(AgentId broker, const Tend& tend) {
+void Resource::on_poll_replicas(AgentId broker, const PollReplicas& poll) {
   Readings readings;
   for (const auto& [ticket, attempt] : attempts_) {
     if (attempt.broker != broker || attempt.stage != Stage::running ||
@@ -185,7 +187,7 @@ void Resource::on_tend(AgentId broker, const Tend& tend) {
       reading->job = attempt.terms.job.second;
       readings.replicas.push_back(*reading);
     }
-    executor_.set_suspended(ticket, std::ranges::count(tend.suspended, ticket) > 0);
+    executor_.set_suspended(ticket, std::ranges::count(poll.suspended, ticket) > 0);
   }
   send(broker, std::move(readings));
 }

@@ -4,14 +4,14 @@
 
 #include <map>
 
-#include "agents/net/transfers.hpp"
 #include "resource/run_queue.hpp"
+#include "router/transfers.hpp"
 
 namespace gridq {
 
-class Resource final : public Node {
+class Resource final : public LinkedAgent {
  public:
-  Resource(const Surroundings& surroundings, Capacity capacity, Executor& executor);
+  Resource(const AgentContext& context, Capacity capacity, Executor& executor);
 
   /// Before any link is up: an attempt that the executor started for an earlier agent, and still
   /// has. Its output must go on from what that agent sent.
@@ -59,7 +59,7 @@ class Resource final : public Node {
   void on_withdraw(AgentId broker, const Withdraw& withdraw);
   void on_classes(AgentId broker, const std::vector<JobClass>& classes);
   void on_renew(AgentId broker, const Renew& renew);
-  void on_tend(AgentId broker, const Tend& tend);
+  void on_poll_replicas(AgentId broker, const PollReplicas& poll);
   void drop_half_received(AgentId broker);
   void on_start(Ticket ticket);
 

@@ -145,7 +145,7 @@ void RunQueue::on_exit(Ticket ticket, bool succeeded, Usage& usage) {
       service.add(std::max(took.value(), 1e-9));
       load_.classes[load_.departed].service = Duration{service.mean()};
     }
-    cores_->survey(load_);
+    cores_->describe(load_);
     sharing_->on_departure(ticket, task.terms.deadline, load_, clock_.now());
   }
   rebalance();

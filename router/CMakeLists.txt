@@ -1,3 +1,1 @@
-gridq_layer(router
-  SOURCES router.cpp
-  USES gridq::agents)
+gridq_layer(router USES gridq::agents PRIVATE ZLIB::ZLIB)

@@ -6,21 +6,21 @@
 #include <memory>
 #include <unordered_map>
 
-#include "agents/link/outlet.hpp"
 #include "agents/sharing/table.hpp"
 #include "messages/agent.hpp"
+#include "router/link/link_sender.hpp"
 
 namespace gridq {
 
 /// What a runtime gives to every agent.
-struct Surroundings {
+struct AgentContext {
   AgentSettings settings;
   const SharingTable& sharings;
   Clock& clock;
   Links& links;
 };
 
-class Node : public Agent {
+class LinkedAgent : public Agent {
  public:
   void on_link_up(AgentId neighbour) final;
   void on_link_down(AgentId neighbour) final;
@@ -56,7 +56,7 @@ class Node : public Agent {
   void load_learned(std::string_view text);
 
  protected:
-  Node(Surroundings surroundings, Spool* spool);
+  LinkedAgent(AgentContext context, Spool* spool);
 
   Clock& clock() const { return clock_; }
   Role role_of(AgentId neighbour) const { return links_.role_of(neighbour); }
@@ -80,26 +80,26 @@ class Node : public Agent {
   virtual void load_tables(Learned& /*learned*/) {}
 
  private:
-  struct Peer {
+  struct Destination {
     Path path;
     /// The first links of this path and of earlier ones, where chunks for the peer may still wait.
-    std::vector<Outlet*> links;
+    std::vector<LinkSender*> links;
     Bandwidth rate = unlimited;
     Batch batch;
     std::vector<Notice> notices;
   };
 
-  Outlet* outlet(AgentId neighbour);
+  LinkSender* sender(AgentId neighbour);
   ClassQueue queue_for(AgentId neighbour);
   std::string table_name(AgentId neighbour) const;
-  Outlet* first_link(const Peer& peer);
+  LinkSender* first_link(const Destination& peer);
   bool may_pass(AgentId neighbour, const Packet& packet) const;
   bool may_advertise(const Path& path, const Advert& advert) const;
-  void take(Parcel parcel);
+  void take(QueuedChunk queued);
   void take(Packet packet);
   void deliver(const Path& path, const Control& control);
-  Peer& open_batch(AgentId peer);
-  void flush(Peer& peer);
+  Destination& open_batch(AgentId peer);
+  void flush(Destination& peer);
 
   AgentSettings settings_;
   const SharingTable& sharings_;
@@ -107,9 +107,9 @@ class Node : public Agent {
   Links& links_;
   Spool* spool_;
   AgentId id_;
-  std::map<AgentId, std::unique_ptr<Outlet>> outlets_;
-  std::unordered_map<AgentId, Peer> peers_;
-  std::vector<Peer*> unflushed_;
+  std::map<AgentId, std::unique_ptr<LinkSender>> senders_;
+  std::unordered_map<AgentId, Destination> peers_;
+  std::vector<Destination*> unflushed_;
   Alarm flush_;
   Learned loaded_;
   std::uint64_t adverts_ = 0;

@@ -1,17 +1,17 @@
-// The router agent. Packets carry their path, so forwarding (in Node) needs no table. What a router
-// adds is the flooding of link state, from which brokers make those paths.
+// The router agent. Packets carry their path, so forwarding (in LinkedAgent) needs no table. What a
+// router adds is the flooding of link state, from which brokers make those paths.
 #pragma once
 
 #include <set>
 
-#include "agents/net/node.hpp"
-#include "agents/net/topology.hpp"
+#include "router/linked_agent.hpp"
+#include "router/topology.hpp"
 
 namespace gridq {
 
-class Router final : public Node {
+class Router final : public LinkedAgent {
  public:
-  explicit Router(Surroundings surroundings) : Node(std::move(surroundings), nullptr) {}
+  explicit Router(AgentContext context) : LinkedAgent(std::move(context), nullptr) {}
 
  private:
   void on_neighbour(AgentId neighbour, bool up) override;

@@ -1,4 +1,4 @@
-#include "agents/net/topology.hpp"
+#include "router/topology.hpp"
 
 #include <deque>
 #include <tuple>

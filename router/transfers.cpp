@@ -1,4 +1,4 @@
-#include "agents/net/transfers.hpp"
+#include "router/transfers.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "agents/net/node.hpp"
+#include "router/linked_agent.hpp"
 
 namespace gridq {
 
@@ -22,7 +22,7 @@ class Transfers {
     ClassKey class_key{};
   };
 
-  Transfers(Node& node, Spool& spool) : node_(node), spool_(spool) {}
+  Transfers(LinkedAgent& node, Spool& spool) : node_(node), spool_(spool) {}
 
   /// Both directions of one attempt. The spool may have `received` some in an earlier life.
   void open(Ticket ticket, const Terms& terms, Bytes received = {});
@@ -75,7 +75,7 @@ class Transfers {
   void count_received(Ticket ticket, Exchange& exchange, Bytes size);
   void report(Ticket ticket, Exchange& exchange, bool resend);
 
-  Node& node_;
+  LinkedAgent& node_;
   Spool& spool_;
   std::unordered_map<Ticket, Exchange> exchanges_;
   std::map<std::pair<AgentId, ClassId>, Channel> channels_;

@@ -1,4 +1,4 @@
-#include "broker/services/analyzer.hpp"
+#include "services/analyzer.hpp"
 
 #include <algorithm>
 #include <utility>

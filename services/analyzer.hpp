@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "broker/services/replica.hpp"
+#include "services/replica.hpp"
 
 namespace gridq::services {
 

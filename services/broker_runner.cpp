@@ -1,4 +1,4 @@
-#include "broker/services/broker_runner.hpp"
+#include "services/broker_runner.hpp"
 
 #include <fmt/core.h>
 
@@ -8,23 +8,24 @@ void BrokerRunner::resume(ResumedJob job, Services& services) {
   const bool has_ended = job.fresh.empty() && job.tried.empty();
   if (job.terms.requirements.needs.is_replica() && !has_ended) {
     const bool started = !job.tried.empty() && job.tried.front().state == TaskState::running;
-    services.adopt(job.id, job.terms, broker_.member_named(job.terms.requirements.resource).index,
+    services.adopt(job.id, job.terms, broker_.resource_named(job.terms.requirements.resource).index,
                    job.age, started);
   }
   broker_.resume(std::move(job));
 }
 
-std::vector<Host> BrokerRunner::hosts() const {
-  std::vector<Host> hosts;
-  for (const Member& member : broker_.roster().members()) {
-    hosts.push_back({{member.index, member.name, member.advertised},
-                     member.usable() && !member.in_doubt,
-                     member.drained});
+std::vector<ReplicaHost> BrokerRunner::hosts() const {
+  std::vector<ReplicaHost> hosts;
+  for (const ResourceState& resource : broker_.roster().resources()) {
+    hosts.push_back({{resource.index, resource.name, resource.advertised},
+                     resource.usable() && !resource.in_doubt,
+                     resource.drained});
   }
   return hosts;
 }
 
-JobId BrokerRunner::start(const ServiceSpec& spec, const ReplicaOf& replica, const Host& host) {
+JobId BrokerRunner::start(const ServiceSpec& spec, const ReplicaOf& replica,
+                          const ReplicaHost& host) {
   JobTerms terms{.name = fmt::format("{}.{}", spec.name, replica.number),
                  .job_class = broker_.settings().classes.for_unnamed(/*has_deadline=*/false),
                  .requirements = spec.requirements,
@@ -38,15 +39,15 @@ JobId BrokerRunner::start(const ServiceSpec& spec, const ReplicaOf& replica, con
   return job;
 }
 
-void BrokerRunner::tend(std::size_t host, std::span<const JobId> suspended) {
-  Tend tend;
+void BrokerRunner::poll(std::size_t host, std::span<const JobId> suspended) {
+  PollReplicas poll;
   const auto& attempts = broker_.attempts().all();
   for (const JobId job : suspended) {
     if (const auto attempt = attempts.find({job, 0}); attempt != attempts.end()) {
-      tend.suspended.push_back(attempt->second.ticket());
+      poll.suspended.push_back(attempt->second.ticket());
     }
   }
-  broker_.send(broker_.roster().members()[host].id, std::move(tend));
+  broker_.send(broker_.roster().resources()[host].id, std::move(poll));
 }
 
 }  // namespace gridq::services

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "broker/broker.hpp"
-#include "broker/services/services.hpp"
+#include "services/services.hpp"
 
 namespace gridq::services {
 
@@ -16,10 +16,10 @@ class BrokerRunner final : public Runner {
   /// In place of `Broker::resume`, for every job.
   void resume(ResumedJob job, Services& services);
 
-  std::vector<Host> hosts() const override;
-  JobId start(const ServiceSpec& spec, const ReplicaOf& replica, const Host& host) override;
+  std::vector<ReplicaHost> hosts() const override;
+  JobId start(const ServiceSpec& spec, const ReplicaOf& replica, const ReplicaHost& host) override;
   void stop(JobId run) override { broker_.cancel(run, all_tasks); }
-  void tend(std::size_t host, std::span<const JobId> suspended) override;
+  void poll(std::size_t host, std::span<const JobId> suspended) override;
 
  private:
   Broker& broker_;

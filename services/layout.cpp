@@ -1,4 +1,4 @@
-#include "broker/services/layout.hpp"
+#include "services/layout.hpp"
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@ constexpr double least_relief = 0.02;
 
 Layout::Layout(const Manager& manager, const Analyzer& analyzer, Time cooled) {
   nodes_.reserve(manager.hosts().size());
-  for (const Host& host : manager.hosts()) {
+  for (const ReplicaHost& host : manager.hosts()) {
     const Use capacity{std::max<double>(host.capacity.cores, 1),
                        std::max(host.capacity.memory.real(), 1.0)};
     nodes_.push_back({&host, capacity, manager.occupancies()[nodes_.size()]});

@@ -1,8 +1,8 @@
 // Which replica is where, and what each wants: the picture on which a pass plans its moves.
 #pragma once
 
-#include "broker/services/analyzer.hpp"
-#include "broker/services/manager.hpp"
+#include "services/analyzer.hpp"
+#include "services/manager.hpp"
 
 namespace gridq::services {
 
@@ -27,7 +27,7 @@ class Layout {
   };
 
   struct Node {
-    const Host* host = nullptr;
+    const ReplicaHost* host = nullptr;
     Use capacity;
     Occupancy occupancy;
     std::vector<std::size_t> tenants;

@@ -1,4 +1,4 @@
-#include "broker/services/manager.hpp"
+#include "services/manager.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -38,7 +38,7 @@ void Manager::declare(const ServiceSpec& spec) {
     }
   }
   if (toggled) {
-    tend_all();
+    poll_all();
   }
   reconcile_.ring_soon();
 }
@@ -117,7 +117,7 @@ void Manager::on_ended(JobId job, const Ending& ending) {
   Replica& replica = *found->second;
   const Run run = run_of(replica, job);
   forget(replica, job);
-  replica.mishap = {job, run.host, ending};
+  replica.last_failure = {job, run.host, ending};
   ++replica.restarts;
   if (ending.kind != Ending::Kind::lost) {
     const bool lasted = clock_.now() - run.started >= longest_backoff;
@@ -140,10 +140,10 @@ void Manager::reconcile() {
     runner_.stop(stray);
   }
   Wanted wanted;
-  std::vector<bool> to_tend(hosts_.size());
+  std::vector<bool> to_poll(hosts_.size());
   for (auto& [name, service] : services_) {
     for (Replica& replica : service.replicas) {
-      review(replica, to_tend);
+      review(replica, to_poll);
     }
     if (service.spec.suspended) {
       continue;
@@ -157,11 +157,11 @@ void Manager::reconcile() {
     }
   }
   start_wanted(wanted);
-  tend(to_tend);
+  poll(to_poll);
 }
 
 /// Carries the replica's runs a step further.
-void Manager::review(Replica& replica, std::vector<bool>& to_tend) {
+void Manager::review(Replica& replica, std::vector<bool>& to_poll) {
   if (replica.successor && replica.successor->ready) {
     stop(replica, replica.run->job);
   }
@@ -172,7 +172,7 @@ void Manager::review(Replica& replica, std::vector<bool>& to_tend) {
     const Run run = **slot;
     const Time warm = run.started + replica.spec->warmup;
     if (warm <= clock_.now()) {
-      to_tend[run.host] = true;
+      to_poll[run.host] = true;
     } else if (warm < never) {
       reconcile_.ring_by(warm);
       continue;
@@ -208,9 +208,10 @@ void Manager::want_run(Replica& replica, Wanted& wanted) {
     reconcile_.ring_by(replica.backoff_until);
   } else if (replica.run) {
     wanted.add(replica, replica.run->host);  // Beside it, the two might want the same port.
-  } else if (replica.mishap && replica.mishap->ending.kind == Ending::Kind::launch_failed) {
-    wanted.add(replica, replica.mishap->host);
-  } else if (!replica.mishap || !start(replica, replica.mishap->host)) {
+  } else if (replica.last_failure &&
+             replica.last_failure->ending.kind == Ending::Kind::launch_failed) {
+    wanted.add(replica, replica.last_failure->host);
+  } else if (!replica.last_failure || !start(replica, replica.last_failure->host)) {
     wanted.add(replica, std::nullopt);
   }
 }
@@ -229,8 +230,8 @@ void Manager::start_wanted(const Wanted& wanted) {
   for (Replica* replica : left) {
     if (replica->is_stale()) {
       update_in_place(*replica);
-    } else if (!replica->run && replica->mishap) {
-      start(*replica, replica->mishap->host);
+    } else if (!replica->run && replica->last_failure) {
+      start(*replica, replica->last_failure->host);
     }
   }
   reconcile_.ring_by(clock_.now() + between_tries);
@@ -247,16 +248,16 @@ void Manager::update_in_place(Replica& replica) {
   }
 }
 
-void Manager::tend_all() {
+void Manager::poll_all() {
   std::vector<bool> occupied;
   occupied.reserve(occupancies_.size());
   for (const Occupancy& occupancy : occupancies_) {
     occupied.push_back(!occupancy.empty());
   }
-  tend(occupied);
+  poll(occupied);
 }
 
-void Manager::tend(const std::vector<bool>& hosts) {
+void Manager::poll(const std::vector<bool>& hosts) {
   std::vector<std::vector<JobId>> suspended(hosts.size());
   for (const auto& [name, service] : services_) {
     for (std::size_t i = 0; service.spec.suspended && i < service.replicas.size(); ++i) {
@@ -267,7 +268,7 @@ void Manager::tend(const std::vector<bool>& hosts) {
   }
   for (std::size_t host = 0; host < hosts.size(); ++host) {
     if (hosts[host]) {
-      runner_.tend(host, suspended[host]);
+      runner_.poll(host, suspended[host]);
     }
   }
 }

@@ -8,8 +8,8 @@
 #include <unordered_map>
 
 #include "agents/alarm.hpp"
-#include "broker/services/replica.hpp"
-#include "broker/services/scheduler.hpp"
+#include "services/replica.hpp"
+#include "services/scheduler.hpp"
 
 namespace gridq::services {
 
@@ -25,7 +25,7 @@ class Manager {
   /// Returns false, and does nothing, if the replica is not settled or the host has no room.
   bool move(const Replica& replica, std::size_t host);
   /// Asks every host with replicas for its readings.
-  void tend_all();
+  void poll_all();
   void refresh_hosts();
   /// Looks at the hosts anew, and does what is due.
   void reconcile();
@@ -36,7 +36,7 @@ class Manager {
   const Replica* on_alive(JobId job);
 
   const std::map<std::string, Service, std::less<>>& services() const { return services_; }
-  const std::vector<Host>& hosts() const { return hosts_; }
+  const std::vector<ReplicaHost>& hosts() const { return hosts_; }
   const std::vector<Occupancy>& occupancies() const { return occupancies_; }
 
  private:
@@ -48,12 +48,12 @@ class Manager {
     void add(Replica& replica, std::optional<std::size_t> shunned);
   };
 
-  void review(Replica& replica, std::vector<bool>& to_tend);
+  void review(Replica& replica, std::vector<bool>& to_poll);
   void want_run(Replica& replica, Wanted& wanted);
   Replica* next_to_update(Service& service) const;
   void start_wanted(const Wanted& wanted);
   void update_in_place(Replica& replica);
-  void tend(const std::vector<bool>& hosts);
+  void poll(const std::vector<bool>& hosts);
 
   bool start(Replica& replica, std::size_t host, bool moved = false);
   void enter(Replica& replica, const Run& run);
@@ -68,7 +68,7 @@ class Manager {
   std::unordered_map<JobId, Replica*> by_job_;
   /// Adopted runs that no replica wants.
   std::vector<JobId> strays_;
-  std::vector<Host> hosts_;
+  std::vector<ReplicaHost> hosts_;
   std::vector<Occupancy> occupancies_;
   std::uint64_t replicas_made_ = 0;
   Alarm reconcile_{clock_, [this] { reconcile(); }};

@@ -1,4 +1,4 @@
-#include "broker/services/occupancy.hpp"
+#include "services/occupancy.hpp"
 
 #include <algorithm>
 
@@ -43,7 +43,7 @@ std::uint32_t Occupancy::room_by_limits(const ServiceSpec& spec) const {
   return std::ranges::any_of(spec.limits, is_broken) ? 0 : room;
 }
 
-std::uint32_t Occupancy::room_for(const ServiceSpec& spec, const Host& host) const {
+std::uint32_t Occupancy::room_for(const ServiceSpec& spec, const ReplicaHost& host) const {
   const Needs& needs = spec.requirements.needs;
   const Capacity& has = host.capacity;
   std::uint64_t room = host.usable ? std::numeric_limits<std::uint32_t>::max() : 0;

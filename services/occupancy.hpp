@@ -1,7 +1,7 @@
 // The rules of capacity and affinity. Every start of a replica is checked against them.
 #pragma once
 
-#include "broker/services/ports.hpp"
+#include "services/ports.hpp"
 
 namespace gridq::services {
 
@@ -15,7 +15,7 @@ class Occupancy {
   bool empty() const { return tenants_.empty(); }
   const Needs& reserved() const { return reserved_; }
   /// How many more replicas of the service the host may take.
-  std::uint32_t room_for(const ServiceSpec& spec, const Host& host) const;
+  std::uint32_t room_for(const ServiceSpec& spec, const ReplicaHost& host) const;
 
  private:
   std::uint32_t count_of(std::string_view service) const;

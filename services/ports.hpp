@@ -10,7 +10,7 @@
 namespace gridq::services {
 
 /// A resource, as services see it: with all its capacity.
-struct Host : Site {
+struct ReplicaHost : ResourceView {
   /// It answers, and takes new work.
   bool usable = false;
   bool drained = false;
@@ -22,11 +22,12 @@ class Runner {
   virtual ~Runner() = default;
 
   /// Every resource that is known, in the order of their indices.
-  virtual std::vector<Host> hosts() const = 0;
-  virtual JobId start(const ServiceSpec& spec, const ReplicaOf& replica, const Host& host) = 0;
+  virtual std::vector<ReplicaHost> hosts() const = 0;
+  virtual JobId start(const ServiceSpec& spec, const ReplicaOf& replica,
+                      const ReplicaHost& host) = 0;
   virtual void stop(JobId run) = 0;
   /// Makes these runs stand still and the host's others go on, and asks for its readings.
-  virtual void tend(std::size_t host, std::span<const JobId> suspended) = 0;
+  virtual void poll(std::size_t host, std::span<const JobId> suspended) = 0;
 };
 
 class Registry {

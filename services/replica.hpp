@@ -34,12 +34,12 @@ struct Replica {
   Time moved = Time{} - forever;
 
   /// Of the run that last ended by itself.
-  struct Mishap {
+  struct LastFailure {
     JobId job{};
     std::size_t host = 0;
     Ending ending;
   };
-  std::optional<Mishap> mishap;
+  std::optional<LastFailure> last_failure;
   std::uint32_t restarts = 0;
   std::uint32_t failures_in_a_row = 0;
   Time backoff_until = Time{} - forever;

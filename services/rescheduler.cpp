@@ -1,11 +1,11 @@
-#include "broker/services/rescheduler.hpp"
+#include "services/rescheduler.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "agents/units.hpp"
-#include "broker/services/rules.hpp"
+#include "base/units.hpp"
+#include "services/rules.hpp"
 
 namespace gridq::services {
 namespace {
@@ -103,14 +103,14 @@ ReplicaMove Rescheduler::explain(const Layout& layout, const Move& move) const {
           reason};
 }
 
-LessonLearned Rescheduler::teach(const Lesson& lesson) {
+ReschedulerTrained Rescheduler::train(const TrainRescheduler& request) {
   if (!learner_) {
     learner_.emplace(Model::load(settings_.model), analyzer_, Random{random_.next()});
   }
-  LessonLearned learned = learner_->end_episode();
-  learner_->set_exploration(lesson.exploration);
-  lesson_interval_ = lesson.interval;
-  if (lesson.last) {
+  ReschedulerTrained learned = learner_->end_episode();
+  learner_->set_exploration(request.exploration);
+  training_interval_ = request.interval;
+  if (request.last) {
     stop_learning();
   }
   return learned;
@@ -119,7 +119,7 @@ LessonLearned Rescheduler::teach(const Lesson& lesson) {
 void Rescheduler::stop_learning() {
   if (learner_) {
     learner_.reset();
-    lesson_interval_.reset();
+    training_interval_.reset();
     moves_.clear();
   }
 }

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "broker/services/training/learner.hpp"
+#include "services/training/learner.hpp"
 
 namespace gridq::services {
 
@@ -17,7 +17,7 @@ class Rescheduler {
   /// Throws an InputError, and changes nothing, if the policy or its model is bad.
   void configure(const Rescheduling& settings);
   /// Between two readings.
-  Duration interval() const { return lesson_interval_.value_or(settings_.interval); }
+  Duration interval() const { return training_interval_.value_or(settings_.interval); }
   std::string policy_name() const { return learner_ ? "learning" : settings_.policy; }
 
   enum class Pass : std::uint8_t { routine, explained, dry_run };
@@ -26,7 +26,7 @@ class Rescheduler {
   /// Counts a move from before a restart against the budget.
   void recall_move(Time when) { moves_.insert(when); }
 
-  LessonLearned teach(const Lesson& lesson);
+  ReschedulerTrained train(const TrainRescheduler& request);
   void stop_learning();
 
  private:
@@ -43,7 +43,7 @@ class Rescheduler {
   std::unique_ptr<Policy> policy_;
   /// Set in learning mode.
   std::optional<Learner> learner_;
-  std::optional<Duration> lesson_interval_;
+  std::optional<Duration> training_interval_;
   /// Those of the last hour.
   std::multiset<Time> moves_;
 };

@@ -1,10 +1,10 @@
-#include "broker/services/rules.hpp"
+#include "services/rules.hpp"
 
 #include <fmt/core.h>
 
 #include "agents/config/grid_config.hpp"
-#include "agents/text/strings.hpp"
-#include "agents/units.hpp"
+#include "base/strings.hpp"
+#include "base/units.hpp"
 
 namespace gridq::services {
 

@@ -1,4 +1,4 @@
-#include "broker/services/scheduler.hpp"
+#include "services/scheduler.hpp"
 
 #include <algorithm>
 #include <map>
@@ -21,7 +21,7 @@ packing::Amounts amounts_of(const Needs& needs) {
 /// One try at granting the wishes, in stages that offer ever more of each host.
 class Draft {
  public:
-  Draft(std::span<const Wish> wishes, std::span<const Host> hosts,
+  Draft(std::span<const Wish> wishes, std::span<const ReplicaHost> hosts,
         std::span<const Occupancy> occupancies)
       : wishes_(wishes),
         hosts_(hosts),
@@ -164,7 +164,7 @@ class Draft {
   }
 
   std::span<const Wish> wishes_;
-  std::span<const Host> hosts_;
+  std::span<const ReplicaHost> hosts_;
   std::vector<Occupancy> occupancies_;
   std::vector<std::optional<std::size_t>> chosen_;
 };
@@ -172,7 +172,7 @@ class Draft {
 }  // namespace
 
 std::vector<std::optional<std::size_t>> schedule(std::span<const Wish> wishes,
-                                                 std::span<const Host> hosts,
+                                                 std::span<const ReplicaHost> hosts,
                                                  std::span<const Occupancy> occupancies) {
   Draft even{wishes, hosts, occupancies};
   even.place_in_stages(even_stages);

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "broker/services/occupancy.hpp"
+#include "services/occupancy.hpp"
 
 namespace gridq::services {
 
@@ -16,7 +16,7 @@ struct Wish {
 /// The host for each wish, if there is room. Together they keep every capacity and limit.
 /// The planner fills as few nodes as it can, so it is offered an even share of each host first.
 std::vector<std::optional<std::size_t>> schedule(std::span<const Wish> wishes,
-                                                 std::span<const Host> hosts,
+                                                 std::span<const ReplicaHost> hosts,
                                                  std::span<const Occupancy> occupancies);
 
 }  // namespace gridq::services

@@ -1,18 +1,17 @@
-#include "cli/service/service_file.hpp"
+#include "services/service_file.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 
 #include "agents/config/section.hpp"
-#include "agents/text/strings.hpp"
-#include "broker/services/policies/model.hpp"
-#include "broker/services/policies/policy.hpp"
-#include "broker/services/rules.hpp"
-#include "cli/common/files.hpp"
-#include "live/system/machine.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
+#include "services/policies/model.hpp"
+#include "services/policies/policy.hpp"
+#include "services/rules.hpp"
 
-namespace gridq::cli::service {
+namespace gridq::services {
 namespace {
 
 namespace fs = std::filesystem;
@@ -71,39 +70,38 @@ Needs read_needs(const Section& table) {
   }
   const auto millicores = static_cast<std::uint32_t>(std::lround(cores.value_or(0.1) * 1000));
   const Bytes memory = table.quantity<Bytes>("memory").value_or(Bytes{});
-  if (memory > services::largest_reservation) {
-    table.refuse("memory", "must be at most " + to_text(services::largest_reservation));
+  if (memory > largest_reservation) {
+    table.refuse("memory", "must be at most " + to_text(largest_reservation));
   }
   return {(millicores + 999) / 1000, memory, table.count("gpus", 0, 1024).value_or(0), millicores};
 }
 
 std::vector<ServiceLimit> read_limits(const Section& table) {
   std::vector<ServiceLimit> limits;
-  if (const auto most = table.count("max_per_node", 1, services::most_replicas)) {
+  if (const auto most = table.count("max_per_node", 1, most_replicas)) {
     limits.push_back({table.name(), *most});
   }
   const Section others = table.table("limits");
   for (const std::string& name : others.keys()) {
-    others.blaming(name, [&] { services::check_service_name(name); });
-    limits.push_back(
-        {name, *others.count(name, name == table.name() ? 1 : 0, services::most_replicas)});
+    others.blaming(name, [&] { check_service_name(name); });
+    limits.push_back({name, *others.count(name, name == table.name() ? 1 : 0, most_replicas)});
   }
   return limits;
 }
 
-ServiceSpec read_service(const Section& table, const fs::path& home) {
+ServiceSpec read_service(const Section& table, const fs::path& home, const std::string& machine) {
   table.allow({"command", "image", "replicas", "cpu", "cores", "cpus", "memory", "gpus",
                "max_per_node", "limits", "require", "env", "cwd", "scratch", "warmup",
                "log_limit"});
   ServiceSpec spec{.name = table.name(),
-                   .replicas = table.count("replicas", 0, services::most_replicas).value_or(1),
+                   .replicas = table.count("replicas", 0, most_replicas).value_or(1),
                    .command = read_command(table, home),
                    .requirements = {read_needs(table), table.texts("require")},
                    .limits = read_limits(table)};
   spec.warmup = table.quantity<Duration>("warmup").value_or(spec.warmup);
   if (!spec.command.folder.empty()) {
     spec.requirements.folder = spec.command.folder;
-    spec.requirements.machine = live::machine_id();
+    spec.requirements.machine = machine;
   }
   if (!spec.command.image.empty()) {
     spec.requirements.tags.emplace_back(container_tag);
@@ -114,17 +112,16 @@ ServiceSpec read_service(const Section& table, const fs::path& home) {
 Rescheduling read_rescheduling(const Section& table, const fs::path& folder) {
   table.allow(
       {"policy", "interval", "cooldown", "moves_per_hour", "high", "low", "smoothing", "model"});
-  Rescheduling settings = services::default_rescheduling();
-  settings.policy = table.one_of("policy", services::policy_names()).value_or(settings.policy);
+  Rescheduling settings = default_rescheduling();
+  settings.policy = table.one_of("policy", policy_names()).value_or(settings.policy);
   settings.interval = table.quantity<Duration>("interval").value_or(settings.interval);
-  table.blaming("interval", [&] { services::check_interval(settings.interval); });
+  table.blaming("interval", [&] { check_interval(settings.interval); });
   settings.cooldown = table.quantity<Duration>("cooldown").value_or(settings.cooldown);
   settings.moves_per_hour = table.count("moves_per_hour", 1, 1'000'000).value_or(0);
   settings.high = table.number("high", 0, 2).value_or(settings.high);
   settings.low =
       table.number("low", 0, settings.high).value_or(std::min(settings.low, settings.high));
-  settings.smoothing =
-      table.count("smoothing", 1, services::Series::window).value_or(settings.smoothing);
+  settings.smoothing = table.count("smoothing", 1, Series::window).value_or(settings.smoothing);
   if (const std::optional<std::string> model = table.text("model")) {
     settings.model = table.blaming("model", [&] { return read_model(folder / *model); });
   }
@@ -139,13 +136,14 @@ std::string read_model(const fs::path& file) {
     if (text.empty()) {
       throw InputError("it is empty; `gridq service train` writes a model");
     }
-    return services::Model::load(text).save();
+    return Model::load(text).save();
   } catch (const InputError& error) {
     throw InputError(Origin{file}, error.what());
   }
 }
 
-ApplyServices parse_service_file(std::string text, const fs::path& file) {
+ApplyServices parse_service_file(std::string text, const fs::path& file,
+                                 const std::string& machine) {
   const Section top = Section::parse(std::move(text), file);
   top.allow({"version", "service", "rescheduler"});
   if (top.count("version", 0, 1'000'000).value_or(1) != 1) {
@@ -154,8 +152,8 @@ ApplyServices parse_service_file(std::string text, const fs::path& file) {
   const fs::path folder = fs::absolute(file).parent_path();
   ApplyServices request{.has_rescheduling = top.has("rescheduler")};
   for (const Section& table : top.named_tables("service")) {
-    top.table("service").blaming(table.name(), [&] { services::check_service_name(table.name()); });
-    request.services.push_back(read_service(table, folder));
+    top.table("service").blaming(table.name(), [&] { check_service_name(table.name()); });
+    request.services.push_back(read_service(table, folder, machine));
   }
   if (request.has_rescheduling) {
     request.rescheduling = read_rescheduling(top.table("rescheduler"), folder);
@@ -165,4 +163,4 @@ ApplyServices parse_service_file(std::string text, const fs::path& file) {
   return request;
 }
 
-}  // namespace gridq::cli::service
+}  // namespace gridq::services

@@ -1,10 +1,10 @@
-#include "broker/services/services.hpp"
+#include "services/services.hpp"
 
 #include <fmt/core.h>
 
-#include "broker/services/rules.hpp"
-#include "broker/services/status.hpp"
 #include "messages/codec.hpp"
+#include "services/rules.hpp"
+#include "services/status.hpp"
 
 namespace gridq::services {
 
@@ -126,12 +126,12 @@ void Services::rebalance_routinely() {
   rescheduler_.pass(Rescheduler::Pass::routine);
 }
 
-LessonLearned Services::teach(const Lesson& lesson) {
-  check_interval(lesson.interval);
-  if (lesson.exploration < 0 || lesson.exploration > 1) {
+ReschedulerTrained Services::train(const TrainRescheduler& request) {
+  check_interval(request.interval);
+  if (request.exploration < 0 || request.exploration > 1) {
     throw InputError("the exploration must be from 0 to 1");
   }
-  LessonLearned learned = rescheduler_.teach(lesson);
+  ReschedulerTrained learned = rescheduler_.train(request);
   keep_reading();
   return learned;
 }
@@ -149,7 +149,7 @@ void Services::keep_reading() {
 
 void Services::begin_round() {
   analyzer_.begin_round();
-  manager_.tend_all();
+  manager_.poll_all();
   if (analyzer_.round() % Rescheduler::readings_per_pass == 0) {
     pass_.ring_by(clock_.now() + rescheduler_.interval() / 10);  // For the readings to come.
   }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "broker/ports.hpp"
-#include "broker/services/rescheduler.hpp"
+#include "services/rescheduler.hpp"
 
 namespace gridq::services {
 
@@ -24,7 +24,7 @@ class Services final : public ReplicaWatcher {
   std::vector<ServicesApplied::Effect> apply(const ApplyServices& request);
   void adjust(const AdjustService& request);
   Rebalanced rebalance(const Rebalance& request);
-  LessonLearned teach(const Lesson& lesson);
+  ReschedulerTrained train(const TrainRescheduler& request);
   void stop_learning() { rescheduler_.stop_learning(); }
   void on_drained() { manager_.reconcile(); }
   std::vector<ServiceStatus> status();

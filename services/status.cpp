@@ -1,4 +1,4 @@
-#include "broker/services/status.hpp"
+#include "services/status.hpp"
 
 #include <fmt/format.h>
 
@@ -16,7 +16,8 @@ std::string describe(const Ending& ending) {
   return ending.detail.empty() ? "cancelled" : ending.detail;
 }
 
-std::string_view obstacle(const ServiceSpec& spec, const Host& host, const Occupancy& occupancy) {
+std::string_view obstacle(const ServiceSpec& spec, const ReplicaHost& host,
+                          const Occupancy& occupancy) {
   const Needs& needs = spec.requirements.needs;
   const Needs& taken = occupancy.reserved();
   if (!host.usable) {
@@ -84,16 +85,16 @@ class Report {
       status.memory = reading->memory;
     }
     std::vector<std::string> remarks;
-    if (const Host& host = manager_.hosts()[replica.run->host]; !host.usable) {
+    if (const ReplicaHost& host = manager_.hosts()[replica.run->host]; !host.usable) {
       remarks.push_back(host.name + (host.drained ? " is drained" : " does not answer"));
     }
     if (replica.is_stale()) {
       remarks.push_back(fmt::format("still revision {}", replica.run->revision));
     }
-    if (replica.mishap) {
+    if (replica.last_failure) {
       remarks.push_back(fmt::format("job {} ended: {}",
-                                    static_cast<std::uint64_t>(replica.mishap->job),
-                                    describe(replica.mishap->ending)));
+                                    static_cast<std::uint64_t>(replica.last_failure->job),
+                                    describe(replica.last_failure->ending)));
     }
     status.remark = fmt::format("{}", fmt::join(remarks, "; "));
     return status;
@@ -101,14 +102,15 @@ class Report {
 
   ReplicaStatus of_absent(const Replica& replica) {
     ReplicaStatus status{.number = replica.number,
-                         .job = replica.mishap ? replica.mishap->job : JobId{},
+                         .job = replica.last_failure ? replica.last_failure->job : JobId{},
                          .restarts = replica.restarts};
     if (replica.spec->suspended) {
       status.state = "suspended";
-    } else if (replica.mishap && replica.backoff_until > now_) {
+    } else if (replica.last_failure && replica.backoff_until > now_) {
       status.state = "backoff";
-      status.remark = fmt::format("{}; starts again in {:.0f}s", describe(replica.mishap->ending),
-                                  std::ceil((replica.backoff_until - now_).value()));
+      status.remark =
+          fmt::format("{}; starts again in {:.0f}s", describe(replica.last_failure->ending),
+                      std::ceil((replica.backoff_until - now_).value()));
     } else {
       if (!no_room_) {
         no_room_ = why_no_room(manager_, *replica.spec);
@@ -130,7 +132,7 @@ class Report {
 std::string why_no_room(const Manager& manager, const ServiceSpec& spec) {
   std::map<std::string_view, std::vector<std::string_view>> hosts_by_obstacle;
   for (std::size_t i = 0; i < manager.hosts().size(); ++i) {
-    const Host& host = manager.hosts()[i];
+    const ReplicaHost& host = manager.hosts()[i];
     if (manager.occupancies()[i].room_for(spec, host) > 0) {
       return {};
     }

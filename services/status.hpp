@@ -1,8 +1,8 @@
 // Services and their replicas, for people to read.
 #pragma once
 
-#include "broker/services/analyzer.hpp"
-#include "broker/services/manager.hpp"
+#include "services/analyzer.hpp"
+#include "services/manager.hpp"
 
 namespace gridq::services {
 

@@ -1,6 +1,6 @@
 #include "sim/tally.hpp"
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::sim {
 namespace {
@@ -20,7 +20,7 @@ Tally::Tally(const GridConfig& config)
 }
 
 void Tally::count_for_user(const JobOutcome& job) {
-  OfUser& user = users_[job.arrival.user];
+  OfUser& user = users_[job.arrival.terms.user];
   ++user.jobs;
   user.cpu += job.cpu;
   if (job.state == TaskState::completed) {
@@ -30,10 +30,10 @@ void Tally::count_for_user(const JobOutcome& job) {
 }
 
 void Tally::count(const JobOutcome& job) {
-  if (!job.arrival.user.empty()) {
+  if (!job.arrival.terms.user.empty()) {
     count_for_user(job);
   }
-  const std::size_t job_class = index_of(job.arrival.job_class);
+  const std::size_t job_class = index_of(job.arrival.terms.job_class);
   ++totals_.classes[job_class].jobs;
   totals_.classes[job_class].missed += job.missed ? 1 : 0;
   if (!job.state) {

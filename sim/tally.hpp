@@ -35,7 +35,7 @@ class Tally {
   std::vector<Responses> responses_;
   std::vector<std::uint64_t> jobs_at_;
   double slowdowns_ = 0;
-  std::map<std::string_view, OfUser> users_;
+  std::map<std::string, OfUser> users_;
 };
 
 }  // namespace gridq::sim

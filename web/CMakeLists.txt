@@ -1,13 +1,10 @@
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js NO_DEFAULT_PATH REQUIRED)
 
-gridq_layer(report
-  SOURCES
-    bins.cpp
-    body.cpp
-    gantt.cpp
-    page.cpp
-  USES gridq::agents
-  PRIVATE nlohmann_json::nlohmann_json)
-gridq_embed(gridq_report gridq::report::chart_library "${CHART_JS}")
-gridq_embed(gridq_report gridq::report::style_sheet assets/page.css)
-gridq_embed(gridq_report gridq::report::page_script assets/page.js assets/charts.js assets/gantt.js)
+gridq_layer(web COLD USES gridq::client PRIVATE Boost::headers)
+gridq_embed(gridq_web gridq::web::chart_library "${CHART_JS}")
+gridq_embed(gridq_web gridq::web::style_sheet assets/page.css)
+gridq_embed(gridq_web gridq::web::page_script assets/page.js assets/charts.js assets/gantt.js)
+gridq_embed(gridq_web gridq::web::dashboard_script dashboard/dashboard.js)
+gridq_embed(gridq_web gridq::web::dashboard_style dashboard/dashboard.css)
+
+add_subdirectory(reports)

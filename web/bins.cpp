@@ -1,11 +1,11 @@
-#include "report/bins.hpp"
+#include "web/bins.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
-namespace gridq::report {
+namespace gridq::web {
 
 void Bins::reach(Time time) {
   GRIDQ_CHECK(time >= Time{} && time < never);
@@ -51,4 +51,4 @@ TimeUnit unit_for(Duration span) {
   return {"s", Duration{1}};
 }
 
-}  // namespace gridq::report
+}  // namespace gridq::web

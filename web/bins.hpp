@@ -7,7 +7,7 @@
 
 #include "messages/quantity.hpp"
 
-namespace gridq::report {
+namespace gridq::web {
 
 /// Several series over the same bins, which start at time 0. When a time lies past the last bin,
 /// each two bins become one.
@@ -53,4 +53,4 @@ struct TimeUnit {
 /// The unit in which an axis of this length reads best.
 TimeUnit unit_for(Duration span);
 
-}  // namespace gridq::report
+}  // namespace gridq::web

@@ -1,4 +1,4 @@
-#include "report/body.hpp"
+#include "web/body.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -7,10 +7,11 @@
 #include <array>
 #include <cmath>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
+#include "base/text_table.hpp"
 
-namespace gridq::report {
+namespace gridq::web {
 namespace {
 
 using Json = nlohmann::json;
@@ -168,4 +169,12 @@ Body Body::from_json(const std::string& json) {
   return body;
 }
 
-}  // namespace gridq::report
+std::string as_text(const Table& table) {
+  TextTable aligned{table.headings};
+  for (const std::vector<std::string>& row : table.rows) {
+    aligned.add(row);
+  }
+  return aligned.text();
+}
+
+}  // namespace gridq::web

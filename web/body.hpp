@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "report/gantt.hpp"
+#include "web/gantt.hpp"
 
-namespace gridq::report {
+namespace gridq::web {
 
 /// A headline number.
 struct Figure {
@@ -86,4 +86,7 @@ class Body {
   std::vector<std::string> blocks_;
 };
 
-}  // namespace gridq::report
+/// The same table, for a terminal.
+std::string as_text(const Table& table);
+
+}  // namespace gridq::web

@@ -1,10 +1,10 @@
-#include "report/gantt.hpp"
+#include "web/gantt.hpp"
 
 #include <algorithm>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
-namespace gridq::report {
+namespace gridq::web {
 namespace {
 
 constexpr std::size_t most_columns = 320;
@@ -41,4 +41,4 @@ void Gantt::add(Bar bar) {
   }
 }
 
-}  // namespace gridq::report
+}  // namespace gridq::web

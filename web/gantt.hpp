@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "report/bins.hpp"
+#include "web/bins.hpp"
 
-namespace gridq::report {
+namespace gridq::web {
 
 class Gantt {
  public:
@@ -51,4 +51,4 @@ std::size_t group_size(std::size_t count, std::size_t most);
 /// A name like "node-1 … node-48" for each run of `size` names.
 std::vector<std::string> group_names(const std::vector<std::string>& names, std::size_t size);
 
-}  // namespace gridq::report
+}  // namespace gridq::web

@@ -1,10 +1,10 @@
-#include "report/page.hpp"
+#include "web/page.hpp"
 
 #include <fmt/format.h>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
-namespace gridq::report {
+namespace gridq::web {
 
 extern const std::string_view chart_library;
 extern const std::string_view page_script;
@@ -64,4 +64,4 @@ std::string Page::html() const {
                      fmt::arg("script", script));
 }
 
-}  // namespace gridq::report
+}  // namespace gridq::web

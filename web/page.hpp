@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "report/body.hpp"
+#include "web/body.hpp"
 
-namespace gridq::report {
+namespace gridq::web {
 
 struct Page {
   std::string title;
@@ -23,4 +23,4 @@ struct Page {
   std::string html() const;
 };
 
-}  // namespace gridq::report
+}  // namespace gridq::web

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
 
 namespace gridq {
 

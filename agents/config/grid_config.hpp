@@ -10,12 +10,10 @@
 
 #include "agents/config/address.hpp"
 #include "agents/config/settings.hpp"
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
+#include "messages/job.hpp"
 
 namespace gridq {
-
-/// `automatic` runs processes, and containers too if the machine has a runtime.
-enum class ExecutorKind : std::uint8_t { automatic, process, container, slurm };
 
 struct ContainerConfig {
   /// The runtime's program and its global arguments. If empty, Podman or Docker is looked for.
@@ -70,7 +68,8 @@ struct AgentConfig {
   std::vector<std::string> tags;
   std::vector<std::string> shared;
   std::optional<Speed> speed;
-  ExecutorKind executor{};
+  /// If empty, it runs processes, and containers too if the machine has a runtime.
+  std::string executor;
   ContainerConfig container;
   SlurmConfig slurm;
 };
@@ -110,23 +109,17 @@ struct TraceJobs {
 };
 
 struct WorkloadConfig {
-  std::string name;
+  /// Of each of its jobs, unless a trace says otherwise. The name is the workload's too.
+  JobTerms terms;
   Origin origin;
   std::vector<std::size_t> brokers;
-  ClassId job_class{};
   Duration from;
   Duration until = forever;
-  Duration deadline = forever;
-  Duration expire = forever;
   Spread<Bytes> input;
   Spread<Bytes> output;
   std::variant<SyntheticJobs, TraceJobs> jobs;
-  std::string user;
   /// Each job is an array of so many, if there are any.
   std::uint32_t tasks = 0;
-  std::vector<std::string> require;
-  Duration time_limit = forever;
-  bool no_pause = false;
   /// Its jobs are so many times faster on resources with the tag.
   std::map<std::string, double> speedup;
 };

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "agents/config/parts.hpp"
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq {
 
@@ -81,8 +81,7 @@ SlurmConfig read_slurm(const Section& table, const GridConfig& config) {
 }
 
 void read_executor(const Section& table, const GridConfig& config, AgentConfig& agent) {
-  const std::optional<std::string> executor =
-      table.one_of("executor", {"process", "container", "slurm"});
+  const std::string& executor = agent.executor = table.text("executor").value_or("");
   for (const char* const key : slurm_keys) {
     if (executor != "slurm" && table.has(key)) {
       table.refuse(key, R"(this resource does not use Slurm; write executor = "slurm")");
@@ -92,11 +91,10 @@ void read_executor(const Section& table, const GridConfig& config, AgentConfig& 
   ContainerConfig& container = agent.container;
   container = {table.texts("container_runtime"), table.texts("container_options"),
                table.text("image").value_or("")};
-  if (executor == "container" || !container.image.empty()) {
-    agent.executor = ExecutorKind::container;
+  if (executor.empty() && !container.image.empty()) {
+    agent.executor = "container";
   }
-  if (executor == "process" || executor == "slurm") {
-    agent.executor = executor == "slurm" ? ExecutorKind::slurm : ExecutorKind::process;
+  if (!executor.empty() && executor != "container") {
     for (const char* const key : {"image", "container_runtime", "container_options"}) {
       if (table.has(key)) {
         table.refuse(key, R"(this resource runs no containers; write executor = "container")");

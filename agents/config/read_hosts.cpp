@@ -5,7 +5,7 @@
 #include <set>
 
 #include "agents/config/parts.hpp"
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::config {
 namespace {

@@ -92,35 +92,42 @@ std::map<std::string, double> read_speedup(const Section& table, const GridConfi
   return speedup;
 }
 
-WorkloadConfig read_workload(const Section& table, const GridConfig& config) {
-  table.allow({"name",          "broker",          "class",  "from",  "until",
-               "deadline",      "expire",          "rate",   "work",  "input",
-               "output",        "work_per_byte",   "burst",  "trace", "trace_speed",
-               "arrival_scale", "deadline_factor", "user",   "tasks", "require",
-               "time_limit",    "no_pause",        "speedup"});
+JobTerms read_terms(const Section& table, const GridConfig& config) {
   const std::optional<std::string> class_name = table.text("class");
   const ClassId job_class =
       class_name
           ? table.blaming("class", [&] { return config.classes.named(*class_name); })
           : config.classes.for_unnamed(table.has("deadline") || table.has("deadline_factor"));
   const JobClass& defaults = config.classes[job_class];
-  WorkloadConfig workload{
-      .name = table.text("name").value_or(defaults.name),
-      .origin = table.origin(),
-      .brokers = read_brokers(table, config),
-      .job_class = job_class,
-      .from = table.quantity<Duration>("from").value_or(Duration{}),
-      .until = table.quantity<Duration>("until").value_or(forever),
-      .deadline = table.positive<Duration>("deadline").value_or(defaults.deadline),
-      .expire = table.positive<Duration>("expire").value_or(defaults.expire),
-      .input = read_spread<Bytes>(table, "input"),
-      .output = read_spread<Bytes>(table, "output"),
-      .user = table.text("user").value_or(""),
-      .tasks = table.count("tasks", 1, most_tasks).value_or(0),
-      .require = read_tags(table),
-      .time_limit = table.positive<Duration>("time_limit").value_or(forever),
-      .no_pause = table.boolean("no_pause").value_or(false),
-      .speedup = read_speedup(table.table("speedup"), config)};
+  JobTerms terms{.name = table.text("name").value_or(defaults.name),
+                 .job_class = job_class,
+                 .deadline = table.positive<Duration>("deadline").value_or(defaults.deadline),
+                 .expire = table.positive<Duration>("expire").value_or(defaults.expire),
+
+                 .user = table.text("user").value_or(""),
+                 .time_limit = table.positive<Duration>("time_limit").value_or(forever),
+                 .no_pause = table.boolean("no_pause").value_or(false)};
+  terms.requirements.tags = read_tags(table);
+  return terms;
+}
+
+WorkloadConfig read_workload(const Section& table, const GridConfig& config) {
+  table.allow({"name",          "broker",          "class",  "from",  "until",
+               "deadline",      "expire",          "rate",   "work",  "input",
+               "output",        "work_per_byte",   "burst",  "trace", "trace_speed",
+               "arrival_scale", "deadline_factor", "user",   "tasks", "require",
+               "time_limit",    "no_pause",        "speedup"});
+  // Not one initialiser: if that throws, GCC 12 destroys a nested default twice.
+  WorkloadConfig workload;
+  workload.origin = table.origin();
+  workload.brokers = read_brokers(table, config);
+  workload.from = table.quantity<Duration>("from").value_or(Duration{});
+  workload.until = table.quantity<Duration>("until").value_or(forever);
+  workload.input = read_spread<Bytes>(table, "input");
+  workload.output = read_spread<Bytes>(table, "output");
+  workload.tasks = table.count("tasks", 1, most_tasks).value_or(0);
+  workload.speedup = read_speedup(table.table("speedup"), config);
+  workload.terms = read_terms(table, config);
   if (workload.until <= workload.from) {
     table.refuse("until", "must be later than `from`");
   }

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "agents/errors.hpp"
-#include "agents/units.hpp"
+#include "base/errors.hpp"
+#include "base/units.hpp"
 
 namespace gridq {
 

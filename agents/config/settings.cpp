@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
 
 namespace gridq {
 

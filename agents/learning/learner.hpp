@@ -9,7 +9,7 @@
 #include "agents/config/settings.hpp"
 #include "agents/learning/learned.hpp"
 #include "agents/learning/update_rule.hpp"
-#include "agents/random.hpp"
+#include "base/random.hpp"
 
 namespace gridq {
 

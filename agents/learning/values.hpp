@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gridq {
 

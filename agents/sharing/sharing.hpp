@@ -6,8 +6,8 @@
 
 #include "agents/config/settings.hpp"
 #include "agents/learning/learned.hpp"
-#include "agents/random.hpp"
 #include "agents/rank.hpp"
+#include "base/random.hpp"
 
 namespace gridq {
 

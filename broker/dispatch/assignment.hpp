@@ -37,7 +37,7 @@ struct Assignment : Placed {
   JobId paused_for{};
 
   bool has_started() const { return state >= State::running; }
-  std::uint32_t threads() const { return loans > 0 ? 0 : job->needs.cpus; }
+  std::uint32_t threads() const { return loans > 0 ? 0 : job->needs().cpus; }
   Claim claim_at(Time now) const { return aged(claim, now - Time{}); }
   Duration ran_until(Time now) const {
     return state == State::running ? ran + (now - changed) : ran;

@@ -27,17 +27,19 @@ void Backlog::update_candidates(Queue& queue) const {
   const auto& [job_class, requirements, no_pause, avoid] = *queue.shape;
   queue.candidates = roster_.candidates(requirements, job_class, avoid);
   double slots = 0;
-  for (const Site* site : queue.candidates) {
-    slots += slots_at(site->capacity, requirements.needs);
+  for (const ResourceView* resource : queue.candidates) {
+    slots += slots_at(resource->capacity, requirements.needs);
   }
   queue.slots = slots > 0 ? slots : queue.slots;
 }
 
 Backlog::Queue& Backlog::queue_for(const Job& job, const std::vector<AgentId>& avoid) {
-  const ClassId job_class = by_class_ || roster_.has_class_slots() ? job.view.job_class : ClassId{};
-  auto& [shape, queue] =
-      *queues_.try_emplace({job_class, roster_.rounded(job.requirements), job.view.no_pause, avoid})
-           .first;
+  const ClassId job_class =
+      by_class_ || roster_.has_class_slots() ? job.view.terms.job_class : ClassId{};
+  auto& [shape, queue] = *queues_
+                              .try_emplace({job_class, roster_.rounded(job.view.terms.requirements),
+                                            job.view.terms.no_pause, avoid})
+                              .first;
   queue.shape = &shape;
   update_candidates(queue);
   return queue;
@@ -97,7 +99,7 @@ void Backlog::enqueue(Entry& entry, Queue& queue) {
   const auto band = static_cast<std::size_t>(entry.band);
   queue.bands[band].emplace(Position{key, entry.id}, &entry);
   queue.tasks[band] += entry.lot.tasks.size();
-  tasks_by_class_[entry.lot.job->view.job_class] += entry.lot.tasks.size();
+  tasks_by_class_[entry.lot.job->view.terms.job_class] += entry.lot.tasks.size();
 }
 
 void Backlog::dequeue(Entry& entry) {
@@ -105,7 +107,7 @@ void Backlog::dequeue(Entry& entry) {
     const auto band = static_cast<std::size_t>(entry.band);
     queue->bands[band].erase({entry.key, entry.id});
     queue->tasks[band] -= entry.lot.tasks.size();
-    tasks_by_class_[entry.lot.job->view.job_class] -= entry.lot.tasks.size();
+    tasks_by_class_[entry.lot.job->view.terms.job_class] -= entry.lot.tasks.size();
   }
 }
 
@@ -155,7 +157,7 @@ Backlog::Entries::iterator Backlog::shrink(Entries::iterator entry, std::uint64_
   Entry& shrunk = entry->second;
   if (shrunk.queue != nullptr) {
     shrunk.queue->tasks[static_cast<std::size_t>(shrunk.band)] -= taken;
-    tasks_by_class_[shrunk.lot.job->view.job_class] -= taken;
+    tasks_by_class_[shrunk.lot.job->view.terms.job_class] -= taken;
   }
   if (!shrunk.lot.tasks.empty()) {
     return std::next(entry);

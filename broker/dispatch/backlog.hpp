@@ -50,7 +50,7 @@ class Backlog {
     const Shape* shape = nullptr;
     std::array<std::map<Position, Entry*>, 3> bands;
     std::array<std::uint64_t, 3> tasks{};
-    std::vector<const Site*> candidates;
+    std::vector<const ResourceView*> candidates;
     /// How many of its tasks the candidates could run at once.
     double slots = 1;
     std::uint64_t roster_version = 0;

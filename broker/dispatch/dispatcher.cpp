@@ -36,13 +36,14 @@ Dispatcher::Dispatcher(const PolicySettings& policy, std::unique_ptr<Placement> 
                [this](Backlog::Taken taken, Choice choice, const Outlook& outlook) {
                  launch(std::move(taken), std::move(choice), outlook);
                }},
-      stragglers_(backlog_, grid_, *placement_, [this](const Site& site, const Withdraw& withdraw) {
-        port_.tell(site, withdraw);
-      }) {}
+      stragglers_(backlog_, grid_, *placement_,
+                  [this](const ResourceView& resource, const Withdraw& withdraw) {
+                    port_.tell(resource, withdraw);
+                  }) {}
 
 Rank Dispatcher::rank_in(Job& job, const Backlog::Queue& queue) {
   const Forecast forecast = grid_.estimator.prospect_of(job.view);
-  if (!grid_.rules.first_come && !job.view.needs.is_replica()) {
+  if (!grid_.rules.first_come && !job.view.needs().is_replica()) {
     turns_.watch(job, forecast.known ? forecast.most : forecast.typical, clock_.now());
   }
   return rank_of(grid_.claim_of(job, forecast, queue.slots, clock_.now()), {});
@@ -87,7 +88,7 @@ void Dispatcher::pass() {
   pass_.ring_by(stragglers_.review(now));
   kept_.clear();
   for (const Reservation& reservation : std::exchange(grid_.reservations, {})) {
-    kept_.emplace(reservation.request.job->id, reservation.site);
+    kept_.emplace(reservation.request.job->id, reservation.resource);
   }
   const auto is_held_up = [](const auto& entry) { return entry.second->state != State::starting; };
   // Nothing starves while nothing runs, and a simulation must come to its end.
@@ -96,19 +97,20 @@ void Dispatcher::pass() {
   }
 }
 
-const Site* Dispatcher::kept_for(JobId job) const {
+const ResourceView* Dispatcher::kept_for(JobId job) const {
   const auto kept = kept_.find(job);
   return kept == kept_.end() ? nullptr : kept->second;
 }
 
 void Dispatcher::launch(Backlog::Taken taken, Choice choice, const Outlook& outlook) {
-  const Site& site = *choice.site;
+  const ResourceView& resource = *choice.resource;
   const JobView& job = outlook.job();
-  bool starts = job.needs.cpus <= grid_.at(site).idle_cores(site);
-  if (!starts && !job.needs.is_replica()) {
-    starts = site.capacity.pooled
-                 ? outlook.room_at(site).lacking == 0
-                 : site.threads[index_of(job.job_class)] + job.needs.cpus <= site.capacity.cores;
+  bool starts = job.needs().cpus <= grid_.at(resource).idle_cores(resource);
+  if (!starts && !job.needs().is_replica()) {
+    starts = resource.capacity.pooled
+                 ? outlook.room_at(resource).lacking == 0
+                 : resource.threads[index_of(job.terms.job_class)] + job.needs().cpus <=
+                       resource.capacity.cores;
   }
   Assignment& task = port_.launch(std::move(taken), std::move(choice));
   task.state = starts ? State::starting : State::queued;
@@ -128,15 +130,15 @@ void Dispatcher::follow(Assignment& task, const Outlook& outlook) {
   const Time now = clock_.now();
   task.changed = now;
   task.claim = dated_back(outlook.claim(), now);
-  if (task.job->needs.is_replica()) {
+  if (task.job->needs().is_replica()) {
     return;
   }
   const Forecast& forecast = outlook.forecast();
   task.known = forecast.known;
-  task.estimate = outlook.estimate_at(*task.site);
+  task.estimate = outlook.estimate_at(*task.resource);
   // After a restart, what the resource has is not known yet.
-  task.memory = std::max(task.job->needs.memory,
-                         std::min(outlook.request().memory, task.site->capacity.memory));
+  task.memory = std::max(task.job->needs().memory,
+                         std::min(outlook.request().memory, task.resource->capacity.memory));
   task.usual_memory = forecast.memory;
   task.claim.time_left -= task.estimate.output;
   if (forecast.typical > Duration{}) {
@@ -144,7 +146,7 @@ void Dispatcher::follow(Assignment& task, const Outlook& outlook) {
         std::min(task.claim.least_run_time * (task.estimate.cpu / forecast.typical),
                  task.claim.allowed * always_hopeful);
   }
-  grid_.at(*task.site).add(task);
+  grid_.at(*task.resource).add(task);
   stalled_.emplace(std::pair{task.job->id, task.ticket}, &task);
   ++assigned_;
   if (grid_.rules.binds_late && !grid_.rules.first_come) {
@@ -156,7 +158,7 @@ void Dispatcher::follow(Assignment& task, const Outlook& outlook) {
 void Dispatcher::set_state(Assignment& task, State state) {
   const Time now = clock_.now();
   Job& job = *task.owner;
-  Occupancy& occupancy = grid_.at(*task.site);
+  Occupancy& occupancy = grid_.at(*task.resource);
   occupancy.remove(task);
   if (task.state == State::running) {
     --job.running_tasks;
@@ -176,7 +178,7 @@ void Dispatcher::set_state(Assignment& task, State state) {
 }
 
 void Dispatcher::on_started(Assignment& task) {
-  if (!task.job->needs.is_replica()) {
+  if (!task.job->needs().is_replica()) {
     stragglers_.on_started(task, clock_.now());
     set_state(task, State::running);
     placement_->on_started(task, clock_.now());
@@ -206,19 +208,19 @@ void Dispatcher::on_withdrawn(const Assignment& task) {
 }
 
 void Dispatcher::on_reward(const Assignment& task, bool met) {
-  if (!task.job->needs.is_replica()) {
+  if (!task.job->needs().is_replica()) {
     placement_->on_reward(task, met);
   }
 }
 
 void Dispatcher::on_ended(Assignment& task, const Result* result) {
   wake();
-  if (task.job->needs.is_replica()) {
+  if (task.job->needs().is_replica()) {
     return;
   }
   const Time now = clock_.now();
   set_state(task, State::queued);
-  grid_.at(*task.site).remove(task);
+  grid_.at(*task.resource).remove(task);
   stalled_.erase({task.job->id, task.ticket});
   --assigned_;
   stragglers_.forget(task.ticket);
@@ -233,7 +235,7 @@ void Dispatcher::on_ended(Assignment& task, const Result* result) {
 
 template <class Change>
 void Dispatcher::amend(Assignment& task, Change change) {
-  Occupancy& occupancy = grid_.at(*task.site);
+  Occupancy& occupancy = grid_.at(*task.resource);
   occupancy.remove(task);
   change();
   occupancy.add(task);
@@ -243,8 +245,8 @@ void Dispatcher::amend(Assignment& task, Change change) {
 }
 
 void Dispatcher::repeat_amendment(const Assignment& task) {
-  if (task.amended && !task.job->needs.is_replica()) {
-    port_.tell(*task.site, Amend{task.ticket, task.claim_at(clock_.now()), task.loans > 0});
+  if (task.amended && !task.job->needs().is_replica()) {
+    port_.tell(*task.resource, Amend{task.ticket, task.claim_at(clock_.now()), task.loans > 0});
   }
 }
 
@@ -289,7 +291,7 @@ bool Dispatcher::give_turn(Job& job, const JobTurn& turn) {
 void Dispatcher::end_turn(Assignment& task) {
   if (std::exchange(task.claim.turn_length, {}) > Duration{}) {
     // Without a rest, wide jobs could take all of a small grid, turn after turn.
-    const double share = 1.0 * task.job->needs.cpus / task.site->capacity.cores;
+    const double share = 1.0 * task.job->needs().cpus / task.resource->capacity.cores;
     turns_.end(task.job->id, task.ran * share, clock_.now());
   }
 }

@@ -20,7 +20,7 @@ class Dispatcher {
     virtual void measure(Job& job, std::uint32_t task) = 0;
     /// Makes an attempt, whose Assignment must stay in place until `on_ended`.
     virtual Assignment& launch(Backlog::Taken task, Choice choice) = 0;
-    virtual void tell(const Site& site, Message message) = 0;
+    virtual void tell(const ResourceView& resource, Message message) = 0;
   };
 
   Dispatcher(const PolicySettings& policy, std::unique_ptr<Placement> placement,
@@ -53,7 +53,7 @@ class Dispatcher {
   Placement& placement() const { return *placement_; }
   const Backlog& backlog() const { return backlog_; }
   /// The resource on which room is being kept for the job, or null.
-  const Site* kept_for(JobId job) const;
+  const ResourceView* kept_for(JobId job) const;
 
  private:
   Rank rank_in(Job& job, const Backlog::Queue& queue);
@@ -77,7 +77,7 @@ class Dispatcher {
   /// The tasks that are on a resource without its cores.
   std::map<std::pair<JobId, Ticket>, Assignment*> stalled_;
   /// The reservations of the latest pass.
-  std::map<JobId, const Site*> kept_;
+  std::map<JobId, const ResourceView*> kept_;
   std::size_t assigned_ = 0;
   std::size_t results_since_refiling_ = 0;
   Alarm pass_{clock_, [this] { pass(); }};

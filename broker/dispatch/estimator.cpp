@@ -52,18 +52,18 @@ Estimator::Estimator(const PolicySettings& policy) {
 
 Estimator::Prospect Estimator::prospect_of(const JobView& job) const {
   Prospect prospect;
-  const auto program = programs_.find(job.name);
+  const auto program = programs_.find(job.terms.name);
   if (program == programs_.end()) {
     const Duration usual = first_runs_.known() ? from_log(first_runs_.mean()) : first_guess;
-    prospect.typical = std::min(usual, job.time_limit);
-    prospect.most = job.time_limit;
+    prospect.typical = std::min(usual, job.terms.time_limit);
+    prospect.most = job.terms.time_limit;
     return prospect;
   }
   const auto& by_request = program->second.by_request;
   const Habit* closest = &program->second.habit;
   if (const auto array = arrays_.find(job.id); array != arrays_.end()) {
     closest = &array->second;
-  } else if (const auto alike = by_request.find({job.needs.cpus, job.time_limit});
+  } else if (const auto alike = by_request.find({job.needs().cpus, job.terms.time_limit});
              alike != by_request.end()) {
     closest = &alike->second;
   }
@@ -73,13 +73,13 @@ Estimator::Prospect Estimator::prospect_of(const JobView& job) const {
   prospect.known = true;
   prospect.typical = from_log(habit.level.mean + habit.places.mean());
   prospect.spread = std::sqrt(habit.scatter.mean());
-  if (const auto curves = predictions_ ? predictions_->trusted(job.name) : std::nullopt) {
+  if (const auto curves = predictions_ ? predictions_->trusted(job.terms.name) : std::nullopt) {
     prospect.curves = curves->times;
     prospect.typical = std::max(curves->times->predict({}, job.data_size), instant);
     prospect.spread = curves->error;
   }
-  prospect.most = std::min(prospect.typical * std::exp(prospect.spread), job.time_limit);
-  prospect.typical = std::min(prospect.typical, job.time_limit);
+  prospect.most = std::min(prospect.typical * std::exp(prospect.spread), job.terms.time_limit);
+  prospect.typical = std::min(prospect.typical, job.terms.time_limit);
   prospect.memory = habit.memory;
   prospect.output = bytes_of(habit.output.mean());
   return prospect;
@@ -93,38 +93,40 @@ Duration Estimator::time_on(const Program& program, const Habit& habit, AgentId 
   return from_log(habit.level.mean + mean_in(resources_) + mean_in(program.on));
 }
 
-Estimate Estimator::estimate(const Prospect& prospect, const JobView& job, const Site& site) const {
-  Estimate estimate{.input = job.input_size / site.rate, .output = prospect.output / site.rate};
+Estimate Estimator::estimate(const Prospect& prospect, const JobView& job,
+                             const ResourceView& resource) const {
+  Estimate estimate{.input = job.terms.input_size / resource.rate,
+                    .output = prospect.output / resource.rate};
   if (prospect.curves != nullptr) {
-    estimate.tried = prospect.curves->has_run_on(site.name);
-    estimate.cpu = std::max(prospect.curves->predict(site.name, job.data_size), instant);
+    estimate.tried = prospect.curves->has_run_on(resource.name);
+    estimate.cpu = std::max(prospect.curves->predict(resource.name, job.data_size), instant);
   } else if (prospect.known) {
-    estimate.tried = prospect.program->on.contains(site.id);
+    estimate.tried = prospect.program->on.contains(resource.id);
     // A time limit makes a task shorter on all resources alike, and none of them faster.
     const Habit& habit = *prospect.habit;
-    estimate.cpu = time_on(*prospect.program, habit, site.id) *
+    estimate.cpu = time_on(*prospect.program, habit, resource.id) *
                    (prospect.typical / from_log(habit.level.mean + habit.places.mean()));
   } else {
-    const auto resource = resources_.find(site.id);
-    estimate.tried = resource != resources_.end();
-    estimate.cpu = prospect.typical * (estimate.tried ? std::exp(resource->second.mean) : 1);
+    const auto speed = resources_.find(resource.id);
+    estimate.tried = speed != resources_.end();
+    estimate.cpu = prospect.typical * (estimate.tried ? std::exp(speed->second.mean) : 1);
   }
   return estimate;
 }
 
 Estimator::Sample Estimator::sample_of(const Placed& attempt, Duration time) {
   const JobView& job = *attempt.job;
-  return {job.name,
-          {job.needs.cpus, job.time_limit},
+  return {job.terms.name,
+          {job.needs().cpus, job.terms.time_limit},
           job.is_array ? std::optional{job.id} : std::nullopt,
-          attempt.site->id,
+          attempt.resource->id,
           time};
 }
 
 void Estimator::on_result(const Placed& attempt, const Result& result) {
   const Duration time = prediction::service_in(result.usage);
   if (result.ending.succeeded()) {
-    learn_success(sample_of(attempt, time), attempt.site->name, attempt.data_size,
+    learn_success(sample_of(attempt, time), attempt.resource->name, attempt.data_size,
                   result.usage.peak_memory, result.output_size);
   } else {
     learn_if_longer(attempt, time);
@@ -140,7 +142,7 @@ void Estimator::learn_if_longer(const Placed& attempt, Duration time) {
   const JobView& job = *attempt.job;
   const Prospect prospect = prospect_of(job);
   if (prospect.known &&
-      time > estimate(prospect, job, *attempt.site).cpu * std::exp(prospect.spread)) {
+      time > estimate(prospect, job, *attempt.resource).cpu * std::exp(prospect.spread)) {
     learn(sample_of(attempt, time));
   }
 }

@@ -19,7 +19,8 @@ class Estimator {
   /// A Forecast with what it was made from. It holds until the estimator next learns anything.
   struct Prospect;
   Prospect prospect_of(const JobView& job) const;
-  Estimate estimate(const Prospect& prospect, const JobView& job, const Site& site) const;
+  Estimate estimate(const Prospect& prospect, const JobView& job,
+                    const ResourceView& resource) const;
 
   void on_result(const Placed& attempt, const Result& result);
   /// It has run so long, and has not ended.

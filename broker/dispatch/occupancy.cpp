@@ -16,7 +16,7 @@ Contender contender_of(const Assignment& task, Time now) {
           .cpus = task.threads(),
           .job = {AgentId{}, task.job->id},
           .length = length_of(task.known ? task.estimate.cpu : Duration{}, ran),
-          .no_pause = task.job->no_pause};
+          .no_pause = task.job->terms.no_pause};
 }
 
 /// One that has outlasted its estimate is taken to need as long again as it has overrun.
@@ -27,8 +27,8 @@ Duration remaining_of(const Assignment& task, double cores, Time now) {
   }
   const Duration ran = task.ran_until(now);
   Duration rest = std::max({estimate.cpu - ran, ran - estimate.cpu, estimate.cpu * overrun_share});
-  if (ran <= task.job->time_limit) {
-    rest = std::min(rest, task.job->time_limit - ran);
+  if (ran <= task.job->terms.time_limit) {
+    rest = std::min(rest, task.job->terms.time_limit - ran);
   }
   return task.state == State::paused ? rest * 2 : rest;
 }
@@ -42,9 +42,9 @@ bool fits(Bytes memory, std::uint32_t gpus, const Capacity& capacity) {
 void Occupancy::count(const Assignment& task, int sign) {
   const auto change = [&](auto& sum, auto part) { sum = sign > 0 ? sum + part : sum - part; };
   change(task.state == State::paused ? paused_threads_ : threads_, task.threads());
-  change(lent_threads_, task.job->needs.cpus - task.threads());
+  change(lent_threads_, task.job->needs().cpus - task.threads());
   change(memory_, task.memory);
-  change(gpus_, task.job->needs.gpus);
+  change(gpus_, task.job->needs().gpus);
   ranked_.reset();
 }
 
@@ -58,8 +58,8 @@ void Occupancy::remove(const Assignment& task) {
   count(task, -1);
 }
 
-std::uint32_t Occupancy::idle_cores(const Site& site) const {
-  return site.capacity.cores - std::min(threads_, site.capacity.cores);
+std::uint32_t Occupancy::idle_cores(const ResourceView& resource) const {
+  return resource.capacity.cores - std::min(threads_, resource.capacity.cores);
 }
 
 Contest Occupancy::contest_with(const Request& request, Time now) const {
@@ -78,11 +78,12 @@ Contest Occupancy::contest_with(const Request& request, Time now) const {
 }
 
 Occupancy::Relation Occupancy::relation_of(const Entry& entry, const Request& request,
-                                           const Site& site, const Contest& contest) const {
+                                           const ResourceView& resource,
+                                           const Contest& contest) const {
   const auto& [task, other] = entry;
-  const Capacity& capacity = site.capacity;
+  const Capacity& capacity = resource.capacity;
   // One that stays paused although it seems to have room is behind another broker's task.
-  if ((task->state == State::paused && other.cpus > idle_cores(site)) || other.cpus == 0) {
+  if ((task->state == State::paused && other.cpus > idle_cores(resource)) || other.cpus == 0) {
     return Relation::aside;
   }
   if (request.idle_only) {
@@ -91,7 +92,7 @@ Occupancy::Relation Occupancy::relation_of(const Entry& entry, const Request& re
   const Contender& own = request.contender;
   if (!capacity.pooled) {
     const bool demoted = other.rank.band == Band::late && own.rank.band != Band::late;
-    if (task->job->job_class == request.job->job_class && !demoted) {
+    if (task->job->terms.job_class == request.job->terms.job_class && !demoted) {
       return Relation::ahead;
     }
     return task->state == State::queued ? Relation::behind : Relation::gives_way;
@@ -104,12 +105,12 @@ Occupancy::Relation Occupancy::relation_of(const Entry& entry, const Request& re
   return capacity.pauses && overtakes(own, other, contest) ? Relation::gives_way : Relation::ahead;
 }
 
-Room Occupancy::room_for(const Request& request, const Site& site, Time now) const {
-  const Capacity& capacity = site.capacity;
-  const Needs& needs = request.job->needs;
+Room Occupancy::room_for(const Request& request, const ResourceView& resource, Time now) const {
+  const Capacity& capacity = resource.capacity;
+  const Needs& needs = request.job->needs();
   const Bytes memory = std::min(request.memory, capacity.memory);
   Room room{.fullness = capacity.memory > Bytes{} ? memory_ / capacity.memory : 0};
-  if (needs.cpus <= idle_cores(site) && lent_threads_ == 0 && paused_threads_ == 0 &&
+  if (needs.cpus <= idle_cores(resource) && lent_threads_ == 0 && paused_threads_ == 0 &&
       fits(memory_ + memory, gpus_ + needs.gpus, capacity)) {
     return room;
   }
@@ -121,13 +122,13 @@ Room Occupancy::room_for(const Request& request, const Site& site, Time now) con
   double endings_per_second = 0;
   for (const Entry& entry : entries_) {
     const Assignment& task = *entry.task;
-    const Relation relation = relation_of(entry, request, site, contest);
+    const Relation relation = relation_of(entry, request, resource, contest);
     if (relation == Relation::behind) {
       continue;
     }
-    crowd.threads += task.state != State::queued ? task.job->needs.cpus : 0;
+    crowd.threads += task.state != State::queued ? task.job->needs().cpus : 0;
     crowd.memory += task.memory;
-    gpus += task.job->needs.gpus;
+    gpus += task.job->needs().gpus;
     giving_way += relation == Relation::gives_way ? task.threads() : 0;
     ahead += relation == Relation::ahead ? task.threads() : 0;
     const bool has_cores = task.state == State::starting || task.state == State::running;
@@ -150,29 +151,29 @@ Room Occupancy::room_for(const Request& request, const Site& site, Time now) con
   return room;
 }
 
-Occupancy::Opening Occupancy::opening_for(const Request& request, const Site& site, Time older_than,
-                                          Time now) const {
+Occupancy::Opening Occupancy::opening_for(const Request& request, const ResourceView& resource,
+                                          Time older_than, Time now) const {
   struct Leaving {
     Duration after;
     Needs frees;
     bool is_older = false;
   };
   const Contest contest = contest_with(request, now);
-  Needs taken = request.job->needs;
-  taken.memory = std::min(request.memory, site.capacity.memory);
-  Capacity capacity{site.capacity.cores, site.capacity.memory, site.capacity.gpus};
-  if (site.capacity.pauses && !request.idle_only &&
-      (paused_threads_ > 0 || taken.cpus > idle_cores(site))) {
+  Needs taken = request.job->needs();
+  taken.memory = std::min(request.memory, resource.capacity.memory);
+  Capacity capacity{resource.capacity.cores, resource.capacity.memory, resource.capacity.gpus};
+  if (resource.capacity.pauses && !request.idle_only &&
+      (paused_threads_ > 0 || taken.cpus > idle_cores(resource))) {
     capacity.memory = Crowd::memory_limit(request.contender.rank, taken.memory, capacity.memory);
   }
   std::vector<Leaving> leaving;
   leaving.reserve(entries_.size());
   for (const Entry& entry : entries_) {
     const Assignment& task = *entry.task;
-    const Relation relation = relation_of(entry, request, site, contest);
+    const Relation relation = relation_of(entry, request, resource, contest);
     if (relation != Relation::behind) {
       const Needs frees{relation == Relation::ahead ? task.threads() : 0, task.memory,
-                        task.job->needs.gpus};
+                        task.job->needs().gpus};
       leaving.push_back({remaining_of(task, capacity.cores, now), frees, task.sent <= older_than});
       taken = {taken.cpus + frees.cpus, taken.memory + frees.memory, taken.gpus + frees.gpus};
     }

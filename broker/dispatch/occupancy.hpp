@@ -30,9 +30,10 @@ class Occupancy {
   void add(const Assignment& task);
   void remove(const Assignment& task);
 
-  std::uint32_t idle_cores(const Site& site) const;
-  Room room_for(const Request& request, const Site& site, Time now) const;
-  Opening opening_for(const Request& request, const Site& site, Time older_than, Time now) const;
+  std::uint32_t idle_cores(const ResourceView& resource) const;
+  Room room_for(const Request& request, const ResourceView& resource, Time now) const;
+  Opening opening_for(const Request& request, const ResourceView& resource, Time older_than,
+                      Time now) const;
 
  private:
   struct Entry {
@@ -52,7 +53,7 @@ class Occupancy {
 
   void count(const Assignment& task, int sign);
   Contest contest_with(const Request& request, Time now) const;
-  Relation relation_of(const Entry& entry, const Request& request, const Site& site,
+  Relation relation_of(const Entry& entry, const Request& request, const ResourceView& resource,
                        const Contest& contest) const;
 
   /// Their ranks are worked out once for each instant at which any is needed.

@@ -4,11 +4,11 @@
 #include <cmath>
 namespace gridq {
 
-Occupancy& GridView::at(const Site& site) const {
-  if (site.index >= occupancies.size()) {
-    occupancies.resize(site.index + 1);
+Occupancy& GridView::at(const ResourceView& resource) const {
+  if (resource.index >= occupancies.size()) {
+    occupancies.resize(resource.index + 1);
   }
-  return occupancies[site.index];
+  return occupancies[resource.index];
 }
 
 Claim GridView::claim_of(const Job& job, const Forecast& forecast, double slots, Time now) const {
@@ -34,25 +34,25 @@ Outlook::Outlook(const GridView& grid, const Job& job, const Queueing& queueing,
       prospect_(grid.estimator.prospect_of(job.view)),
       claim_(grid.claim_of(job, prospect_, queueing.slots, now)) {
   const JobView& view = job.view;
-  const bool goes_by_history = view.needs.memory == Bytes{} && grid.rules.binds_late;
+  const bool goes_by_history = view.needs().memory == Bytes{} && grid.rules.binds_late;
   request_ = {.job = &view,
               .contender = {.rank = rank_of(claim_, {}),
-                            .cpus = view.needs.cpus,
+                            .cpus = view.needs().cpus,
                             .job = {AgentId{}, view.id},
                             .length = prospect_.known ? prospect_.typical : Duration{},
-                            .no_pause = view.no_pause},
-              .memory = goes_by_history ? prospect_.memory : view.needs.memory,
+                            .no_pause = view.terms.no_pause},
+              .memory = goes_by_history ? prospect_.memory : view.needs().memory,
               .idle_only = grid.rules.first_come,
               .awaited = job.inherited.has_value()};
-  if (grid.rules.first_come && view.time_limit < forever) {
-    prospect_.most = view.time_limit;
+  if (grid.rules.first_come && view.terms.time_limit < forever) {
+    prospect_.most = view.terms.time_limit;
   }
 }
 
-Estimate Outlook::estimate_at(const Site& site) const {
-  Estimate estimate = grid_.estimator.estimate(prospect_, job(), site);
-  if (grid_.rules.first_come && job().time_limit < forever) {
-    estimate.cpu = job().time_limit;
+Estimate Outlook::estimate_at(const ResourceView& resource) const {
+  Estimate estimate = grid_.estimator.estimate(prospect_, job(), resource);
+  if (grid_.rules.first_come && job().terms.time_limit < forever) {
+    estimate.cpu = job().terms.time_limit;
   }
   return estimate;
 }
@@ -61,7 +61,7 @@ Needs Outlook::taken_from(const Reservation& reservation) const {
   if (prospect_.most <= reservation.window) {
     return {0};
   }
-  const Capacity& capacity = reservation.site->capacity;
+  const Capacity& capacity = reservation.resource->capacity;
   const Occupancy::Request& waiter = reservation.request;
   Contest contest;
   contest.enter(waiter.contender.rank);
@@ -69,14 +69,14 @@ Needs Outlook::taken_from(const Reservation& reservation) const {
   const bool gives_cores_back =
       !waiter.idle_only &&
       (capacity.pooled ? capacity.pauses && overtakes(waiter.contender, request_.contender, contest)
-                       : waiter.job->job_class != job().job_class);
-  return {gives_cores_back ? 0 : job().needs.cpus, request_.memory, job().needs.gpus};
+                       : waiter.job->terms.job_class != job().terms.job_class);
+  return {gives_cores_back ? 0 : job().needs().cpus, request_.memory, job().needs().gpus};
 }
 
-Room Outlook::room_at(const Site& site) const {
-  Room room = grid_.at(site).room_for(request_, site, now_);
+Room Outlook::room_at(const ResourceView& resource) const {
+  Room room = grid_.at(resource).room_for(request_, resource, now_);
   for (const Reservation& reservation : grid_.reservations) {
-    if (reservation.site == &site && room.permitted) {
+    if (reservation.resource == &resource && room.permitted) {
       const Needs& spare = reservation.spare;
       room.permitted = taken_from(reservation).fit({spare.cpus, spare.memory, spare.gpus});
     }
@@ -85,10 +85,10 @@ Room Outlook::room_at(const Site& site) const {
   return room;
 }
 
-Duration Outlook::wait_at(const Site& site) const {
-  Duration wait = grid_.at(site).opening_for(request_, site, never, now_).wait;
+Duration Outlook::wait_at(const ResourceView& resource) const {
+  Duration wait = grid_.at(resource).opening_for(request_, resource, never, now_).wait;
   for (const Reservation& reservation : grid_.reservations) {
-    if (reservation.site == &site) {
+    if (reservation.resource == &resource) {
       wait = std::max(wait, reservation.window + reservation.request.contender.length);
     }
   }

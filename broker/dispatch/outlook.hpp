@@ -12,7 +12,7 @@ namespace gridq {
 /// Room that is kept for a task which has none yet. Later tasks may use it only if they will be
 /// gone in time, or if there is enough for both.
 struct Reservation {
-  const Site* site = nullptr;
+  const ResourceView* resource = nullptr;
   Occupancy::Request request;
   Duration window;
   Needs spare;
@@ -27,7 +27,7 @@ struct GridView {
   /// Those of the present pass.
   std::vector<Reservation> reservations;
 
-  Occupancy& at(const Site& site) const;
+  Occupancy& at(const ResourceView& resource) const;
   /// With what the job has inherited, and its turn. Its resources run `slots` such tasks at once.
   Claim claim_of(const Job& job, const Forecast& forecast, double slots, Time now) const;
 };
@@ -48,9 +48,9 @@ class Outlook final : public Applicant {
   const Forecast& forecast() const override { return prospect_; }
   std::uint64_t tasks() const override { return queueing_.tasks; }
   std::uint64_t own_tasks() const override { return queueing_.own_tasks; }
-  Estimate estimate_at(const Site& site) const override;
-  Room room_at(const Site& site) const override;
-  Duration wait_at(const Site& site) const override;
+  Estimate estimate_at(const ResourceView& resource) const override;
+  Room room_at(const ResourceView& resource) const override;
+  Duration wait_at(const ResourceView& resource) const override;
 
   const Claim& claim() const { return claim_; }
   const Occupancy::Request& request() const { return request_; }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 namespace gridq {
 namespace {
 
@@ -101,14 +101,15 @@ Pass::Then Pass::serve(Cursor& cursor) {
 }
 
 Decision Pass::decide(const Outlook& task, Candidates candidates) {
-  const Needs& needs = task.job().needs;
+  const Needs& needs = task.job().needs();
   if (needs.is_replica()) {
-    return Choice{.site = candidates.front(), .rationale = {.candidates = 1}};
+    return Choice{.resource = candidates.front(), .rationale = {.candidates = 1}};
   }
-  std::vector<const Site*> permitted;
+  std::vector<const ResourceView*> permitted;
   if (!grid_.rules.binds_late && (needs.memory > Bytes{} || needs.gpus > 0)) {
-    std::ranges::copy_if(candidates, std::back_inserter(permitted),
-                         [&](const Site* site) { return task.room_at(*site).permitted; });
+    std::ranges::copy_if(
+        candidates, std::back_inserter(permitted),
+        [&](const ResourceView* resource) { return task.room_at(*resource).permitted; });
     if (permitted.empty()) {
       return Hold{.reason = Hold::Reason::no_room};
     }
@@ -123,7 +124,7 @@ Decision Pass::decide(const Outlook& task, Candidates candidates) {
 
 void Pass::launch(Backlog::Entry& entry, Choice choice, const Outlook& task) {
   for (Reservation& reservation : grid_.reservations) {
-    if (reservation.site == choice.site) {
+    if (reservation.resource == choice.resource) {
       const Needs taken = task.taken_from(reservation);
       Needs& spare = reservation.spare;
       spare = {spare.cpus - std::min(taken.cpus, spare.cpus),
@@ -147,7 +148,7 @@ Pass::Then Pass::hold(Cursor& cursor, const Outlook& task, const Hold& hold) {
     }
     Job& job = *cursor.entry->lot.job;
     const bool was_kept_out = task.was_kept_out();
-    const Needs& needs = job.view.needs;
+    const Needs& needs = job.view.needs();
     if (rules.first_come || was_kept_out || needs.cpus > 1 || needs.gpus > 0) {
       reserve(job, task, cursor.queue->candidates);
     }
@@ -168,10 +169,10 @@ Pass::Then Pass::hold(Cursor& cursor, const Outlook& task, const Hold& hold) {
 /// On the resource that will have room soonest. It stays where it is unless another is much better.
 void Pass::reserve(Job& job, const Outlook& task, Candidates candidates) {
   std::vector<Reservation>& reservations = grid_.reservations;
-  const auto is_candidate = [&](const Site* site) {
-    return std::ranges::binary_search(candidates, site->index, {}, &Site::index);
+  const auto is_candidate = [&](const ResourceView* resource) {
+    return std::ranges::binary_search(candidates, resource->index, {}, &ResourceView::index);
   };
-  if (std::ranges::count_if(reservations, is_candidate, &Reservation::site) >=
+  if (std::ranges::count_if(reservations, is_candidate, &Reservation::resource) >=
       static_cast<std::ptrdiff_t>(grid_.rules.reservations)) {
     return;
   }
@@ -180,15 +181,15 @@ void Pass::reserve(Job& job, const Outlook& task, Candidates candidates) {
   const Time older_than = grid_.rules.first_come ? never : job.reserved_since;
   std::optional<Reservation> best;
   Duration soonest = forever;
-  const auto consider = [&](const Site* site, double bias) {
-    if (std::ranges::count(reservations, site, &Reservation::site) > 0) {
+  const auto consider = [&](const ResourceView* resource, double bias) {
+    if (std::ranges::count(reservations, resource, &Reservation::resource) > 0) {
       return;
     }
     const Occupancy::Opening opening =
-        grid_.at(*site).opening_for(task.request(), *site, older_than, now_);
+        grid_.at(*resource).opening_for(task.request(), *resource, older_than, now_);
     if (!best || opening.wait * bias < soonest) {
       soonest = opening.wait * bias;
-      best = {site, task.request(), opening.wait_for_older, opening.spare};
+      best = {resource, task.request(), opening.wait_for_older, opening.spare};
     }
   };
   if (job.reserved_at != nullptr && is_candidate(job.reserved_at)) {
@@ -200,7 +201,7 @@ void Pass::reserve(Job& job, const Outlook& task, Candidates candidates) {
     consider(candidates[(first + i * candidates.size() / compared) % candidates.size()], 1);
   }
   if (best) {
-    job.reserved_at = best->site;
+    job.reserved_at = best->resource;
     reservations.push_back(*best);
   }
 }

@@ -4,7 +4,7 @@
 
 #include "agents/average.hpp"
 #include "broker/placement/placement.hpp"
-#include "planner/prediction/run_times.hpp"
+#include "history/prediction/run_times.hpp"
 
 namespace gridq {
 

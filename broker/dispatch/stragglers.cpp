@@ -67,17 +67,17 @@ bool Stragglers::ask_back(const Assignment& task, Promises& promises, Time now) 
     return false;
   }
   const Outlook outlook{grid_, *task.owner, {queue.slots}, now};
-  const auto move = placement_.better_place(outlook, *task.site, queue.candidates, now);
+  const auto move = placement_.better_place(outlook, *task.resource, queue.candidates, now);
   if (!move || now - task.sent < on_the_way(task) + move->after) {
     return false;
   }
-  std::uint32_t& threads = promises[move->site->index];
-  const std::uint32_t cpus = task.job->needs.cpus;
-  if (threads > 0 && threads + cpus > grid_.at(*move->site).idle_cores(*move->site)) {
+  std::uint32_t& threads = promises[move->resource->index];
+  const std::uint32_t cpus = task.job->needs().cpus;
+  if (threads > 0 && threads + cpus > grid_.at(*move->resource).idle_cores(*move->resource)) {
     return false;
   }
   threads += cpus;
-  ask_(*task.site, {task.ticket, move->after});
+  ask_(*task.resource, {task.ticket, move->after});
   return true;
 }
 

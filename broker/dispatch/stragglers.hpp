@@ -9,7 +9,7 @@ namespace gridq {
 
 class Stragglers {
  public:
-  using Ask = std::function<void(const Site&, const Withdraw&)>;
+  using Ask = std::function<void(const ResourceView&, const Withdraw&)>;
 
   Stragglers(Backlog& backlog, const GridView& grid, Placement& placement, Ask ask)
       : backlog_(backlog), grid_(grid), placement_(placement), ask_(std::move(ask)) {}

@@ -46,7 +46,7 @@ void Turns::watch(Job& job, Duration size, Time now) {
     return;
   }
   forget(job.view.id);
-  Line& line = lines_[static_cast<int>(std::log10(size.value() * job.view.needs.cpus))];
+  Line& line = lines_[static_cast<int>(std::log10(size.value() * job.view.needs().cpus))];
   line.overdue.emplace(overdue, job.view.id);
   watched_[job.view.id] = {&job, &line, overdue, size};
 }

@@ -10,31 +10,32 @@ namespace gridq {
 /// The candidate with the lowest cost; ties fall at random, so that brokers do not all pick the
 /// same one. Of a very large grid it sees an evenly spread sample.
 template <class Cost>
-const Site& cheapest(Candidates candidates, Random& random, Cost cost_of) {
+const ResourceView& cheapest(Candidates candidates, Random& random, Cost cost_of) {
   constexpr std::size_t most_seen = 128;
   const std::size_t seen = std::min(candidates.size(), most_seen);
   const std::size_t first = random.below(candidates.size());
-  const Site* best = candidates[first];
+  const ResourceView* best = candidates[first];
   auto lowest = cost_of(*best);
   std::size_t ties = 1;
   for (std::size_t i = 1; i < seen; ++i) {
-    const Site* site = candidates[(first + i * candidates.size() / seen) % candidates.size()];
-    const auto cost = cost_of(*site);
+    const ResourceView* resource =
+        candidates[(first + i * candidates.size() / seen) % candidates.size()];
+    const auto cost = cost_of(*resource);
     if (cost < lowest) {
-      best = site;
+      best = resource;
       lowest = cost;
       ties = 1;
     } else if (cost == lowest && random.below(++ties) == 0) {
-      best = site;
+      best = resource;
     }
   }
   return *best;
 }
 
 /// This broker's unfinished jobs for each core. Among idle resources, the widest is the least busy.
-inline std::pair<double, double> busyness(const Site& site) {
-  const double cores = site.capacity.cores;
-  return {site.outstanding / cores, -cores};
+inline std::pair<double, double> busyness(const ResourceView& resource) {
+  const double cores = resource.capacity.cores;
+  return {resource.outstanding / cores, -cores};
 }
 
 }  // namespace gridq

@@ -10,8 +10,9 @@ bool Classified::knows(Candidates candidates) {
   if (!classifiers_) {
     return false;
   }
-  const auto stranger = std::ranges::find_if(
-      candidates, [&](const Site* site) { return !classifiers_->encoding().label_of(site->name); });
+  const auto stranger = std::ranges::find_if(candidates, [&](const ResourceView* resource) {
+    return !classifiers_->encoding().label_of(resource->name);
+  });
   stranger_ = stranger == candidates.end() ? "" : (*stranger)->name;
   return stranger_.empty();
 }
@@ -21,23 +22,25 @@ Decision Classified::place(const Applicant& task, Candidates candidates, Time no
     fit_if_ready();
   }
   const JobView& job = task.job();
-  classify::Submission submission{job.name, job.type, job.data_size, job.needs.cpus,
+  classify::Submission submission{job.terms.name, job.terms.type, job.data_size, job.needs().cpus,
                                   teacher_.loads(job, candidates, now)};
   if (knows(candidates)) {
-    return Choice{.site = &favourite(submission, candidates)};
+    return Choice{.resource = &favourite(submission, candidates)};
   }
   auto choice = std::get<Choice>(teacher_.place(task, candidates, now));
   choice.stand_in = classify::teacher;
   if (submission.loads.size() > 1) {
-    note({std::move(submission), choice.site->name});
+    note({std::move(submission), choice.resource->name});
   }
   return choice;
 }
 
-const Site& Classified::favourite(const classify::Submission& submission, Candidates candidates) {
+const ResourceView& Classified::favourite(const classify::Submission& submission,
+                                          Candidates candidates) {
   const std::vector<double> scores = classifiers_->scores(model_, submission);
-  return cheapest(candidates, random_, [&](const Site& site) {
-    return std::pair{-scores[*classifiers_->encoding().label_of(site.name)], busyness(site)};
+  return cheapest(candidates, random_, [&](const ResourceView& resource) {
+    return std::pair{-scores[*classifiers_->encoding().label_of(resource.name)],
+                     busyness(resource)};
   });
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "broker/placement/least_load.hpp"
-#include "planner/classify/classifiers.hpp"
+#include "history/classify/classifiers.hpp"
 
 namespace gridq {
 
@@ -20,8 +20,8 @@ class Classified final : public Placement {
   void on_ended(const Placed& attempt, const Result* result, Time now) override {
     teacher_.on_ended(attempt, result, now);
   }
-  void on_load(const Site& site, const MachineLoad& load, Time now) override {
-    teacher_.on_load(site, load, now);
+  void on_load(const ResourceView& resource, const MachineLoad& load, Time now) override {
+    teacher_.on_load(resource, load, now);
   }
 
   void recall(const HistoryRecord& record) override;
@@ -32,7 +32,7 @@ class Classified final : public Placement {
   bool knows(Candidates candidates);
   void note(classify::Example example);
   void fit_if_ready();
-  const Site& favourite(const classify::Submission& submission, Candidates candidates);
+  const ResourceView& favourite(const classify::Submission& submission, Candidates candidates);
 
   classify::Model model_;
   Random random_;

@@ -58,12 +58,12 @@ EstimatePlacement::EstimatePlacement(const PlacementContext& context, Learner le
       vacancies_(context.settings.classes.size()) {}
 
 EstimatePlacement::Option EstimatePlacement::option_at(const Applicant& task,
-                                                       const Site& site) const {
-  Option option{&site, task.estimate_at(site), task.room_at(site)};
+                                                       const ResourceView& resource) const {
+  Option option{&resource, task.estimate_at(resource), task.room_at(resource)};
   const Room& room = option.room;
   // Enough tasks go ahead to keep the cores busy while results and new tasks travel.
   const Duration travel = option.estimate.input + option.estimate.output + turnaround;
-  const double ahead = std::min(travel / room.pace, site.capacity.cores * most_ahead_per_core);
+  const double ahead = std::min(travel / room.pace, resource.capacity.cores * most_ahead_per_core);
   option.open = room.starts() || (room.permitted && (room.lacking - 1 + least_gain < ahead ||
                                                      (!late_binding_ && option.estimate.tried)));
   return option;
@@ -72,9 +72,9 @@ EstimatePlacement::Option EstimatePlacement::option_at(const Applicant& task,
 /// Returns whether one of them is open.
 bool EstimatePlacement::list_options(const Applicant& task, Candidates candidates) {
   options_.clear();
-  const auto add = [&](const Site* site) {
-    if (std::ranges::find(options_, site, &Option::site) == options_.end()) {
-      options_.push_back(option_at(task, *site));
+  const auto add = [&](const ResourceView* resource) {
+    if (std::ranges::find(options_, resource, &Option::resource) == options_.end()) {
+      options_.push_back(option_at(task, *resource));
     }
   };
   if (candidates.size() <= Vacancies::sample_size) {
@@ -82,15 +82,16 @@ bool EstimatePlacement::list_options(const Applicant& task, Candidates candidate
     return std::ranges::any_of(options_, &Option::open);
   }
   const JobView& job = task.job();
-  vacancies_[index_of(job.job_class)].sample(candidates, random_, [&](const Site& site) {
-    const Option option = option_at(task, site);
-    if (option.open && option.room.displaced == 0) {
-      options_.push_back(option);
-      return Vacancies::Finding::room;
-    }
-    const bool has_idle_core = option.room.lacking + option.room.displaced < job.needs.cpus;
-    return has_idle_core ? Vacancies::Finding::too_little : Vacancies::Finding::full;
-  });
+  vacancies_[index_of(job.terms.job_class)].sample(
+      candidates, random_, [&](const ResourceView& resource) {
+        const Option option = option_at(task, resource);
+        if (option.open && option.room.displaced == 0) {
+          options_.push_back(option);
+          return Vacancies::Finding::room;
+        }
+        const bool has_idle_core = option.room.lacking + option.room.displaced < job.needs().cpus;
+        return has_idle_core ? Vacancies::Finding::too_little : Vacancies::Finding::full;
+      });
   const std::size_t samples = options_.empty() ? Vacancies::sample_size : busy_samples;
   for (std::size_t i = 0; i < samples; ++i) {
     add(candidates[random_.below(candidates.size())]);
@@ -101,15 +102,17 @@ bool EstimatePlacement::list_options(const Applicant& task, Candidates candidate
 void EstimatePlacement::add_waits(const Applicant& task, Time now) {
   const Duration horizon = horizon_of(task);
   for (Option& option : options_) {
-    const auto& [site, estimate, room] = std::tie(*option.site, option.estimate, option.room);
-    const Duration own_wait = room.starts() ? Duration{} : task.wait_at(site);
-    option.wait = own_wait + outside_.wait_at(site, estimate.cpu, horizon, now);
-    const double displacing = std::min(1.0, 1.0 * room.displaced / task.job().needs.cpus);
+    const auto& [resource, estimate, room] =
+        std::tie(*option.resource, option.estimate, option.room);
+    const Duration own_wait = room.starts() ? Duration{} : task.wait_at(resource);
+    option.wait = own_wait + outside_.wait_at(resource, estimate.cpu, horizon, now);
+    const double displacing = std::min(1.0, 1.0 * room.displaced / task.job().needs().cpus);
     option.harm = own_wait * queueing_harm +
                   estimate.cpu * (displacing * pausing_harm + room.fullness * filling_harm);
-    if (site.outstanding == 0) {
-      option.hope = estimate.tried ? std::exp(outside_.silence_of(site, now) / horizon / -idle_fade)
-                                   : optimism;
+    if (resource.outstanding == 0) {
+      option.hope = estimate.tried
+                        ? std::exp(outside_.silence_of(resource, now) / horizon / -idle_fade)
+                        : optimism;
       option.hope = std::max(option.hope, deepest_fade);
     }
   }
@@ -157,7 +160,7 @@ std::optional<Hold> EstimatePlacement::hold_for_better(const Applicant& task, st
   // it.
   double throughput = 0;
   for (const Option& option : options_) {
-    const double slots = 1.0 * option.site->capacity.cores / task.job().needs.cpus;
+    const double slots = 1.0 * option.resource->capacity.cores / task.job().needs().cpus;
     throughput += 1 / std::max(option.estimate.pace(slots).value(), 1e-9);
   }
   throughput *= static_cast<double>(resources) / static_cast<double>(options_.size());
@@ -178,7 +181,7 @@ std::optional<Hold> EstimatePlacement::hold_for_better(const Applicant& task, st
 /// The cells have no say here. A busy resource is never taken, so its cell has learned nothing.
 double EstimatePlacement::value_of(const Applicant& task, const Option& option,
                                    Duration lowest_cost) {
-  const Feature bias = features_.bias(*option.site, task.job().job_class, learner_);
+  const Feature bias = features_.bias(*option.resource, task.job().terms.job_class, learner_);
   return prior_of(task, option.cost(), lowest_cost) +
          (is_late(task) ? 0 : learner_.values().weight(bias));
 }
@@ -192,7 +195,7 @@ Choice EstimatePlacement::choose(const Applicant& task, Time now) {
     const double prior = prior_of(task, option.cost(), cheapest->cost());
     const Feature cell = PlacementFeatures::cell(option.estimate.service(),
                                                  option.wait + option.harm, job.deadline - now);
-    const Feature bias = features_.bias(*option.site, job.job_class, learner_);
+    const Feature bias = features_.bias(*option.resource, job.terms.job_class, learner_);
     actions.push_back(is_late(task) ? Action{prior, {}} : Action{prior, {cell, bias}});
   }
   decided_ = !is_late(task);
@@ -200,7 +203,7 @@ Choice EstimatePlacement::choose(const Applicant& task, Time now) {
       decided_ ? options_.begin() + static_cast<std::ptrdiff_t>(learner_.decide(actions, now))
                : cheapest;
   const Action& action = actions[static_cast<std::size_t>(taken - options_.begin())];
-  Choice choice{.site = taken->site,
+  Choice choice{.resource = taken->resource,
                 .rationale = {.learned = learner_.values().of(action) - action.prior()}};
   if (!task.forecast().known) {
     return choice;
@@ -210,18 +213,18 @@ Choice EstimatePlacement::choose(const Applicant& task, Time now) {
   options_.erase(taken);
   if (!options_.empty()) {
     const Option runner_up = std::ranges::min(options_, {}, &Option::response);
-    choice.rationale.runner_up = runner_up.site->name;
+    choice.rationale.runner_up = runner_up.resource->name;
     choice.rationale.runner_up_response = runner_up.response();
   }
   return choice;
 }
 
 std::optional<Placement::Move> EstimatePlacement::better_place(const Applicant& task,
-                                                               const Site& here,
+                                                               const ResourceView& here,
                                                                Candidates candidates, Time now) {
   list_options(task, candidates);
   std::erase_if(options_, [&](const Option& option) {
-    return option.site == &here || !option.room.starts();
+    return option.resource == &here || !option.room.starts();
   });
   if (options_.empty()) {
     return std::nullopt;
@@ -233,7 +236,7 @@ std::optional<Placement::Move> EstimatePlacement::better_place(const Applicant& 
   const Duration loss = task.forecast().known
                             ? best.response() + best.harm - at_present.cpu - at_present.output
                             : Duration{};
-  return Move{best.site, std::max(loss, best.estimate.input + turnaround)};
+  return Move{best.resource, std::max(loss, best.estimate.input + turnaround)};
 }
 
 void EstimatePlacement::on_placed(const Placed& attempt) {
@@ -243,11 +246,11 @@ void EstimatePlacement::on_placed(const Placed& attempt) {
 }
 
 void EstimatePlacement::on_started(const Placed& attempt, Time /*now*/) {
-  outside_.on_started(*attempt.site);
+  outside_.on_started(*attempt.resource);
 }
 
 void EstimatePlacement::on_withdrawn(const Placed& attempt, Time now) {
-  outside_.on_withdrawn(*attempt.site, now - attempt.sent, now);
+  outside_.on_withdrawn(*attempt.resource, now - attempt.sent, now);
 }
 
 void EstimatePlacement::on_reward(const Placed& attempt, bool met) {
@@ -260,14 +263,14 @@ void EstimatePlacement::on_reward(const Placed& attempt, bool met) {
 void EstimatePlacement::on_ended(const Placed& attempt, const Result* result, Time now) {
   learner_.forget(attempt.ticket);
   if (result != nullptr) {
-    outside_.on_result(*attempt.site, *result, now);
+    outside_.on_result(*attempt.resource, *result, now);
   }
   note_vacancy(attempt);
 }
 
 void EstimatePlacement::note_vacancy(const Placed& attempt) {
   for (Vacancies& vacancies : vacancies_) {
-    vacancies.add(attempt.site->index);
+    vacancies.add(attempt.resource->index);
   }
 }
 

@@ -18,8 +18,8 @@ class EstimatePlacement final : public Placement {
 
   Decision place(const Applicant& task, Candidates candidates, Time now) override;
   DispatchRules rules() const override { return {.binds_late = late_binding_}; }
-  std::optional<Move> better_place(const Applicant& task, const Site& here, Candidates candidates,
-                                   Time now) override;
+  std::optional<Move> better_place(const Applicant& task, const ResourceView& here,
+                                   Candidates candidates, Time now) override;
   void on_placed(const Placed& attempt) override;
   void on_started(const Placed& attempt, Time now) override;
   void on_withdrawn(const Placed& attempt, Time now) override;
@@ -31,7 +31,7 @@ class EstimatePlacement final : public Placement {
 
  private:
   struct Option {
-    const Site* site = nullptr;
+    const ResourceView* resource = nullptr;
     Estimate estimate;
     Room room;
     /// A task sent now would reach it about when it has room, or later.
@@ -46,7 +46,7 @@ class EstimatePlacement final : public Placement {
     Duration cost() const { return (response() + harm) * hope; }
   };
 
-  Option option_at(const Applicant& task, const Site& site) const;
+  Option option_at(const Applicant& task, const ResourceView& resource) const;
   bool list_options(const Applicant& task, Candidates candidates);
   void add_waits(const Applicant& task, Time now);
   std::optional<Hold> hold_for_better(const Applicant& task, std::size_t resources, Time now);

@@ -6,22 +6,23 @@
 
 namespace gridq {
 
-Average& ExpAverage::response_of(const Site& site, ClassId job_class) {
+Average& ExpAverage::response_of(const ResourceView& resource, ClassId job_class) {
   constexpr double gain = 0.2;
-  std::vector<Average>& by_site = responses_[job_class];
-  by_site.resize(std::max(by_site.size(), site.index + 1), Average{gain});
-  return by_site[site.index];
+  std::vector<Average>& by_resource = responses_[job_class];
+  by_resource.resize(std::max(by_resource.size(), resource.index + 1), Average{gain});
+  return by_resource[resource.index];
 }
 
-const Site& ExpAverage::choose(const JobView& job, Candidates candidates, Time /*now*/) {
+const ResourceView& ExpAverage::choose(const JobView& job, Candidates candidates, Time /*now*/) {
   // Resources without a result yet tie at 0, and share the first jobs.
-  return cheapest(candidates, random_, [&](const Site& site) {
-    return std::tuple{response_of(site, job.job_class).mean(), site.outstanding, site.index};
+  return cheapest(candidates, random_, [&](const ResourceView& resource) {
+    return std::tuple{response_of(resource, job.terms.job_class).mean(), resource.outstanding,
+                      resource.index};
   });
 }
 
 void ExpAverage::on_ended(const Placed& attempt, const Result* result, Time now) {
-  Average& response = response_of(*attempt.site, attempt.job->job_class);
+  Average& response = response_of(*attempt.resource, attempt.job->terms.job_class);
   const double elapsed = (now - attempt.sent).value();
   if ((result != nullptr && result->ending.succeeded()) || elapsed > response.mean()) {
     response.add(elapsed);

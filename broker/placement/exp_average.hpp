@@ -15,8 +15,8 @@ class ExpAverage final : public ImmediatePlacement {
   void on_ended(const Placed& attempt, const Result* result, Time now) override;
 
  private:
-  const Site& choose(const JobView& job, Candidates candidates, Time now) override;
-  Average& response_of(const Site& site, ClassId job_class);
+  const ResourceView& choose(const JobView& job, Candidates candidates, Time now) override;
+  Average& response_of(const ResourceView& resource, ClassId job_class);
 
   Random random_;
   std::map<ClassId, std::vector<Average>> responses_;

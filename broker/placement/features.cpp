@@ -42,23 +42,23 @@ Feature PlacementFeatures::cell(Duration service, Duration wait, Duration time_l
          band_of(wait_limits, wait, time_left);
 }
 
-Feature PlacementFeatures::bias_of(std::size_t site, std::size_t job_class) const {
-  return first_bias + static_cast<Feature>(site * class_names_.size() + job_class);
+Feature PlacementFeatures::bias_of(std::size_t resource, std::size_t job_class) const {
+  return first_bias + static_cast<Feature>(resource * class_names_.size() + job_class);
 }
 
-std::string PlacementFeatures::bias_name(std::size_t site, std::size_t job_class) const {
-  return fmt::format("class {} on {}", class_names_[job_class], site_names_[site]);
+std::string PlacementFeatures::bias_name(std::size_t resource, std::size_t job_class) const {
+  return fmt::format("class {} on {}", class_names_[job_class], resource_names_[resource]);
 }
 
-Feature PlacementFeatures::bias(const Site& site, ClassId job_class, Learner& learner) {
-  site_names_.resize(std::max(site_names_.size(), site.index + 1));
-  if (site_names_[site.index].empty()) {
-    site_names_[site.index] = site.name;
+Feature PlacementFeatures::bias(const ResourceView& resource, ClassId job_class, Learner& learner) {
+  resource_names_.resize(std::max(resource_names_.size(), resource.index + 1));
+  if (resource_names_[resource.index].empty()) {
+    resource_names_[resource.index] = resource.name;
     for (std::size_t i = 0; i < class_names_.size() && !loaded_.empty(); ++i) {
-      learner.load(bias_of(site.index, i), bias_name(site.index, i), loaded_);
+      learner.load(bias_of(resource.index, i), bias_name(resource.index, i), loaded_);
     }
   }
-  return bias_of(site.index, index_of(job_class));
+  return bias_of(resource.index, index_of(job_class));
 }
 
 template <class Visit>
@@ -69,9 +69,9 @@ void PlacementFeatures::each_named(Visit visit) const {
                                              band_name(wait_limits, wait)));
     }
   }
-  for (std::size_t site = 0; site < site_names_.size(); ++site) {
-    for (std::size_t i = 0; i < class_names_.size() && !site_names_[site].empty(); ++i) {
-      visit(bias_of(site, i), bias_name(site, i));
+  for (std::size_t resource = 0; resource < resource_names_.size(); ++resource) {
+    for (std::size_t i = 0; i < class_names_.size() && !resource_names_[resource].empty(); ++i) {
+      visit(bias_of(resource, i), bias_name(resource, i));
     }
   }
 }

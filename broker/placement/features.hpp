@@ -13,7 +13,7 @@ class PlacementFeatures {
   /// How the service and the wait compare with the time left.
   static Feature cell(Duration service, Duration wait, Duration time_left);
   /// Lets it blame one resource. If that is new to it, `learner` gets the value that was loaded.
-  Feature bias(const Site& site, ClassId job_class, Learner& learner);
+  Feature bias(const ResourceView& resource, ClassId job_class, Learner& learner);
 
   void save(const Learner& learner, LearnedTable& table) const;
   void load(const LearnedTable& table, Learner& learner);
@@ -21,12 +21,12 @@ class PlacementFeatures {
  private:
   template <class Visit>
   void each_named(Visit visit) const;
-  std::string bias_name(std::size_t site, std::size_t job_class) const;
-  Feature bias_of(std::size_t site, std::size_t job_class) const;
+  std::string bias_name(std::size_t resource, std::size_t job_class) const;
+  Feature bias_of(std::size_t resource, std::size_t job_class) const;
 
   std::vector<std::string> class_names_;
   /// By index, and empty for one that has never been a choice.
-  std::vector<std::string> site_names_;
+  std::vector<std::string> resource_names_;
   LearnedTable loaded_;
 };
 

@@ -16,11 +16,11 @@ class FirstCome final : public Placement {
 
   Decision place(const Applicant& task, Candidates candidates, Time /*now*/) override {
     const auto idle = std::ranges::find_if(
-        candidates, [&](const Site* site) { return task.room_at(*site).starts(); });
+        candidates, [&](const ResourceView* resource) { return task.room_at(*resource).starts(); });
     if (idle == candidates.end()) {
       return Hold{.reason = Hold::Reason::no_room};
     }
-    return Choice{.site = *idle};
+    return Choice{.resource = *idle};
   }
 
   DispatchRules rules() const override {

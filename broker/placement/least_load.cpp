@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "broker/placement/cheapest.hpp"
-#include "planner/classify/encoding.hpp"
+#include "history/classify/encoding.hpp"
 
 namespace gridq {
 namespace {
@@ -12,17 +12,18 @@ namespace {
 /// A node reports only while it has jobs, so a busy one must in the end be tried again.
 constexpr Duration report_fade{60};
 
-double share_of_memory(Bytes size, const Site& site) {
-  return site.capacity.memory > Bytes{} ? size / site.capacity.memory : 0;
+double share_of_memory(Bytes size, const ResourceView& resource) {
+  return resource.capacity.memory > Bytes{} ? size / resource.capacity.memory : 0;
 }
 
 }  // namespace
 
 /// A name that has never run is taken to use what it asks for.
 LeastLoad::Demand LeastLoad::demand_of(const JobView& job) const {
-  const auto found = demands_.find(job.name);
-  return found != demands_.end() ? found->second
-                                 : Demand{static_cast<double>(job.needs.cpus), job.needs.memory};
+  const auto found = demands_.find(job.terms.name);
+  return found != demands_.end()
+             ? found->second
+             : Demand{static_cast<double>(job.needs().cpus), job.needs().memory};
 }
 
 void LeastLoad::note_demand(const std::string& name, const Usage& usage) {
@@ -39,25 +40,26 @@ void LeastLoad::note_demand(const std::string& name, const Usage& usage) {
   demand = {(demand.cpu + latest.cpu) / 2, demand.memory / 2 + latest.memory / 2};
 }
 
-LeastLoad::NodeView& LeastLoad::view_of(const Site& site) {
-  nodes_.resize(std::max(nodes_.size(), site.index + 1));
-  return nodes_[site.index];
+LeastLoad::NodeView& LeastLoad::view_of(const ResourceView& resource) {
+  nodes_.resize(std::max(nodes_.size(), resource.index + 1));
+  return nodes_[resource.index];
 }
 
 /// Waiting jobs count too. Use alone stops at 100%, and is reported too late for a burst of jobs.
-MachineLoad LeastLoad::own_load(const Site& site) {
-  return {std::accumulate(site.threads.begin(), site.threads.end(), 0.0) / site.capacity.cores,
-          share_of_memory(view_of(site).own_memory, site)};
+MachineLoad LeastLoad::own_load(const ResourceView& resource) {
+  return {std::accumulate(resource.threads.begin(), resource.threads.end(), 0.0) /
+              resource.capacity.cores,
+          share_of_memory(view_of(resource).own_memory, resource)};
 }
 
-double LeastLoad::load_for(const Demand& demand, const Site& site, Time now) {
-  const NodeView& node = view_of(site);
-  const MachineLoad own = own_load(site);
+double LeastLoad::load_for(const Demand& demand, const ResourceView& resource, Time now) {
+  const NodeView& node = view_of(resource);
+  const MachineLoad own = own_load(resource);
   const double freshness = std::exp((node.reported - now) / report_fade);
-  const double cpu =
-      own.cpu + freshness * std::max(node.outside.cpu, node.others_threads / site.capacity.cores);
+  const double cpu = own.cpu + freshness * std::max(node.outside.cpu,
+                                                    node.others_threads / resource.capacity.cores);
   const double memory = own.memory + freshness * node.outside.memory;
-  const double memory_demand = share_of_memory(demand.memory, site);
+  const double memory_demand = share_of_memory(demand.memory, resource);
   const double weights = demand.cpu + memory_demand;
   return weights > 0 ? (demand.cpu * cpu + memory_demand * memory) / weights : cpu;
 }
@@ -66,8 +68,8 @@ std::vector<NodeLoad> LeastLoad::loads(const JobView& job, Candidates candidates
   std::vector<NodeLoad> loads;
   if (candidates.size() <= classify::most_resources) {
     const Demand demand = demand_of(job);
-    for (const Site* site : candidates) {
-      loads.push_back({site->name, load_for(demand, *site, now)});
+    for (const ResourceView* resource : candidates) {
+      loads.push_back({resource->name, load_for(demand, *resource, now)});
     }
   }
   return loads;
@@ -76,27 +78,27 @@ std::vector<NodeLoad> LeastLoad::loads(const JobView& job, Candidates candidates
 Decision LeastLoad::place(const Applicant& task, Candidates candidates, Time now) {
   const JobView& job = task.job();
   const Demand demand = demand_of(job);
-  const Site& site = cheapest(candidates, random_, [&](const Site& candidate) {
+  const ResourceView& resource = cheapest(candidates, random_, [&](const ResourceView& candidate) {
     return std::pair{load_for(demand, candidate, now), busyness(candidate)};
   });
-  return Choice{.site = &site, .loads = loads(job, candidates, now)};
+  return Choice{.resource = &resource, .loads = loads(job, candidates, now)};
 }
 
 void LeastLoad::on_placed(const Placed& attempt) {
   const Bytes memory = memory_of_[attempt.ticket] = demand_of(*attempt.job).memory;
-  view_of(*attempt.site).own_memory += memory;
+  view_of(*attempt.resource).own_memory += memory;
 }
 
-void LeastLoad::on_load(const Site& site, const MachineLoad& load, Time now) {
-  const MachineLoad own = own_load(site);
-  NodeView& node = view_of(site);
+void LeastLoad::on_load(const ResourceView& resource, const MachineLoad& load, Time now) {
+  const MachineLoad own = own_load(resource);
+  NodeView& node = view_of(resource);
   node.outside = {std::clamp(load.cpu - own.cpu, 0.0, 1.0),
                   std::clamp(load.memory - own.memory, 0.0, 1.0)};
   node.reported = now;
 }
 
 void LeastLoad::on_ended(const Placed& attempt, const Result* result, Time /*now*/) {
-  NodeView& node = view_of(*attempt.site);
+  NodeView& node = view_of(*attempt.resource);
   node.own_memory -= memory_of_.extract(attempt.ticket).mapped();
   if (result == nullptr) {
     return;
@@ -106,7 +108,7 @@ void LeastLoad::on_ended(const Placed& attempt, const Result* result, Time /*now
     node.others_threads += report.others;
   }
   if (result->ending.succeeded()) {
-    note_demand(attempt.job->name, result->usage);
+    note_demand(attempt.job->terms.name, result->usage);
   }
 }
 

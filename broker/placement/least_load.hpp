@@ -17,7 +17,7 @@ class LeastLoad final : public Placement {
   Decision place(const Applicant& task, Candidates candidates, Time now) override;
   void on_placed(const Placed& attempt) override;
   void on_ended(const Placed& attempt, const Result* result, Time now) override;
-  void on_load(const Site& site, const MachineLoad& load, Time now) override;
+  void on_load(const ResourceView& resource, const MachineLoad& load, Time now) override;
   void recall(const HistoryRecord& record) override;
 
   /// One for each candidate, or none if there are more than a classifier could choose among.
@@ -41,9 +41,9 @@ class LeastLoad final : public Placement {
 
   Demand demand_of(const JobView& job) const;
   void note_demand(const std::string& name, const Usage& usage);
-  NodeView& view_of(const Site& site);
-  MachineLoad own_load(const Site& site);
-  double load_for(const Demand& demand, const Site& site, Time now);
+  NodeView& view_of(const ResourceView& resource);
+  MachineLoad own_load(const ResourceView& resource);
+  double load_for(const Demand& demand, const ResourceView& resource, Time now);
 
   Random random_;
   std::map<std::string, Demand> demands_;

@@ -10,7 +10,7 @@ class LeastOutstanding final : public ImmediatePlacement {
   explicit LeastOutstanding(const PlacementContext& context) : random_(context.random) {}
 
  private:
-  const Site& choose(const JobView& /*job*/, Candidates candidates, Time /*now*/) override {
+  const ResourceView& choose(const JobView& /*job*/, Candidates candidates, Time /*now*/) override {
     return cheapest(candidates, random_, busyness);
   }
 

@@ -17,13 +17,13 @@ constexpr double interruption = 0.4;
 
 }  // namespace
 
-OutsideLoad::AtSite& OutsideLoad::at(const Site& site) {
-  sites_.resize(std::max(sites_.size(), site.index + 1));
-  return sites_[site.index];
+OutsideLoad::AtResource& OutsideLoad::at(const ResourceView& resource) {
+  resources_.resize(std::max(resources_.size(), resource.index + 1));
+  return resources_[resource.index];
 }
 
-void OutsideLoad::on_result(const Site& site, const Result& result, Time now) {
-  AtSite& there = at(site);
+void OutsideLoad::on_result(const ResourceView& resource, const Result& result, Time now) {
+  AtResource& there = at(resource);
   there.reported = now;
   there.queued.add(result.usage.queued.value());
   for (std::size_t i = 0; i < result.classes.size(); ++i) {
@@ -40,23 +40,25 @@ void OutsideLoad::on_result(const Site& site, const Result& result, Time now) {
   }
 }
 
-void OutsideLoad::on_started(const Site& site) { at(site).held_up = {}; }
+void OutsideLoad::on_started(const ResourceView& resource) { at(resource).held_up = {}; }
 
-void OutsideLoad::on_withdrawn(const Site& site, Duration waited, Time now) {
-  at(site).held_up = waited;
-  at(site).held_up_at = now;
+void OutsideLoad::on_withdrawn(const ResourceView& resource, Duration waited, Time now) {
+  at(resource).held_up = waited;
+  at(resource).held_up_at = now;
 }
 
-Duration OutsideLoad::silence_of(const Site& site, Time now) const {
-  return site.index < sites_.size() ? now - sites_[site.index].reported : Duration{};
+Duration OutsideLoad::silence_of(const ResourceView& resource, Time now) const {
+  return resource.index < resources_.size() ? now - resources_[resource.index].reported
+                                            : Duration{};
 }
 
-Duration OutsideLoad::wait_at(const Site& site, Duration cpu, Duration horizon, Time now) const {
-  if (site.index >= sites_.size()) {
+Duration OutsideLoad::wait_at(const ResourceView& resource, Duration cpu, Duration horizon,
+                              Time now) const {
+  if (resource.index >= resources_.size()) {
     return {};
   }
-  const AtSite& there = sites_[site.index];
-  const double cores = site.capacity.cores;
+  const AtResource& there = resources_[resource.index];
+  const double cores = resource.capacity.cores;
   const double freshness = there.others.empty() ? 0 : std::exp((there.reported - now) / horizon);
   double threads = 0;
   Duration ahead;
@@ -71,7 +73,7 @@ Duration OutsideLoad::wait_at(const Site& site, Duration cpu, Duration horizon, 
       ahead += cpu * ((service > cpu * likeness ? behind_longer : behind_alike) * count);
     }
   }
-  threads += threads > 0 ? site.outstanding : 0;
+  threads += threads > 0 ? resource.outstanding : 0;
   // A faded report leaves so few threads that adding them to the cores first would lose them.
   const double chance_to_wait = threads > 0 ? threads / (threads + (cores - 1)) : 0;
   // What held a task up there is taken to last as long again.

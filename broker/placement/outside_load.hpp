@@ -9,15 +9,15 @@ namespace gridq {
 
 class OutsideLoad {
  public:
-  void on_result(const Site& site, const Result& result, Time now);
-  void on_started(const Site& site);
+  void on_result(const ResourceView& resource, const Result& result, Time now);
+  void on_started(const ResourceView& resource);
   /// A task was taken back after waiting there for so long.
-  void on_withdrawn(const Site& site, Duration waited, Time now);
+  void on_withdrawn(const ResourceView& resource, Duration waited, Time now);
 
   /// For a task that would take `cpu` there. Old reports fade over `horizon`.
-  Duration wait_at(const Site& site, Duration cpu, Duration horizon, Time now) const;
+  Duration wait_at(const ResourceView& resource, Duration cpu, Duration horizon, Time now) const;
   /// Since its last result.
-  Duration silence_of(const Site& site, Time now) const;
+  Duration silence_of(const ResourceView& resource, Time now) const;
 
  private:
   /// The threads of other brokers in one class.
@@ -28,7 +28,7 @@ class OutsideLoad {
     Average usual{0.05};
   };
 
-  struct AtSite {
+  struct AtResource {
     std::vector<Others> others;
     Time reported;
     Average queued{0.3};
@@ -36,9 +36,9 @@ class OutsideLoad {
     Time held_up_at;
   };
 
-  AtSite& at(const Site& site);
+  AtResource& at(const ResourceView& resource);
 
-  std::vector<AtSite> sites_;
+  std::vector<AtResource> resources_;
 };
 
 }  // namespace gridq

@@ -6,9 +6,9 @@
 
 namespace gridq {
 
-PeakEwma::Peak& PeakEwma::ClassRecord::at(const Site& site) {
-  sites.resize(std::max(sites.size(), site.index + 1));
-  return sites[site.index];
+PeakEwma::Peak& PeakEwma::ClassRecord::at(const ResourceView& resource) {
+  resources.resize(std::max(resources.size(), resource.index + 1));
+  return resources[resource.index];
 }
 
 double PeakEwma::ClassRecord::freshness(const Peak& peak, Time now) const {
@@ -17,11 +17,11 @@ double PeakEwma::ClassRecord::freshness(const Peak& peak, Time now) const {
   return std::exp((peak.updated - now).value() / std::max(memory * response.mean(), 1e-9));
 }
 
-const Site& PeakEwma::choose(const JobView& job, Candidates candidates, Time now) {
-  ClassRecord& record = classes_[index_of(job.job_class)];
-  return cheapest(candidates, random_, [&](const Site& site) {
-    const Peak& peak = record.at(site);
-    const double load = busyness(site).first;
+const ResourceView& PeakEwma::choose(const JobView& job, Candidates candidates, Time now) {
+  ClassRecord& record = classes_[index_of(job.terms.job_class)];
+  return cheapest(candidates, random_, [&](const ResourceView& resource) {
+    const Peak& peak = record.at(resource);
+    const double load = busyness(resource).first;
     // A resource without a result is tried while it has a free core.
     const double untried = load < 1 ? 0 : record.response.mean();
     const double response =
@@ -31,8 +31,8 @@ const Site& PeakEwma::choose(const JobView& job, Candidates candidates, Time now
 }
 
 void PeakEwma::on_ended(const Placed& attempt, const Result* result, Time now) {
-  ClassRecord& record = classes_[index_of(attempt.job->job_class)];
-  Peak& peak = record.at(*attempt.site);
+  ClassRecord& record = classes_[index_of(attempt.job->terms.job_class)];
+  Peak& peak = record.at(*attempt.resource);
   Duration response = now - attempt.sent;
   if (result != nullptr && result->ending.succeeded()) {
     record.response.add(response.value());

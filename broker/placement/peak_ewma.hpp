@@ -23,14 +23,14 @@ class PeakEwma final : public ImmediatePlacement {
 
   struct ClassRecord {
     Average response{0.01};
-    std::vector<Peak> sites;
+    std::vector<Peak> resources;
 
-    Peak& at(const Site& site);
+    Peak& at(const ResourceView& resource);
     /// The weight that a peak still has.
     double freshness(const Peak& peak, Time now) const;
   };
 
-  const Site& choose(const JobView& job, Candidates candidates, Time now) override;
+  const ResourceView& choose(const JobView& job, Candidates candidates, Time now) override;
 
   Random random_;
   std::vector<ClassRecord> classes_;

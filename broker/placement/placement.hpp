@@ -8,8 +8,8 @@
 
 #include "agents/config/settings.hpp"
 #include "agents/learning/learned.hpp"
-#include "agents/random.hpp"
 #include "agents/rank.hpp"
+#include "base/random.hpp"
 #include "messages/history.hpp"
 
 namespace gridq {
@@ -18,7 +18,7 @@ namespace gridq {
 inline constexpr Duration turnaround{0.025};
 
 /// A resource, as one broker knows it.
-struct Site {
+struct ResourceView {
   /// Counts from 0 in the order of discovery, so a policy can keep its own data in a vector.
   std::size_t index = 0;
   std::string name;
@@ -32,23 +32,19 @@ struct Site {
 };
 
 /// In the order of their indices.
-using Candidates = std::span<const Site* const>;
+using Candidates = std::span<const ResourceView* const>;
 
+/// What a policy may know of a job.
 struct JobView {
   JobId id{};
-  std::string name;
-  ClassId job_class{};
-  Needs needs;
-  Bytes input_size;
+  JobTerms terms;
   Time submitted;
   Time deadline = never;
   bool is_array = false;
-  std::string type;
   /// Of the files that its next task reads.
   Bytes data_size;
-  std::string user;
-  Duration time_limit = forever;
-  bool no_pause = false;
+
+  const Needs& needs() const { return terms.requirements.needs; }
 };
 
 /// What is known of a task's time on the cores, before its resource is chosen.
@@ -106,15 +102,15 @@ class Applicant {
   /// Those of them that are of its job.
   virtual std::uint64_t own_tasks() const = 0;
 
-  virtual Estimate estimate_at(const Site& site) const = 0;
-  virtual Room room_at(const Site& site) const = 0;
+  virtual Estimate estimate_at(const ResourceView& resource) const = 0;
+  virtual Room room_at(const ResourceView& resource) const = 0;
   /// Until it would have room there.
-  virtual Duration wait_at(const Site& site) const = 0;
+  virtual Duration wait_at(const ResourceView& resource) const = 0;
 };
 
-/// The task goes to `site`.
+/// The task goes to `resource`.
 struct Choice {
-  const Site* site = nullptr;
+  const ResourceView* resource = nullptr;
   Rationale rationale;
   /// For the history: the policy that chose, if it stood in for another, and what it saw.
   std::string_view stand_in;
@@ -156,7 +152,7 @@ struct DispatchRules {
 struct Placed {
   Ticket ticket{};
   const JobView* job = nullptr;
-  const Site* site = nullptr;
+  const ResourceView* resource = nullptr;
   Time sent;
   /// The deadline passed before the attempt ended, or before it began.
   bool late = false;
@@ -172,12 +168,12 @@ class Placement {
   virtual DispatchRules rules() const { return {}; }
 
   struct Move {
-    const Site* site = nullptr;
+    const ResourceView* resource = nullptr;
     /// It pays once the task has waited this long where it is.
     Duration after;
   };
   /// For a task that has not started on `here`: a resource that would start it now.
-  virtual std::optional<Move> better_place(const Applicant& /*task*/, const Site& /*here*/,
+  virtual std::optional<Move> better_place(const Applicant& /*task*/, const ResourceView& /*here*/,
                                            Candidates /*candidates*/, Time /*now*/) {
     return std::nullopt;
   }
@@ -191,7 +187,8 @@ class Placement {
   virtual void on_reward(const Placed& /*attempt*/, bool /*met*/) {}
   /// There is no result if the attempt was given up.
   virtual void on_ended(const Placed& /*attempt*/, const Result* /*result*/, Time /*now*/) {}
-  virtual void on_load(const Site& /*site*/, const MachineLoad& /*load*/, Time /*now*/) {}
+  virtual void on_load(const ResourceView& /*resource*/, const MachineLoad& /*load*/,
+                       Time /*now*/) {}
 
   /// A task that it did not see end: from before a restart, or imported.
   virtual void recall(const HistoryRecord& /*record*/) {}
@@ -211,11 +208,11 @@ class Placement {
 class ImmediatePlacement : public Placement {
  public:
   Decision place(const Applicant& task, Candidates candidates, Time now) final {
-    return Choice{.site = &choose(task.job(), candidates, now)};
+    return Choice{.resource = &choose(task.job(), candidates, now)};
   }
 
  private:
-  virtual const Site& choose(const JobView& job, Candidates candidates, Time now) = 0;
+  virtual const ResourceView& choose(const JobView& job, Candidates candidates, Time now) = 0;
 };
 
 struct PlacementContext {

@@ -12,11 +12,11 @@ class RoundRobin final : public ImmediatePlacement {
   explicit RoundRobin(const PlacementContext& /*context*/) {}
 
  private:
-  const Site& choose(const JobView& /*job*/, Candidates candidates, Time /*now*/) override {
-    const auto found = std::ranges::lower_bound(candidates, next_, {}, &Site::index);
-    const Site& site = found == candidates.end() ? *candidates.front() : **found;
-    next_ = site.index + 1;
-    return site;
+  const ResourceView& choose(const JobView& /*job*/, Candidates candidates, Time /*now*/) override {
+    const auto found = std::ranges::lower_bound(candidates, next_, {}, &ResourceView::index);
+    const ResourceView& resource = found == candidates.end() ? *candidates.front() : **found;
+    next_ = resource.index + 1;
+    return resource;
   }
 
   std::size_t next_ = 0;

@@ -11,14 +11,14 @@ class TwoChoices final : public ImmediatePlacement {
   explicit TwoChoices(const PlacementContext& context) : random_(context.random) {}
 
  private:
-  const Site& choose(const JobView& /*job*/, Candidates candidates, Time /*now*/) override {
+  const ResourceView& choose(const JobView& /*job*/, Candidates candidates, Time /*now*/) override {
     const std::size_t count = candidates.size();
     if (count == 1) {
       return *candidates.front();
     }
     const std::size_t drawn = random_.below(count);
-    const Site& one = *candidates[drawn];
-    const Site& other = *candidates[(drawn + 1 + random_.below(count - 1)) % count];
+    const ResourceView& one = *candidates[drawn];
+    const ResourceView& other = *candidates[(drawn + 1 + random_.below(count - 1)) % count];
     return busyness(other) < busyness(one) ? other : one;
   }
 

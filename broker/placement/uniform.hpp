@@ -10,7 +10,7 @@ class Uniform final : public ImmediatePlacement {
   explicit Uniform(const PlacementContext& context) : random_(context.random) {}
 
  private:
-  const Site& choose(const JobView& /*job*/, Candidates candidates, Time /*now*/) override {
+  const ResourceView& choose(const JobView& /*job*/, Candidates candidates, Time /*now*/) override {
     return *candidates[random_.below(candidates.size())];
   }
 

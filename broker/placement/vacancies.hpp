@@ -14,10 +14,10 @@ class Vacancies {
  public:
   static constexpr std::size_t sample_size = 16;
 
-  void add(std::size_t site) {
-    if (site < listed_.size() && !listed_[site]) {
-      listed_[site] = true;
-      sites_.push_back(site);
+  void add(std::size_t resource) {
+    if (resource < listed_.size() && !listed_[resource]) {
+      listed_[resource] = true;
+      resources_.push_back(resource);
     }
   }
 
@@ -29,46 +29,46 @@ class Vacancies {
   template <class Offer>
   void sample(Candidates candidates, Random& random, Offer offer) {
     while (listed_.size() <= candidates.back()->index) {
-      sites_.push_back(listed_.size());
+      resources_.push_back(listed_.size());
       listed_.push_back(true);
     }
     std::size_t found = 0;
     std::size_t strangers = 0;
     std::size_t drawn = 0;
-    while (drawn < sites_.size() && found < sample_size && strangers < 4 * sample_size) {
-      std::swap(sites_[drawn], sites_[drawn + random.below(sites_.size() - drawn)]);
-      const Site* const site = find(candidates, sites_[drawn]);
-      if (const Finding finding = site == nullptr ? Finding::too_little : offer(*site);
+    while (drawn < resources_.size() && found < sample_size && strangers < 4 * sample_size) {
+      std::swap(resources_[drawn], resources_[drawn + random.below(resources_.size() - drawn)]);
+      const ResourceView* const resource = find(candidates, resources_[drawn]);
+      if (const Finding finding = resource == nullptr ? Finding::too_little : offer(*resource);
           finding != Finding::full) {
         ++(finding == Finding::room ? found : strangers);
         ++drawn;
       } else {
-        listed_[site->index] = false;
-        sites_[drawn] = sites_.back();
-        sites_.pop_back();
+        listed_[resource->index] = false;
+        resources_[drawn] = resources_.back();
+        resources_.pop_back();
       }
     }
-    if (found > 0 || drawn == sites_.size()) {
+    if (found > 0 || drawn == resources_.size()) {
       return;
     }
     // Most of the resources with room cannot run this job, so its own list is the better place.
     const std::size_t first = random.below(candidates.size());
     for (std::size_t i = 0; i < candidates.size() && found < sample_size; ++i) {
-      const Site& site = *candidates[(first + i) % candidates.size()];
-      found += listed_[site.index] && offer(site) == Finding::room ? 1U : 0U;
+      const ResourceView& resource = *candidates[(first + i) % candidates.size()];
+      found += listed_[resource.index] && offer(resource) == Finding::room ? 1U : 0U;
     }
   }
 
  private:
-  static const Site* find(Candidates candidates, std::size_t index) {
+  static const ResourceView* find(Candidates candidates, std::size_t index) {
     if (index < candidates.size() && candidates[index]->index == index) {
       return candidates[index];
     }
-    const auto found = std::ranges::lower_bound(candidates, index, {}, &Site::index);
+    const auto found = std::ranges::lower_bound(candidates, index, {}, &ResourceView::index);
     return found != candidates.end() && (*found)->index == index ? *found : nullptr;
   }
 
-  std::vector<std::size_t> sites_;
+  std::vector<std::size_t> resources_;
   std::vector<bool> listed_;
 };
 

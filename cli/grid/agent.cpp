@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
-#include "agents/text/strings.hpp"
-#include "cli/common/files.hpp"
-#include "cli/live/grid_choice.hpp"
-#include "cli/live/verbs.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/grid_choice.hpp"
 #include "live/grid/agent_process.hpp"
 #include "live/system/log.hpp"
 #include "plugins/load.hpp"
@@ -70,7 +71,7 @@ Action declare_agent(Flags& flags) {
   flags.require("name");
   flags.flag("--detached", options->detached,
              "Log to the state folder, and close stderr when ready");
-  options->grid.declare_dir(flags);
+  declare_dir(flags, options->grid);
   return [options] { return agent(*options); };
 }
 

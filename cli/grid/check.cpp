@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/common/files.hpp"
-#include "cli/live/verbs.hpp"
+#include "base/files.hpp"
+#include "cli/verbs.hpp"
+#include "live/executors/table.hpp"
 #include "live/grid/agent_plan.hpp"
 #include "plugins/load.hpp"
 
@@ -31,6 +32,7 @@ void check_simulation(const GridConfig& config) {
 ExitCode check(const CheckOptions& options) {
   const GridConfig config = plugins::checked_config(read_file(options.file, largest_config),
                                                     options.file, options.overrides);
+  live::check_executors(config);
   live::check_dialling(config);
   check_simulation(config);
   const auto count = [&](Role role) {

@@ -1,14 +1,15 @@
 #include <fmt/core.h>
 
-#include "cli/common/words.hpp"
-#include "cli/live/grid_choice.hpp"
-#include "cli/live/verbs.hpp"
+#include "base/words.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/grid_choice.hpp"
 
 namespace gridq::cli {
 
 Action declare_down(Flags& flags) {
   auto grid = std::make_shared<GridChoice>();
-  grid->declare_dir(flags);
+  declare_dir(flags, *grid);
   return [grid] {
     const std::vector<live::LocalAgent> agents = grid->state().agents();
     const auto running =

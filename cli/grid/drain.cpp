@@ -1,7 +1,8 @@
 #include <fmt/core.h>
 
-#include "cli/live/grid_choice.hpp"
-#include "cli/live/verbs.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/grid_choice.hpp"
 
 namespace gridq::cli {
 
@@ -15,7 +16,7 @@ Action declare_drain(Flags& flags) {
   flags.option("name", "NAME", options->name, "A resource");
   flags.require("name");
   flags.flag("--undo", options->undo, "Let it take jobs again");
-  options->grid.declare(flags);
+  declare(flags, options->grid);
   return [options] {
     options->grid.connect()->ask<Done>(Drain{options->name, !options->undo});
     fmt::print(stderr, "{} {}.\n", options->name,

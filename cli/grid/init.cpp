@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
-#include "cli/common/files.hpp"
-#include "cli/common/words.hpp"
-#include "cli/live/grid_choice.hpp"
-#include "cli/live/verbs.hpp"
+#include "base/files.hpp"
+#include "base/words.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/grid_choice.hpp"
 #include "live/grid/agent_plan.hpp"
 #include "live/system/machine.hpp"
 
@@ -78,7 +79,7 @@ Action declare_init(Flags& flags) {
       [&address = options->address](const std::string& text) { address = Address::parse(text); });
   flags.option("--host", "NAME", options->hosts,
                "Add a resource on the machine with this host name");
-  options->grid.declare_dir(flags);
+  declare_dir(flags, options->grid);
   return [options] { return init(*options); };
 }
 

@@ -3,9 +3,10 @@
 
 #include <cstring>
 
-#include "cli/common/files.hpp"
-#include "cli/live/grid_choice.hpp"
-#include "cli/live/verbs.hpp"
+#include "base/files.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/grid_choice.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -71,7 +72,7 @@ Action declare_invite(Flags& flags) {
   for (const char* const name : {"name", "--role", "--out"}) {
     flags.require(name);
   }
-  options->grid.declare(flags);
+  declare(flags, options->grid);
   return [options] { return invite(*options); };
 }
 

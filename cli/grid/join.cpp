@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
-#include "agents/text/strings.hpp"
-#include "cli/common/files.hpp"
-#include "cli/live/grid_choice.hpp"
-#include "cli/live/verbs.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/grid_choice.hpp"
 #include "live/grid/agent_plan.hpp"
 #include "plugins/load.hpp"
 
@@ -25,7 +26,7 @@ void join_as_resource(const JoinOptions& options, live::Access access) {
   if (state.pid_of(access.name)) {
     throw InputError(fmt::format("{} is running here; run `gridq down` first", access.name));
   }
-  live::Client{access, false}.greet();
+  Client{access, false}.greet();
   live::make_private_folder(kept.parent_path());
   access.save(kept);
   live::start_detached(state, {{kept, access.name}});
@@ -42,7 +43,7 @@ ExitCode join(const JoinOptions& options) {
     join_as_resource(options, access);
     return ExitCode::success;
   }
-  live::Client{access, false}.greet();
+  Client{access, false}.greet();
   access.save(options.grid.state().client_access());
   fmt::print(stderr, "Jobs from here now go to {} as {}'s.\n", printable(access.broker),
              printable(access.name));
@@ -57,7 +58,7 @@ Action declare_join(Flags& flags) {
   flags.require("file");
   flags.option("--set", "KEY=VALUE", options->settings,
                "A key of this resource, such as cores=4 or gpus=1");
-  options->grid.declare_dir(flags);
+  declare_dir(flags, options->grid);
   return [options] { return join(*options); };
 }
 

@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "cli/common/files.hpp"
-#include "cli/live/grid_choice.hpp"
-#include "cli/live/verbs.hpp"
+#include "base/files.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/grid_choice.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -36,7 +37,7 @@ Action declare_learned(Flags& flags) {
   flags.option("agent", "AGENT|FILE", options->which, "An agent of this machine, or a saved state");
   flags.require("agent");
   flags.flag("--json", options->json, "Print the state in its own format");
-  options->grid.declare_dir(flags);
+  declare_dir(flags, options->grid);
   return [options] { return learned(*options); };
 }
 

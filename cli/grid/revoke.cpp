@@ -1,7 +1,8 @@
 #include <fmt/core.h>
 
-#include "cli/live/grid_choice.hpp"
-#include "cli/live/verbs.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/grid_choice.hpp"
 
 namespace gridq::cli {
 
@@ -13,7 +14,7 @@ Action declare_revoke(Flags& flags) {
   auto options = std::make_shared<RevokeOptions>();
   flags.option("name", "NAME", options->name, "A resource or a user");
   flags.require("name");
-  options->grid.declare(flags);
+  declare(flags, options->grid);
   return [options] {
     options->grid.connect()->ask<Done>(Revoke{options->name});
     fmt::print(stderr, "Revoked the key of {}.\n", options->name);

@@ -1,10 +1,11 @@
-#include "live/desk/salvage.hpp"
+#include "live/journal/salvage.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/live/selection.hpp"
-#include "cli/live/verbs.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/selection.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -76,7 +77,7 @@ Action declare_salvage(Flags& flags) {
   auto options = std::make_shared<SalvageOptions>();
   flags.option("broker", "BROKER", options->broker, "Needed only if this machine has several");
   flags.flag("--json", options->json, "Print what was kept and lost as JSON");
-  options->grid.declare_dir(flags);
+  declare_dir(flags, options->grid);
   return [options] { return salvage(*options); };
 }
 

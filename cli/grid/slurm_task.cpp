@@ -1,5 +1,5 @@
-#include "cli/live/verbs.hpp"
-#include "live/slurm/runner.hpp"
+#include "cli/verbs.hpp"
+#include "live/executors/slurm/runner.hpp"
 
 namespace gridq::cli {
 

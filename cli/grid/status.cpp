@@ -2,12 +2,13 @@
 #include <unistd.h>
 #include <nlohmann/json.hpp>
 
-#include "agents/text/strings.hpp"
-#include "agents/units.hpp"
-#include "cli/common/table.hpp"
-#include "cli/live/outcomes.hpp"
-#include "cli/live/verbs.hpp"
+#include "base/strings.hpp"
+#include "base/text_table.hpp"
+#include "base/units.hpp"
+#include "cli/grid_flags.hpp"
 #include "cli/service/list.hpp"
+#include "cli/verbs.hpp"
+#include "client/outcomes.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -26,8 +27,8 @@ struct View {
 };
 
 /// What the broker says, if there is one, and what this machine knows better.
-View look(const live::StateFolder& state, live::Client* client) {
-  View view{client != nullptr ? client->ask<Status>(Survey{}) : Status{}};
+View look(const live::StateFolder& state, Client* client) {
+  View view{client != nullptr ? client->ask<Status>(GetStatus{}) : Status{}};
   std::vector<AgentStatus>& agents = view.status.agents;
   for (const live::LocalAgent& local : state.agents()) {
     const auto known = std::ranges::find(agents, local.name, &AgentStatus::name);
@@ -101,8 +102,8 @@ Json as_json(const View& view) {
 }
 
 std::string agents_table(const View& view) {
-  Table table{{"agent", "role", "state", ">pid", ">cores", ">memory", ">running", ">waiting",
-               "shares by", ""}};
+  TextTable table{{"agent", "role", "state", ">pid", ">cores", ">memory", ">running", ">waiting",
+                   "shares by", ""}};
   for (const AgentStatus& agent : view.status.agents) {
     std::vector<std::string> row{
         agent.name, std::string{gridq::to_text(agent.role)}, agent.state,
@@ -125,7 +126,8 @@ std::string agents_table(const View& view) {
 }
 
 std::string classes_table(const Status& status) {
-  Table table{{"class", ">deadline", ">waiting", ">running", ">ended", ">in time", ">cpu share"}};
+  TextTable table{
+      {"class", ">deadline", ">waiting", ">running", ">ended", ">in time", ">cpu share"}};
   for (const ClassStatus& one : status.classes) {
     const Counts& counts = one.counts;
     table.add({one.name, one.deadline < forever ? gridq::to_text(one.deadline) : "",
@@ -146,7 +148,7 @@ std::string services_table(const Status& status) {
 
 ExitCode status(const StatusOptions& options) {
   const live::StateFolder state = options.grid.state();
-  const std::unique_ptr<live::Client> client = options.grid.try_connect();
+  const std::unique_ptr<Client> client = options.grid.try_connect();
   while (true) {
     const View view = look(state, client.get());
     if (options.json) {
@@ -180,7 +182,7 @@ Action declare_status(Flags& flags) {
   auto options = std::make_shared<StatusOptions>();
   flags.flag("--watch", options->watch, "Show it anew every second");
   flags.flag("--json", options->json, "Print it as JSON");
-  options->grid.declare(flags);
+  declare(flags, options->grid);
   return [options] { return status(*options); };
 }
 

@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
-#include "cli/live/grid_choice.hpp"
-#include "cli/live/verbs.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/grid_choice.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -52,7 +53,7 @@ Action declare_up(Flags& flags) {
                [&config = options->config](const std::string& path) { config = path; });
   flags.flag("-d,--detach", options->detach,
              "Return once the agents are ready, and leave them running");
-  options->grid.declare_dir(flags);
+  declare_dir(flags, options->grid);
   return [options] { return up(*options); };
 }
 

@@ -1,17 +1,18 @@
-#include "live/client/history.hpp"
+#include "client/history.hpp"
 
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
 
 #include <unordered_map>
 
-#include "agents/text/strings.hpp"
-#include "broker/history_csv.hpp"
-#include "cli/common/files.hpp"
-#include "cli/common/table.hpp"
-#include "cli/live/grid_choice.hpp"
-#include "cli/live/outcomes.hpp"
-#include "cli/live/verbs.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
+#include "base/text_table.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/grid_choice.hpp"
+#include "client/outcomes.hpp"
+#include "history/csv.hpp"
 #include "live/system/machine.hpp"
 
 namespace gridq::cli {
@@ -22,15 +23,15 @@ constexpr std::size_t records_per_import = 2000;
 
 struct HistoryOptions {
   GridChoice grid;
-  Recall recall;
+  QueryHistory query;
   std::string file;
   bool json = false;
 
   void declare_choice(Flags& flags, const std::string& usual_count) {
-    flags.option("--name", "NAME", recall.names, "Only jobs of this name");
-    flags.integer<std::uint64_t>("--last", recall.latest, 1, 1'000'000'000,
+    flags.option("--name", "NAME", query.names, "Only jobs of this name");
+    flags.integer<std::uint64_t>("--last", query.latest, 1, 1'000'000'000,
                                  fmt::format("Only the latest N ({})", usual_count));
-    grid.declare(flags);
+    cli::declare(flags, grid);
   }
 };
 
@@ -81,8 +82,8 @@ nlohmann::ordered_json history_json(const HistoryRecord& record) {
 }
 
 void print_history_table(const std::vector<HistoryRecord>& records) {
-  Table table{{"id", "name", "type", "submitted", ">input", ">ran", ">cpu", ">memory", "resource",
-               "state"}};
+  TextTable table{{"id", "name", "type", "submitted", ">input", ">ran", ">cpu", ">memory",
+                   "resource", "state"}};
   for (const HistoryRecord& record : records) {
     const auto submitted = static_cast<std::time_t>(record.submitted);
     table.add({history_id(record), record.name, record.type,
@@ -97,9 +98,9 @@ void print_history_table(const std::vector<HistoryRecord>& records) {
 }
 
 ExitCode list_history(HistoryOptions options) {
-  const bool cut_short = !options.json && options.recall.latest == 0;
-  options.recall.latest = cut_short ? rows_listed : options.recall.latest;
-  const auto records = live::fetch_history(*options.grid.connect(), options.recall);
+  const bool cut_short = !options.json && options.query.latest == 0;
+  options.query.latest = cut_short ? rows_listed : options.query.latest;
+  const auto records = fetch_history(*options.grid.connect(), options.query);
   if (options.json) {
     fmt::print("[");
     for (const HistoryRecord& record : records) {
@@ -117,7 +118,7 @@ ExitCode list_history(HistoryOptions options) {
 
 ExitCode export_history(const HistoryOptions& options) {
   std::string text = history_header();
-  for (const HistoryRecord& record : live::fetch_history(*options.grid.connect(), options.recall)) {
+  for (const HistoryRecord& record : fetch_history(*options.grid.connect(), options.query)) {
     text += history_row(record);
   }
   if (options.file.empty() || options.file == "-") {
@@ -129,9 +130,9 @@ ExitCode export_history(const HistoryOptions& options) {
 }
 
 /// So that importing a file again, or the rest of it after Ctrl-C, doubles nothing.
-void drop_known(std::vector<HistoryRecord>& records, live::Client& client) {
+void drop_known(std::vector<HistoryRecord>& records, Client& client) {
   std::unordered_map<std::string, std::size_t> known;
-  for (const HistoryRecord& record : live::fetch_history(client)) {
+  for (const HistoryRecord& record : fetch_history(client)) {
     ++known[history_row(record)];
   }
   std::erase_if(records, [&](const HistoryRecord& record) {
@@ -186,7 +187,7 @@ Action declare_history_import(Flags& flags) {
                "CSV with at least name, resource and run_time (- for stdin)");
   flags.require("file");
   flags.flag("--json", options->json, "Print the counts as JSON");
-  options->grid.declare(flags);
+  declare(flags, options->grid);
   return [options] { return import_history(*options); };
 }
 

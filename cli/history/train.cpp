@@ -1,16 +1,17 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "agents/text/strings.hpp"
-#include "agents/text/table_reader.hpp"
-#include "broker/history_csv.hpp"
-#include "cli/common/files.hpp"
-#include "cli/common/table.hpp"
-#include "cli/live/grid_choice.hpp"
-#include "cli/live/verbs.hpp"
-#include "live/client/history.hpp"
-#include "planner/classify/assessment.hpp"
-#include "planner/prediction/run_times.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
+#include "base/table_reader.hpp"
+#include "base/text_table.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/grid_choice.hpp"
+#include "client/history.hpp"
+#include "history/classify/assessment.hpp"
+#include "history/csv.hpp"
+#include "history/prediction/run_times.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -125,7 +126,7 @@ void print_trained_json(const Trained& trained) {
 void print_trained_tables(const Trained& trained) {
   const auto percent = [](double share) { return fmt::format("{:.1f}%", 100 * share); };
   if (const auto& assessment = trained.assessment) {
-    Table table{{"model", ">accuracy", ">sensitivity", ">specificity"}};
+    TextTable table{{"model", ">accuracy", ">sensitivity", ">specificity"}};
     for (const auto& [model, marks] : marks_by_model(*assessment)) {
       table.add(
           {model, percent(marks.accuracy), percent(marks.sensitivity), percent(marks.specificity)});
@@ -133,7 +134,7 @@ void print_trained_tables(const Trained& trained) {
     fmt::print("Placement, trained on {} jobs and tested on {} others\n{}\n",
                assessment->training.size(), assessment->held_out.size(), table.text());
   }
-  Table table{{"name", "resource", ">jobs", ">degree", ">R²", ">spread"}};
+  TextTable table{{"name", "resource", ">jobs", ">degree", ">R²", ">spread"}};
   for (const auto& [name, resource, jobs, curve] : trained.curves) {
     table.add({name, resource, std::to_string(jobs), std::to_string(curve.degree()),
                fmt::format("{:.2f}", curve.r_squared()), gridq::to_text(curve.spread())});
@@ -151,7 +152,7 @@ ExitCode train(const TrainOptions& options) {
   refuse_overwriting("--samples", options.samples, options.file);
   const auto client = options.file.empty() ? options.grid.connect() : nullptr;
   const Trained trained =
-      train_on(client ? live::fetch_history(*client)
+      train_on(client ? fetch_history(*client)
                       : parse_history(read_file(options.file, largest_history_file), options.file),
                options.seed);
   options.json ? print_trained_json(trained) : print_trained_tables(trained);
@@ -164,7 +165,7 @@ ExitCode train(const TrainOptions& options) {
     write_file(options.samples, samples_csv(*trained.assessment));
   }
   if (client && !options.dry_run) {
-    client->ask<Done>(Teach{trained.assessment->classifiers.save()});
+    client->ask<Done>(SetClassifiers{trained.assessment->classifiers.save()});
     fmt::print(stderr,
                "The broker has both classifiers; it uses one if placement is mlp or svm.\n");
   }
@@ -182,7 +183,7 @@ Action declare_history_train(Flags& flags) {
   flags.option("--samples", "FILE", options->samples,
                "Write the classifiers' inputs, labels and split as CSV");
   flags.flag("--json", options->json, "Print the figures as JSON");
-  options->grid.declare(flags);
+  declare(flags, options->grid);
   return [options] { return train(*options); };
 }
 

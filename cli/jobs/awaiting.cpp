@@ -1,25 +1,25 @@
-#include "cli/live/awaiting.hpp"
+#include "cli/jobs/awaiting.hpp"
 
 #include <fmt/core.h>
 
-#include "agents/text/strings.hpp"
-#include "cli/common/progress_bar.hpp"
-#include "cli/common/words.hpp"
-#include "cli/live/outcomes.hpp"
-#include "live/client/transfer.hpp"
+#include "base/progress_bar.hpp"
+#include "base/strings.hpp"
+#include "base/words.hpp"
+#include "client/outcomes.hpp"
+#include "client/transfer.hpp"
 
 namespace gridq::cli {
 namespace {
 
 constexpr int failures_shown = 3;
 
-std::string last_words(live::Client& client, TaskId task) {
+std::string last_words(Client& client, TaskId task) {
   const auto output = client.ask<Output>(Read{.task = task});
   const std::string_view said = trim(output.err);
   return output.more ? "" : printable(said.substr(said.rfind('\n') + 1).substr(0, 200));
 }
 
-void print_failure(live::Client& client, const JobInfo& job, const TaskRecord& record) {
+void print_failure(Client& client, const JobInfo& job, const TaskRecord& record) {
   const std::string ending = describe_ending(record);
   const bool names_resource = ending.starts_with("on " + record.resource);
   fmt::print(stderr, "  {} {}{}{}\n", label_of(job, record.tasks), to_text(record.state),
@@ -32,7 +32,14 @@ void print_failure(live::Client& client, const JobInfo& job, const TaskRecord& r
 
 }  // namespace
 
-Counts await_all(live::Client& client, const std::vector<Selected>& selected) {
+ExitCode exit_code_of(const Counts& counts) {
+  if (counts.failed > 0) {
+    return ExitCode::failed;
+  }
+  return counts.unsuccessful() > 0 ? ExitCode::cancelled : ExitCode::success;
+}
+
+Counts await_all(Client& client, const std::vector<Selected>& selected) {
   std::uint64_t total = 0;
   for (const Selected& one : selected) {
     for (const TaskRange range : one.ranges()) {
@@ -55,8 +62,7 @@ Counts await_all(live::Client& client, const std::vector<Selected>& selected) {
   return done;
 }
 
-void report_outcome(live::Client& client, const std::vector<Selected>& selected,
-                    const Counts& counts) {
+void report_outcome(Client& client, const std::vector<Selected>& selected, const Counts& counts) {
   if (counts.total() > 0) {
     fmt::print(stderr, "{}\n", describe(counts));
   }
@@ -81,23 +87,23 @@ void report_outcome(live::Client& client, const std::vector<Selected>& selected,
   }
 }
 
-ExitCode see_through(live::Client& client, JobId job, const std::filesystem::path& home) {
+ExitCode see_through(Client& client, JobId job, const std::filesystem::path& home) {
   try {
     const std::vector selected{select_job(client, job)};
     const Counts counts = await_all(client, selected);
     if (selected.front().job.holds_outputs) {
-      const std::size_t files = live::fetch(client, job, home);
+      const std::size_t files = fetch_outputs(client, job, home);
       fmt::print(stderr, "Fetched {} into {}\n", counted(files, "file"),
                  printable(std::filesystem::canonical(home).native()));
     }
     report_outcome(client, selected, counts);
     return exit_code_of(counts);
-  } catch (const live::Interrupted&) {
+  } catch (const Interrupted&) {
     return cancel_after_interrupt(client, job);
   }
 }
 
-ExitCode cancel_after_interrupt(live::Client& client, JobId job) {
+ExitCode cancel_after_interrupt(Client& client, JobId job) {
   try {
     client.ask<Done>(Cancel{{job}});
     const JobInfo info = select_job(client, job).job;
@@ -106,7 +112,7 @@ ExitCode cancel_after_interrupt(live::Client& client, JobId job) {
     if (info.holds_outputs && info.counts.completed > 0) {
       fmt::print(stderr, "`gridq fetch {}` collects the outputs so far.\n", label_of(job));
     }
-  } catch (const live::Interrupted&) {
+  } catch (const Interrupted&) {
     fmt::print(stderr, "\nJob {0} may still run; `gridq cancel {0}` ends it.\n", label_of(job));
   }
   return ExitCode::interrupted;

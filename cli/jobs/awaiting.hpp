@@ -1,21 +1,23 @@
 // Waiting for jobs to end, with a progress bar, and saying how they did.
 #pragma once
 
-#include "cli/live/selection.hpp"
+#include "cli/command_line.hpp"
+#include "client/selection.hpp"
 
 namespace gridq::cli {
 
-/// Throws live::Interrupted on Ctrl-C.
-Counts await_all(live::Client& client, const std::vector<Selected>& selected);
+ExitCode exit_code_of(const Counts& counts);
+
+/// Throws Interrupted on Ctrl-C.
+Counts await_all(Client& client, const std::vector<Selected>& selected);
 
 /// The totals and the first failures, with the commands that go on from there.
-void report_outcome(live::Client& client, const std::vector<Selected>& selected,
-                    const Counts& counts);
+void report_outcome(Client& client, const std::vector<Selected>& selected, const Counts& counts);
 
 /// For the command that submitted the job: waits, collects outputs into `home`, and reports.
 /// Ctrl-C cancels the job.
-ExitCode see_through(live::Client& client, JobId job, const std::filesystem::path& home);
+ExitCode see_through(Client& client, JobId job, const std::filesystem::path& home);
 
-ExitCode cancel_after_interrupt(live::Client& client, JobId job);
+ExitCode cancel_after_interrupt(Client& client, JobId job);
 
 }  // namespace gridq::cli

@@ -1,14 +1,15 @@
 #include <fmt/core.h>
 
-#include "cli/common/words.hpp"
-#include "cli/live/selection.hpp"
-#include "cli/live/verbs.hpp"
+#include "base/words.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/selection.hpp"
 
 namespace gridq::cli {
 
 Action declare_cancel(Flags& flags) {
   auto selection = std::make_shared<Selection>();
-  selection->declare(flags);
+  declare(flags, *selection);
   return [selection] {
     const auto client = selection->grid.connect();
     std::vector<Selected> selected = selection->resolve(*client, Selection::Use::change);

@@ -1,10 +1,11 @@
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
 
-#include "agents/units.hpp"
-#include "cli/common/table.hpp"
-#include "cli/live/outcomes.hpp"
-#include "cli/live/verbs.hpp"
+#include "base/text_table.hpp"
+#include "base/units.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/outcomes.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -16,7 +17,7 @@ struct JobsOptions {
 };
 
 /// A task a line, as they come, so that a million need no memory.
-void print_json(live::Client& client, const std::vector<Selected>& selected) {
+void print_json(Client& client, const std::vector<Selected>& selected) {
   std::string_view separator = "\n";
   fmt::print("[");
   for (const Selected& one : selected) {
@@ -37,8 +38,8 @@ std::vector<std::string> row_of(const JobInfo& job, TaskRange tasks) {
           fmt::format("{:%m-%d %H:%M}", submitted)};
 }
 
-void print_table(live::Client& client, const std::vector<Selected>& selected, bool each_task) {
-  Table table{{"id", "user", "name", "class", "submitted", "resource", ">ran", "state"}};
+void print_table(Client& client, const std::vector<Selected>& selected, bool each_task) {
+  TextTable table{{"id", "user", "name", "class", "submitted", "resource", ">ran", "state"}};
   for (const Selected& one : selected) {
     if (one.job.is_array && one.tasks == all_tasks && !each_task) {
       std::vector<std::string> row = row_of(one.job, all_tasks);
@@ -65,7 +66,7 @@ void print_table(live::Client& client, const std::vector<Selected>& selected, bo
 
 Action declare_jobs(Flags& flags) {
   auto options = std::make_shared<JobsOptions>();
-  options->selection.declare(flags, "all");
+  declare(flags, options->selection, "all");
   flags.flag("--tasks", options->tasks, "A row for each task of an array");
   flags.flag("--json", options->json, "Print an array with an object for each task");
   return [options] {

@@ -1,6 +1,7 @@
-#include "cli/live/selection.hpp"
-#include "cli/live/verbs.hpp"
-#include "live/client/transfer.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/selection.hpp"
+#include "client/transfer.hpp"
 
 namespace gridq::cli {
 
@@ -10,12 +11,12 @@ Action declare_logs(Flags& flags) {
     bool follow = false;
   };
   auto options = std::make_shared<LogsOptions>();
-  options->selection.declare(flags, "last");
+  declare(flags, options->selection, "last");
   flags.flag("-f,--follow", options->follow, "Go on until the tasks have ended");
   return [options] {
     const auto client = options->selection.grid.connect();
     for (const Selected& one : options->selection.resolve(*client)) {
-      one.each_task([&](TaskId task) { live::relay(*client, task, options->follow); });
+      one.each_task([&](TaskId task) { relay(*client, task, options->follow); });
     }
     return ExitCode::success;
   };

@@ -2,9 +2,10 @@
 
 #include <map>
 
-#include "cli/live/awaiting.hpp"
-#include "cli/live/job_options.hpp"
-#include "cli/live/verbs.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/jobs/awaiting.hpp"
+#include "cli/verbs.hpp"
+#include "client/job_options.hpp"
 #include "live/system/machine.hpp"
 
 namespace gridq::cli {
@@ -54,7 +55,7 @@ ExitCode retry(const RetryOptions& options) {
 
 Action declare_retry(Flags& flags) {
   auto options = std::make_shared<RetryOptions>();
-  options->selection.declare(flags);
+  declare(flags, options->selection);
   flags.flag("--wait", options->wait, "Wait for the new jobs; Ctrl-C then cancels them");
   return [options] { return retry(*options); };
 }

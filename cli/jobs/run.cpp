@@ -2,12 +2,13 @@
 
 #include <csignal>
 
-#include "agents/text/strings.hpp"
-#include "cli/live/awaiting.hpp"
-#include "cli/live/job_options.hpp"
-#include "cli/live/outcomes.hpp"
-#include "cli/live/verbs.hpp"
-#include "live/client/transfer.hpp"
+#include "base/strings.hpp"
+#include "cli/jobs/awaiting.hpp"
+#include "cli/jobs/job_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/job_options.hpp"
+#include "client/outcomes.hpp"
+#include "client/transfer.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -26,11 +27,11 @@ ExitCode pass_on_ending(const TaskRecord& record) {
       exit_code_of(record).value_or(static_cast<int>(ExitCode::run_error)));
 }
 
-ExitCode follow(live::Client& client, JobId job, const std::filesystem::path& home) {
+ExitCode follow(Client& client, JobId job, const std::filesystem::path& home) {
   const Selected selected = select_job(client, job);
-  selected.each_task([&](TaskId task) { live::relay(client, task, true); });
+  selected.each_task([&](TaskId task) { relay(client, task, true); });
   if (selected.job.holds_outputs) {
-    live::fetch(client, job, home);
+    fetch_outputs(client, job, home);
   }
   if (!selected.job.is_array) {
     return pass_on_ending(client.ask<Explanation>(Explain{{job}}).record);
@@ -48,7 +49,7 @@ ExitCode run(const JobOptions& options) {
   std::signal(SIGPIPE, SIG_IGN);
   try {
     return follow(*client, job, home);
-  } catch (const live::Interrupted&) {
+  } catch (const Interrupted&) {
     return cancel_after_interrupt(*client, job);
   } catch (const std::system_error& error) {
     client->ask<Done>(Cancel{{job}});
@@ -63,7 +64,7 @@ ExitCode run(const JobOptions& options) {
 
 Action declare_run(Flags& flags) {
   auto options = std::make_shared<JobOptions>();
-  options->declare(flags);
+  declare(flags, *options);
   return [options] { return run(*options); };
 }
 

@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
-#include "cli/live/awaiting.hpp"
-#include "cli/live/job_options.hpp"
-#include "cli/live/verbs.hpp"
+#include "cli/jobs/awaiting.hpp"
+#include "cli/jobs/job_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/job_options.hpp"
 
 namespace gridq::cli {
 
@@ -12,7 +13,7 @@ Action declare_submit(Flags& flags) {
     bool wait = false;
   };
   auto options = std::make_shared<SubmitOptions>();
-  options->job.declare(flags);
+  declare(flags, options->job);
   flags.flag("--wait", options->wait, "Wait for it; Ctrl-C then cancels it");
   return [options] {
     const auto [client, job, home] = submit(options->job);

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
-#include "cli/live/awaiting.hpp"
-#include "cli/live/outcomes.hpp"
-#include "cli/live/verbs.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/jobs/awaiting.hpp"
+#include "cli/verbs.hpp"
+#include "client/outcomes.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -20,7 +21,7 @@ ExitCode wait(const Selection& selection) {
       fmt::print(stderr, "`gridq fetch {}` collects the outputs.\n", label_of(held->job.id));
     }
     return exit_code_of(counts);
-  } catch (const live::Interrupted&) {
+  } catch (const Interrupted&) {
     fmt::print(
         stderr,
         "\nThe jobs go on. `gridq wait {0}{1}` waits again, and `gridq cancel {0}{1}` ends them.\n",
@@ -34,7 +35,7 @@ ExitCode wait(const Selection& selection) {
 
 Action declare_wait(Flags& flags) {
   auto selection = std::make_shared<Selection>();
-  selection->declare(flags, "all");
+  declare(flags, *selection, "all");
   return [selection] { return wait(*selection); };
 }
 

@@ -1,10 +1,11 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "agents/text/strings.hpp"
-#include "cli/live/outcomes.hpp"
-#include "cli/live/reasons.hpp"
-#include "cli/live/verbs.hpp"
+#include "base/strings.hpp"
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/outcomes.hpp"
+#include "client/reasons.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -63,7 +64,7 @@ ExitCode why(const WhyOptions& options) {
 
 Action declare_why(Flags& flags) {
   auto options = std::make_shared<WhyOptions>();
-  options->selection.declare(flags, "last");
+  declare(flags, options->selection, "last");
   flags.flag("--json", options->json, "Print an array with an object for each job");
   return [options] { return why(*options); };
 }

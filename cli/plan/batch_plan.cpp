@@ -1,20 +1,22 @@
 #include <fmt/core.h>
 
-#include "agents/text/strings.hpp"
-#include "cli/plan/batch/verbs.hpp"
-#include "cli/plan/batch/views.hpp"
+#include "base/strings.hpp"
+#include "cli/plan/batch_flags.hpp"
+#include "cli/plan/verbs.hpp"
+#include "web/reports/batch.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-void write_plan(const Request& request, const Agenda& agenda, const Plan& plan) {
+void write_plan(const batch::Request& request, const batch::Agenda& agenda,
+                const batch::Plan& plan) {
   request.write("plan.json", plan_json(agenda, plan));
   request.write("plan.html", plan_page(agenda, plan, request.file));
   request.write("jobs.yaml",
                 job_manifests(agenda, plan, fs::path{request.file}.stem(), request.cpus));
-  request.write("access.yaml", access_manifests());
+  request.write("access.yaml", batch::access_manifests());
   const std::optional<std::string> program = lp_text(agenda, plan);
   if (program) {
     request.write("plan.lp", *program);
@@ -28,11 +30,11 @@ void write_plan(const Request& request, const Agenda& agenda, const Plan& plan) 
 
 }  // namespace
 
-Action declare_plan(Flags& flags) {
-  auto request = std::make_shared<Request>();
-  request->declare(flags);
+Action declare_batch_plan(Flags& flags) {
+  auto request = std::make_shared<batch::Request>();
+  declare(flags, *request);
   return [request] {
-    const auto [agenda, plan, client] = plan_request(*request, Purpose::show);
+    const auto [agenda, plan, client] = plan_request(*request, batch::Purpose::show);
     if (!request->out.empty()) {
       request->make_out_folder();
       write_plan(*request, agenda, plan);
@@ -42,4 +44,4 @@ Action declare_plan(Flags& flags) {
   };
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::cli

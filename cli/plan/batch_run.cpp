@@ -1,22 +1,23 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "agents/text/strings.hpp"
-#include "cli/plan/batch/verbs.hpp"
-#include "cli/plan/batch/views.hpp"
+#include "base/strings.hpp"
+#include "cli/plan/batch_flags.hpp"
+#include "cli/plan/verbs.hpp"
+#include "web/reports/batch.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json booking_json(const Agenda& agenda, const Booking& booking) {
+Json booking_json(const batch::Agenda& agenda, const batch::Booking& booking) {
   return {{"node", agenda.slots[booking.slot].node},
           {"start", booking.start.value()},
           {"end", booking.end.value()}};
 }
 
-std::string run_json(const Agenda& agenda, const Plan& plan, const Run& run) {
+std::string run_json(const batch::Agenda& agenda, const batch::Plan& plan, const batch::Run& run) {
   Json json{{"method", to_text(plan.method)},
             {"makespan", run.makespan.value()},
             {"predicted_makespan", plan.makespan().value()},
@@ -24,9 +25,9 @@ std::string run_json(const Agenda& agenda, const Plan& plan, const Run& run) {
             {"failed", run.count(TaskState::failed)},
             {"cancelled", run.count(TaskState::cancelled) + run.count(TaskState::expired)},
             {"skipped", run.count(TaskState::waiting)}};
-  for (const Booking& planned : plan.by_task()) {
-    const Outcome& outcome = run.outcomes[planned.task];
-    const std::optional<Booking>& ran = outcome.ran;
+  for (const batch::Booking& planned : plan.by_task()) {
+    const batch::Outcome& outcome = run.outcomes[planned.task];
+    const std::optional<batch::Booking>& ran = outcome.ran;
     json["tasks"].push_back(
         {{"id", agenda.entries[planned.task].id},
          {"job", outcome.job ? Json(static_cast<std::uint64_t>(*outcome.job)) : Json{}},
@@ -42,7 +43,7 @@ std::string run_json(const Agenda& agenda, const Plan& plan, const Run& run) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-ExitCode exit_code_of_run(const Run& run) {
+ExitCode exit_code_of_run(const batch::Run& run) {
   if (run.interrupted) {
     return ExitCode::interrupted;
   }
@@ -53,11 +54,11 @@ ExitCode exit_code_of_run(const Run& run) {
                                                                 : ExitCode::cancelled;
 }
 
-ExitCode plan_and_run(const Request& request) {
-  const Prepared prepared = plan_request(request, Purpose::run);
+ExitCode plan_and_run(const batch::Request& request) {
+  const batch::Prepared prepared = plan_request(request, batch::Purpose::run);
   const auto& [agenda, plan, client] = prepared;
   request.make_out_folder();
-  const Run run = run_batch(request, prepared);
+  const batch::Run run = run_batch(request, prepared);
   fmt::print("{}", request.json ? run_json(agenda, plan, run) : run_text(agenda, plan, run));
   if (!request.out.empty()) {
     request.write("run.json", run_json(agenda, plan, run));
@@ -69,9 +70,9 @@ ExitCode plan_and_run(const Request& request) {
 
 }  // namespace
 
-Action declare_run(Flags& flags) {
-  auto request = std::make_shared<Request>();
-  request->declare(flags);
+Action declare_batch_run(Flags& flags) {
+  auto request = std::make_shared<batch::Request>();
+  declare(flags, *request);
   JobOptions& job = request->job;
   flags.option("--class", "NAME", job.order.class_name, "The jobs' class in the grid's config");
   flags.quantity("--memory", "SIZE", job.memory, "Memory to set aside for each task");
@@ -83,4 +84,4 @@ Action declare_run(Flags& flags) {
   return [request] { return plan_and_run(*request); };
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::cli

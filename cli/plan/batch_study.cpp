@@ -3,16 +3,16 @@
 
 #include <memory>
 
-#include "agents/text/strings.hpp"
-#include "cli/common/progress_bar.hpp"
-#include "cli/common/table.hpp"
-#include "cli/plan/batch/readers.hpp"
-#include "cli/plan/batch/verbs.hpp"
+#include "base/progress_bar.hpp"
+#include "base/strings.hpp"
+#include "base/text_table.hpp"
+#include "cli/plan/verbs.hpp"
 #include "planner/batch/search.hpp"
 #include "planner/batch/study.hpp"
+#include "planner/formats/batch/readers.hpp"
 #include "planner/solver/optimise.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::cli {
 namespace {
 
 /// No time is among them, so that a study gives the same figures on any machine.
@@ -22,7 +22,7 @@ std::vector<Duration> parse_sigmas(std::string_view list) {
   constexpr std::size_t most_sigmas = 100;
   std::vector<Duration> sigmas;
   for (const std::string_view sigma : split(list, ',')) {
-    sigmas.push_back(parse_time(sigma));
+    sigmas.push_back(batch::parse_time(sigma));
   }
   if (sigmas.size() > most_sigmas) {
     throw InputError(fmt::format("give at most {} values", most_sigmas));
@@ -45,7 +45,7 @@ std::string study_json(const batch::Study& study, const std::vector<batch::Study
 }
 
 std::string study_text(const std::vector<batch::StudyRow>& rows) {
-  Table table{{">sigma", "method", ">makespan", ">bound", ">ratio", ">imbalance"}};
+  TextTable table{{">sigma", "method", ">makespan", ">bound", ">ratio", ">imbalance"}};
   const auto seconds = [](Duration time) { return fmt::format("{:.1f}s", time.value()); };
   for (const batch::StudyRow& row : rows) {
     table.add({fmt::format("{}s", row.sigma.value()), std::string{to_text(row.method)},
@@ -68,17 +68,17 @@ std::vector<batch::StudyRow> run_showing_progress(const batch::Study& study) {
 
 }  // namespace
 
-Action declare_study(Flags& flags) {
+Action declare_batch_study(Flags& flags) {
   struct Options {
     batch::Study study;
     bool json = false;
   };
   auto options = std::make_shared<Options>();
   batch::Study& study = options->study;
-  flags.integer<std::size_t>("--tasks", study.tasks, 1, most_batch_tasks,
+  flags.integer<std::size_t>("--tasks", study.tasks, 1, batch::most_batch_tasks,
                              "In each batch, of 1 to 1200 s at speed 1 (30)");
   flags.option("--speeds", "A,B,...", "Of the nodes (1.6351,2.9753,0.8506)",
-               [&study](const std::string& list) { study.speeds = parse_speeds(list); });
+               [&study](const std::string& list) { study.speeds = batch::parse_speeds(list); });
   flags.option("--sigma", "A,B,...",
                "Standard deviations of the predictions' error, in seconds (0,100,200,300,500)",
                [&study](const std::string& list) { study.sigmas = parse_sigmas(list); });
@@ -92,4 +92,4 @@ Action declare_study(Flags& flags) {
   };
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::cli

@@ -1,10 +1,20 @@
 #include <array>
 
-#include "cli/common/command_line.hpp"
-#include "cli/plan/batch/verbs.hpp"
-#include "cli/plan/pack/verb.hpp"
+#include "cli/plan/verbs.hpp"
 
 int main(int argc, char** argv) {
-  const std::array verbs{gridq::cli::batches::verb(), gridq::cli::pack::verb()};
-  return gridq::cli::run_program(verbs, argc, argv);
+  using namespace gridq::cli;
+  const Verb batch{
+      .name = "batch",
+      .summary = "Plan and run a set of tasks so that the last ends soonest",
+      .example = "gridq batch run tasks.csv",
+      .subverbs = {
+          {"plan", "Plan tasks, or chains of them, from a table or a Petri net",
+           "gridq batch plan tasks.csv --nodes a=1.6,b=3,c=0.9 --out plan", declare_batch_plan},
+          {"run", "Run a batch on the grid, and compare it with its plan",
+           "gridq batch run tasks.csv --out report", declare_batch_run},
+          {"study", "Compare the methods as predictions get worse",
+           "gridq batch study --tasks 30 --speeds 1.6,3,0.9 --sigma 0,100 --runs 100",
+           declare_batch_study}}};
+  return run_program(std::array{batch, pack_verb()}, argc, argv);
 }

@@ -1,4 +1,4 @@
-#include "cli/plan/pack/verb.hpp"
+#include "cli/plan/verbs.hpp"
 
 #include <fmt/format.h>
 
@@ -8,13 +8,13 @@
 #include <filesystem>
 #include <memory>
 
-#include "agents/text/strings.hpp"
-#include "agents/text/table_reader.hpp"
-#include "cli/common/files.hpp"
-#include "cli/plan/pack/readers.hpp"
-#include "cli/plan/pack/report.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
+#include "base/table_reader.hpp"
+#include "planner/formats/packing/readers.hpp"
+#include "web/reports/packing.hpp"
 
-namespace gridq::cli::pack {
+namespace gridq::cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -39,20 +39,22 @@ struct Request {
   bool json = false;
 };
 
-Draft read_apps(const Request& request) {
+packing::Draft read_apps(const Request& request) {
   const std::string extension = fold_heading(fs::path{request.file}.extension().string());
   const auto is = [&](const std::string& format) {
     return request.format.empty() ? extension == "." + format : request.format == format;
   };
   if (is("toml") || is("vbp")) {
-    return (is("toml") ? read_toml : read_vbp)(read_file(request.file, largest_file), request.file);
+    return (is("toml") ? packing::read_toml : packing::read_vbp)(
+        read_file(request.file, largest_file), request.file);
   }
-  return read_app_table(read_file(request.file, largest_table), request.file, request.ignored);
+  return packing::read_app_table(read_file(request.file, largest_table), request.file,
+                                 request.ignored);
 }
 
 /// Unnamed values are cores, then memory, then the others in the file's order, so that a command
 /// means the same after a table's columns are shuffled.
-void read_capacity(std::string_view text, Draft& draft) {
+void read_capacity(std::string_view text, packing::Draft& draft) {
   std::vector<std::string> names = draft.resources;
   std::ranges::stable_sort(names, {}, [](const std::string& name) {
     return std::pair{name != "cores", name != "memory"};
@@ -69,10 +71,11 @@ void read_capacity(std::string_view text, Draft& draft) {
     draft.notes.push_back(
         printable(fmt::format("--capacity is read in the order {}", fmt::join(names, ", "))));
   }
-  draft.new_node = Profile{Origin{"--capacity"}};
+  draft.new_node = packing::Profile{Origin{"--capacity"}};
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::vector<std::string_view> parts = split(values[i], '=');
-    Series& series = draft.new_node->amounts[named ? resource_key(parts.front()) : names[i]];
+    packing::Series& series =
+        draft.new_node->amounts[named ? packing::resource_key(parts.front()) : names[i]];
     if (parts.size() != (named ? 2 : 1) || !series.values.empty()) {
       throw InputError("name each resource once, as in cores=64,memory=128GiB, or name none");
     }
@@ -80,8 +83,8 @@ void read_capacity(std::string_view text, Draft& draft) {
   }
 }
 
-Draft read_draft(const Request& request) {
-  Draft draft = read_apps(request);
+packing::Draft read_draft(const Request& request) {
+  packing::Draft draft = read_apps(request);
   if (draft.problem.apps.empty()) {
     throw InputError(Origin{request.file}, "it lists no applications");
   }
@@ -140,16 +143,16 @@ ExitCode run(Request request) {
              std::chrono::duration<double>{limit.value()};
     };
   }
-  Draft draft = read_draft(request);
+  packing::Draft draft = read_draft(request);
   for (const std::string& note : draft.notes) {
     fmt::print(stderr, "gridq: {}\n", note);
   }
   const std::optional<std::size_t> bound_as_written = draft.bound_as_written;
-  const Study study = assemble(std::move(draft), request.peak);
+  const packing::Study study = assemble(std::move(draft), request.peak);
   packing::Plan plan = packing::pack(study.problem, request.options);
   plan.lower_bound = std::min(plan.lower_bound, bound_as_written.value_or(plan.lower_bound));
 
-  const Report report{study, request.options, plan};
+  const packing::Report report{study, request.options, plan};
   const bool complete = plan.placement.unplaced.empty();
   if (!request.page.empty()) {
     write_file(request.page, report.html(fs::path{request.file}.filename()));
@@ -172,7 +175,7 @@ ExitCode run(Request request) {
   return complete ? ExitCode::success : ExitCode::failed;
 }
 
-Action declare(Flags& flags) {
+Action declare_pack(Flags& flags) {
   const auto request = std::make_shared<Request>();
   packing::Options& options = request->options;
   flags.option("file", "FILE", request->file,
@@ -215,7 +218,7 @@ Action declare(Flags& flags) {
   flags.flag("--json", request->json, "Print JSON");
   return [request] {
     if (request->list) {
-      fmt::print("{}", algorithm_list(request->json));
+      fmt::print("{}", packing::algorithm_list(request->json));
       return ExitCode::success;
     }
     return run(*request);
@@ -224,11 +227,11 @@ Action declare(Flags& flags) {
 
 }  // namespace
 
-Verb verb() {
+Verb pack_verb() {
   return {.name = "pack",
           .summary = "Fit services on the fewest nodes",
           .example = "gridq pack services.csv --capacity cores=16,memory=64GiB --out placement.csv",
-          .declare = declare};
+          .declare = declare_pack};
 }
 
-}  // namespace gridq::cli::pack
+}  // namespace gridq::cli

@@ -3,10 +3,11 @@
 
 #include <set>
 
-#include "broker/services/rules.hpp"
-#include "cli/live/grid_choice.hpp"
+#include "cli/grid_flags.hpp"
 #include "cli/service/list.hpp"
 #include "cli/service/verbs.hpp"
+#include "client/grid_choice.hpp"
+#include "services/rules.hpp"
 
 namespace gridq::cli::service {
 namespace {
@@ -18,13 +19,13 @@ Action declare_for_each(Flags& flags, AdjustService::Action action, std::string_
   };
   auto options = std::make_shared<Options>();
   flags.option("services", "NAME", options->names, "One service or more");
-  options->grid.declare(flags);
+  declare(flags, options->grid);
   return [options, action, outcome] {
     if (options->names.empty()) {
       throw InputError("name a service; `gridq service list` shows them");
     }
     const auto client = options->grid.connect();
-    const auto status = client->ask<Status>(Survey{});
+    const auto status = client->ask<Status>(GetStatus{});
     std::set<std::string> names;
     for (const std::string& name : options->names) {
       names.insert(service_named(status, name).name);  // So that a slip changes none of them.
@@ -50,7 +51,7 @@ Action declare_scale(Flags& flags) {
   flags.integer("replicas", options->request.replicas, 0U, services::most_replicas,
                 "How many; those with the highest numbers stop first");
   flags.require("replicas");
-  options->grid.declare(flags);
+  declare(flags, options->grid);
   return [options] {
     const AdjustService& request = options->request;
     options->grid.connect()->ask<Done>(request);

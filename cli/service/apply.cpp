@@ -1,12 +1,14 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "agents/text/strings.hpp"
-#include "cli/common/files.hpp"
-#include "cli/live/grid_choice.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
+#include "cli/grid_flags.hpp"
 #include "cli/service/list.hpp"
-#include "cli/service/service_file.hpp"
 #include "cli/service/verbs.hpp"
+#include "client/grid_choice.hpp"
+#include "live/system/machine.hpp"
+#include "services/service_file.hpp"
 
 namespace gridq::cli::service {
 namespace {
@@ -31,9 +33,9 @@ bool is_rolled_out(const ServiceStatus& service) {
   return done || service.suspended;
 }
 
-void await_rollout(live::Client& client, const std::vector<ServiceSpec>& specs) {
+void await_rollout(Client& client, const std::vector<ServiceSpec>& specs) {
   while (true) {
-    const auto status = client.ask<Status>(Survey{});
+    const auto status = client.ask<Status>(GetStatus{});
     const auto is_done = [&](const ServiceSpec& spec) {
       return is_rolled_out(service_named(status, spec.name));
     };
@@ -45,8 +47,8 @@ void await_rollout(live::Client& client, const std::vector<ServiceSpec>& specs) 
 }
 
 ExitCode apply_file(const ApplyOptions& options) {
-  const ApplyServices request =
-      parse_service_file(read_file(options.file, largest_service_file), options.file);
+  const ApplyServices request = services::parse_service_file(
+      read_file(options.file, services::largest_service_file), options.file, live::machine_id());
   const auto client = options.grid.connect_or_start();
   const auto applied = client->ask<ServicesApplied>(request);
   constexpr std::array words{"unchanged", "created", "scaled", "updated"};
@@ -83,7 +85,7 @@ Action declare_apply(Flags& flags) {
   flags.require("file");
   flags.flag("--wait", options->wait, "Return once every replica runs as declared, or one fails");
   flags.flag("--json", options->json, "Print what became of each as JSON");
-  options->grid.declare(flags);
+  declare(flags, options->grid);
   return [options] { return apply_file(*options); };
 }
 

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "agents/text/strings.hpp"
-#include "broker/services/rules.hpp"
-#include "cli/common/table.hpp"
-#include "cli/live/grid_choice.hpp"
+#include "base/strings.hpp"
+#include "base/text_table.hpp"
+#include "cli/grid_flags.hpp"
 #include "cli/service/verbs.hpp"
+#include "client/grid_choice.hpp"
+#include "services/rules.hpp"
 
 namespace gridq::cli::service {
 namespace {
@@ -21,7 +22,7 @@ std::ptrdiff_t running_of(const ServiceStatus& service) {
 bool is_measured(const ReplicaStatus& run) { return run.memory > Bytes{}; }
 
 std::string replicas_table(const std::vector<ServiceStatus>& services) {
-  Table table{
+  TextTable table{
       {"replica", "state", "resource", ">job", ">restarts", ">cpu", ">wants", ">memory", ""}};
   for (const ServiceStatus& service : services) {
     for (const ReplicaStatus& run : service.runs) {
@@ -50,7 +51,7 @@ const ServiceStatus& service_named(const Status& status, const std::string& name
 }
 
 std::string summary_table(const std::vector<ServiceStatus>& services) {
-  Table table{{"service", ">running", ">cpu each", ">memory each", ">revision", ">moves", ""}};
+  TextTable table{{"service", ">running", ">cpu each", ">memory each", ">revision", ">moves", ""}};
   for (const ServiceStatus& service : services) {
     table.add({service.name, fmt::format("{}/{}", running_of(service), service.replicas),
                fmt::format("{:g}", service.cores),
@@ -101,9 +102,9 @@ Action declare_list(Flags& flags) {
   auto options = std::make_shared<Options>();
   flags.option("services", "NAME", options->names, "Only these");
   flags.flag("--json", options->json, "Print them as JSON");
-  options->grid.declare(flags);
+  declare(flags, options->grid);
   return [options] {
-    const auto status = options->grid.connect()->ask<Status>(Survey{});
+    const auto status = options->grid.connect()->ask<Status>(GetStatus{});
     std::vector<ServiceStatus> shown =
         options->names.empty() ? status.services : std::vector<ServiceStatus>{};
     for (const std::string& name : options->names) {

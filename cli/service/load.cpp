@@ -6,12 +6,12 @@
 #include <ctime>
 #include <thread>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
-#include "broker/services/rules.hpp"
-#include "broker/services/training/load.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
 #include "cli/service/verbs.hpp"
 #include "live/system/machine.hpp"
+#include "services/rules.hpp"
+#include "services/training/load.hpp"
 
 namespace gridq::cli::service {
 namespace {

@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
-#include "agents/text/strings.hpp"
-#include "cli/live/grid_choice.hpp"
+#include "base/strings.hpp"
+#include "cli/grid_flags.hpp"
 #include "cli/service/list.hpp"
 #include "cli/service/verbs.hpp"
+#include "client/grid_choice.hpp"
 
 namespace gridq::cli::service {
 namespace {
@@ -11,13 +12,14 @@ namespace {
 /// Prints what replicas' runs have written since it last looked.
 class LogReader {
  public:
-  LogReader(live::Client& client, const std::string& target) : client_(client) {
+  LogReader(Client& client, const std::string& target) : client_(client) {
     const std::size_t dot = target.find('.');
     service_ = target.substr(0, dot);
     if (dot != std::string::npos) {
       number_ = parse_number<std::uint32_t>(target.substr(dot + 1)).value_or(0);
     }
-    const std::uint32_t replicas = service_named(client.ask<Status>(Survey{}), service_).replicas;
+    const std::uint32_t replicas =
+        service_named(client.ask<Status>(GetStatus{}), service_).replicas;
     if (number_ && (*number_ == 0 || *number_ > replicas)) {
       throw InputError(fmt::format(R"(there is no replica "{}"; {} has {}, numbered from 1)",
                                    printable(target), service_, replicas));
@@ -27,7 +29,7 @@ class LogReader {
 
   /// Returns whether the service is still there.
   bool look() {
-    const auto status = client_.ask<Status>(Survey{});
+    const auto status = client_.ask<Status>(GetStatus{});
     const auto service = std::ranges::find(status.services, service_, &ServiceStatus::name);
     std::map<JobId, Position> present;
     for (std::size_t i = 0; service != status.services.end() && i < service->runs.size(); ++i) {
@@ -78,7 +80,7 @@ class LogReader {
     std::fflush(stream);
   }
 
-  live::Client& client_;
+  Client& client_;
   std::string service_;
   std::optional<std::uint32_t> number_;
   bool labelled_ = false;
@@ -99,7 +101,7 @@ Action declare_logs(Flags& flags) {
   flags.option("service", "NAME[.N]", options->target, "A service, or one of its replicas");
   flags.require("service");
   flags.flag("-f,--follow", options->follow, "Go on, through restarts and moves");
-  options->grid.declare(flags);
+  declare(flags, options->grid);
   return [options] {
     const auto client = options->grid.connect();
     LogReader reader{*client, options->target};

@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "agents/text/strings.hpp"
-#include "cli/live/grid_choice.hpp"
+#include "base/strings.hpp"
+#include "cli/grid_flags.hpp"
 #include "cli/service/verbs.hpp"
+#include "client/grid_choice.hpp"
 
 namespace gridq::cli::service {
 namespace {
@@ -50,7 +51,7 @@ Action declare_rebalance(Flags& flags) {
   auto options = std::make_shared<Options>();
   flags.flag("--dry-run", options->request.dry_run, "Only say what it would move, and why");
   flags.flag("--json", options->json, "Print the moves as JSON");
-  options->grid.declare(flags);
+  declare(flags, options->grid);
   return [options] {
     const auto pass = options->grid.connect()->ask<Rebalanced>(options->request);
     (options->json ? print_json : print_text)(pass, options->request.dry_run);

@@ -1,7 +1,7 @@
 // `gridq service` and its verbs.
 #pragma once
 
-#include "cli/common/command_line.hpp"
+#include "cli/command_line.hpp"
 
 namespace gridq::cli::service {
 

@@ -1,7 +1,7 @@
 #include <array>
 
 #include "cli/service/verbs.hpp"
-#include "cli/sim/sim_verb.hpp"
+#include "cli/sim/verbs.hpp"
 
 int main(int argc, char** argv) {
   const std::array verbs{

@@ -1,12 +1,12 @@
-#include "sim/services/study.hpp"
+#include "services/study/study.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "agents/text/strings.hpp"
-#include "cli/common/table.hpp"
-#include "cli/service/service_file.hpp"
+#include "base/strings.hpp"
+#include "base/text_table.hpp"
 #include "cli/service/verbs.hpp"
+#include "services/service_file.hpp"
 
 namespace gridq::cli::service {
 namespace {
@@ -24,10 +24,10 @@ std::vector<std::uint32_t> parse_sizes(const std::string& text) {
   return sizes;
 }
 
-void print_json(const sim::StudyPlan& plan, const std::vector<sim::StudyRow>& rows) {
+void print_json(const services::StudyPlan& plan, const std::vector<services::StudyRow>& rows) {
   using Json = nlohmann::ordered_json;
   Json listed = Json::array();
-  for (const sim::StudyRow& row : rows) {
+  for (const services::StudyRow& row : rows) {
     const Rescheduling& settings = row.settings;
     Json& json = listed.emplace_back(Json{{"nodes", row.nodes},
                                           {"policy", settings.policy},
@@ -45,11 +45,11 @@ void print_json(const sim::StudyPlan& plan, const std::vector<sim::StudyRow>& ro
       Json{{"seed", plan.seed}, {"duration", plan.length.value()}, {"rows", listed}}.dump(2));
 }
 
-void print_table(const sim::StudyPlan& plan, const std::vector<sim::StudyRow>& rows) {
-  Table table{{">nodes", "policy", ">unmet", ">of none", ">of threshold", ">moves", ""}};
-  for (const sim::StudyRow& row : rows) {
+void print_table(const services::StudyPlan& plan, const std::vector<services::StudyRow>& rows) {
+  TextTable table{{">nodes", "policy", ">unmet", ">of none", ">of threshold", ">moves", ""}};
+  for (const services::StudyRow& row : rows) {
     const auto ratio_to = [&](std::string_view policy) {
-      const double other = std::ranges::find_if(rows, [&](const sim::StudyRow& one) {
+      const double other = std::ranges::find_if(rows, [&](const services::StudyRow& one) {
                              return one.nodes == row.nodes && one.settings.policy == policy;
                            })->unmet();
       return other > 0 ? fmt::format("{:.2f}", row.unmet() / other) : "";
@@ -74,11 +74,11 @@ void print_table(const sim::StudyPlan& plan, const std::vector<sim::StudyRow>& r
 
 Action declare_study(Flags& flags) {
   struct Options {
-    sim::StudyPlan plan;
+    services::StudyPlan plan;
     bool json = false;
   };
   auto options = std::make_shared<Options>();
-  sim::StudyPlan& plan = options->plan;
+  services::StudyPlan& plan = options->plan;
   flags.integer<std::uint64_t>("--seed", plan.seed, 0, std::numeric_limits<std::uint64_t>::max(),
                                "Of the services and their load (1)");
   flags.option("--nodes", "N,…", "The sizes of cluster (5,100)",
@@ -90,14 +90,15 @@ Action declare_study(Flags& flags) {
     }
   });
   flags.option("--model", "FILE", "For learned, in place of the built-in one",
-               [&plan](const std::string& file) { plan.model = read_model(file); });
+               [&plan](const std::string& file) { plan.model = services::read_model(file); });
   flags.flag("--json", options->json, "Print the rows as JSON");
   return [options] {
-    const auto rows = sim::study(options->plan, [](std::uint32_t nodes, const std::string& policy) {
-      fmt::print(stderr, "{} on {} nodes…\n",
-                 policy == "threshold" ? "Tuning and running threshold" : "Running " + policy,
-                 nodes);
-    });
+    const auto rows =
+        services::study(options->plan, [](std::uint32_t nodes, const std::string& policy) {
+          fmt::print(stderr, "{} on {} nodes…\n",
+                     policy == "threshold" ? "Tuning and running threshold" : "Running " + policy,
+                     nodes);
+        });
     (options->json ? print_json : print_table)(options->plan, rows);
     return ExitCode::success;
   };

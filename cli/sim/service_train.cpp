@@ -1,12 +1,13 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "broker/services/rescheduler.hpp"
-#include "cli/common/files.hpp"
-#include "cli/live/grid_choice.hpp"
-#include "cli/service/sim/live_ground.hpp"
+#include "base/files.hpp"
+#include "cli/grid_flags.hpp"
 #include "cli/service/verbs.hpp"
-#include "sim/services/training.hpp"
+#include "client/grid_choice.hpp"
+#include "client/live_ground.hpp"
+#include "services/rescheduler.hpp"
+#include "services/study/training.hpp"
 
 namespace gridq::cli::service {
 namespace {
@@ -45,7 +46,7 @@ std::string train_live(const TrainOptions& options, const OnEpisode& on_episode)
     std::string model = train(ground, course, on_episode);
     ground.clear();
     return model;
-  } catch (const live::Interrupted&) {
+  } catch (const Interrupted&) {
     ground.clear();
     return {};
   }
@@ -62,7 +63,7 @@ ExitCode run_training(const TrainOptions& options) {
   const services::Course course = options.course();
   nlohmann::ordered_json episodes = nlohmann::ordered_json::array();
   const OnEpisode on_episode = [&](const services::Episode& episode) {
-    const LessonLearned& learned = episode.learned;
+    const ReschedulerTrained& learned = episode.learned;
     episodes.push_back({{"episode", episode.number},
                         {"exploration", episode.exploration},
                         {"moves", learned.attempts},
@@ -73,8 +74,9 @@ ExitCode run_training(const TrainOptions& options) {
           episode.number, course.episodes, episode.exploration, learned.attempts, learned.reward);
     }
   };
-  const std::string model = options.live ? train_live(options, on_episode)
-                                         : sim::train_rescheduler(course, options.seed, on_episode);
+  const std::string model = options.live
+                                ? train_live(options, on_episode)
+                                : services::train_rescheduler(course, options.seed, on_episode);
   if (model.empty()) {
     fmt::print(stderr, "Interrupted. The load is removed, and no model is written.\n");
     return ExitCode::interrupted;
@@ -107,7 +109,7 @@ Action declare_train(Flags& flags) {
   flags.quantity("--memory", "SIZE", options->memory,
                  "Live: about what each generator holds (50MB)");
   flags.flag("--json", options->json, "Print each episode's reward as JSON");
-  options->grid.declare(flags);
+  declare(flags, options->grid);
   return [options] { return run_training(*options); };
 }
 

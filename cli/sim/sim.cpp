@@ -1,15 +1,16 @@
-#include "cli/sim/sim_verb.hpp"
+#include "cli/sim/verbs.hpp"
 
 #include <fmt/core.h>
 
 #include <thread>
 
-#include "agents/text/strings.hpp"
-#include "cli/common/files.hpp"
-#include "cli/common/words.hpp"
-#include "cli/sim/comparison.hpp"
-#include "cli/sim/replay/replay.hpp"
-#include "cli/sim/runner.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
+#include "base/words.hpp"
+#include "cli/grid_flags.hpp"
+#include "sim/experiment/comparison.hpp"
+#include "sim/experiment/replay/replay.hpp"
+#include "sim/experiment/runner.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -24,7 +25,7 @@ void protect_inputs(const std::string& history, const GridConfig& config) {
   }
 }
 
-void check_flags(const SimOptions& options, const Experiment& experiment) {
+void check_flags(const sim::SimOptions& options, const sim::Experiment& experiment) {
   protect_inputs(options.save_history, experiment.variants().front().scenario.config);
   const bool saves = !options.save_learned.empty() || !options.save_history.empty();
   if (saves && (experiment.runs() > 1 || options.on_grid)) {
@@ -40,22 +41,22 @@ void check_flags(const SimOptions& options, const Experiment& experiment) {
   }
 }
 
-ExitCode simulate(const SimOptions& options) {
-  const Experiment experiment{options};
+ExitCode simulate(const sim::SimOptions& options) {
+  const sim::Experiment experiment{options};
   check_flags(options, experiment);
   if (!options.save_learned.empty()) {
     make_folder(options.save_learned);
   }
-  std::optional<OutFolder> out;
+  std::optional<sim::OutFolder> out;
   if (!options.out.empty()) {
     out.emplace(options.out, experiment);
   }
-  const Runner runner{options, experiment, out ? &*out : nullptr};
+  const sim::Runner runner{options, experiment, out ? &*out : nullptr};
   if (options.only > 0) {
     runner.results(options.only - 1, 1);
     return ExitCode::success;
   }
-  const Findings findings{experiment, runner.results(0, experiment.runs())};
+  const sim::Findings findings{experiment, runner.results(0, experiment.runs())};
   fmt::print("{}", options.json ? findings.json() : as_text(findings));
   std::fflush(stdout);
   if (out) {
@@ -64,10 +65,20 @@ ExitCode simulate(const SimOptions& options) {
   return ExitCode::success;
 }
 
+void declare_replay(Flags& flags, sim::ReplayOptions& replay) {
+  flags.flag("--replay", replay.wanted,
+             "Simulate the live grid's own history, at its measured speeds");
+  flags.option("--replay-from", "FILE", replay.file, "The same, from an exported history");
+  flags.quantity("--since", "TIME", replay.since,
+                 "Replay only the jobs this long before the latest");
+  flags.flag("--teach", replay.teach, "Give the live grid what the replay has learned");
+  declare(flags, replay.grid);
+}
+
 }  // namespace
 
 Action declare_sim(Flags& flags) {
-  auto options = std::make_shared<SimOptions>();
+  auto options = std::make_shared<sim::SimOptions>();
   options->parallel = std::max(1U, std::thread::hardware_concurrency());
   flags.option("config", "CONFIG", options->config, "The grid and its workloads");
   flags.option("--policy", "P,...", options->policies,
@@ -88,10 +99,10 @@ Action declare_sim(Flags& flags) {
   flags.option("--save-history", "FILE", options->save_history,
                "Write the jobs as `gridq history export` does");
   flags.flag("--json", options->json, "Print every run as JSON");
-  auto replay_options = std::make_shared<ReplayOptions>();
-  replay_options->declare(flags);
+  auto replay_options = std::make_shared<sim::ReplayOptions>();
+  declare_replay(flags, *replay_options);
   return [options, replay_options] {
-    const Replay replay{*replay_options, *options};
+    const sim::Replay replay{*replay_options, *options};
     const ExitCode code = simulate(*options);
     replay.hand_back(options->save_learned);
     return code;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/common/command_line.hpp"
+#include "cli/command_line.hpp"
 
 namespace gridq::cli {
 

@@ -1,14 +1,14 @@
-#include "cli/plan/batch/grid_view.hpp"
+#include "client/batch/grid_view.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "cli/plan/quote.hpp"
-#include "live/client/history.hpp"
+#include "base/words.hpp"
+#include "client/history.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 void require_class(const std::string& name, const std::vector<ClassStatus>& classes) {
@@ -22,13 +22,12 @@ void require_class(const std::string& name, const std::vector<ClassStatus>& clas
 
 }  // namespace
 
-GridView::GridView(live::Client& client, const Request& request)
-    : client_(client), request_(request) {
-  const auto status = client.ask<Status>(Survey{});
+GridView::GridView(Client& client, const Request& request) : client_(client), request_(request) {
+  const auto status = client.ask<Status>(GetStatus{});
   require_class(request.job.order.class_name, status.classes);
   for (const AgentStatus& agent : status.agents) {
     if (agent.role == Role::resource) {
-      sites_[agent.name] = {.name = agent.name, .capacity = agent.capacity};
+      resources_[agent.name] = {.name = agent.name, .capacity = agent.capacity};
     }
     if (agent.role == Role::resource && agent.state == "up") {
       up_.push_back(agent.name);
@@ -39,7 +38,7 @@ GridView::GridView(live::Client& client, const Request& request)
 std::vector<Node> GridView::nodes() const {
   std::vector<Node> nodes;
   for (const std::string& name : up_) {
-    if (const std::size_t slots = sites_.at(name).capacity.cores / request_.cpus; slots > 0) {
+    if (const std::size_t slots = resources_.at(name).capacity.cores / request_.cpus; slots > 0) {
       nodes.push_back({name, 1, request_.slots > 0 ? std::min(request_.slots, slots) : slots});
     }
   }
@@ -51,12 +50,12 @@ std::vector<Node> GridView::nodes() const {
 }
 
 void GridView::require(const std::string& node) const {
-  if (sites_.contains(node)) {
+  if (resources_.contains(node)) {
     return;
   }
   std::vector<std::string> names;
-  names.reserve(sites_.size());
-  for (const auto& [name, site] : sites_) {
+  names.reserve(resources_.size());
+  for (const auto& [name, resource] : resources_) {
     names.push_back(name);
   }
   throw InputError(
@@ -86,9 +85,9 @@ GridView::Prospect GridView::prospect_of(const Entry& entry) const {
 }
 
 bool GridView::can_run(const Prospect& task, const std::string& node) const {
-  const auto site = sites_.find(node);
-  return site == sites_.end() || site->second.capacity.cores == 0 ||
-         satisfies(site->second, task.requirements);
+  const auto resource = resources_.find(node);
+  return resource == resources_.end() || resource->second.capacity.cores == 0 ||
+         satisfies(resource->second, task.requirements);
 }
 
 void GridView::recall(const std::vector<Prospect>& tasks) {
@@ -97,8 +96,8 @@ void GridView::recall(const std::vector<Prospect>& tasks) {
     names.insert(task.names.begin(), task.names.end());
   }
   constexpr std::uint64_t most_records = 50'000;
-  for (const HistoryRecord& record : live::fetch_history(
-           client_, {.names = {names.begin(), names.end()}, .latest = most_records})) {
+  for (const HistoryRecord& record :
+       fetch_history(client_, {.names = {names.begin(), names.end()}, .latest = most_records})) {
     run_times_.add(record);
   }
 }
@@ -112,4 +111,4 @@ std::optional<Duration> GridView::predict(const Prospect& task, const std::strin
   return std::nullopt;
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

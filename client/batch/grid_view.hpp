@@ -2,10 +2,10 @@
 #pragma once
 
 #include "broker/roster.hpp"
-#include "cli/plan/batch/request.hpp"
-#include "planner/prediction/run_times.hpp"
+#include "client/batch/request.hpp"
+#include "history/prediction/run_times.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 
 class GridView {
  public:
@@ -17,7 +17,7 @@ class GridView {
     std::vector<std::string> names;
   };
 
-  GridView(live::Client& client, const Request& request);
+  GridView(Client& client, const Request& request);
 
   /// The resources that are up, with a slot for each task that fits at once.
   std::vector<Node> nodes() const;
@@ -32,11 +32,11 @@ class GridView {
   std::optional<Duration> predict(const Prospect& task, const std::string& node) const;
 
  private:
-  live::Client& client_;
+  Client& client_;
   const Request& request_;
-  std::map<std::string, Site> sites_;
+  std::map<std::string, ResourceView> resources_;
   std::vector<std::string> up_;
   prediction::RunTimes run_times_;
 };
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

@@ -1,18 +1,18 @@
-#include "cli/plan/batch/planning.hpp"
+#include "client/batch/planning.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "agents/text/table_reader.hpp"
-#include "cli/common/files.hpp"
-#include "cli/plan/batch/readers.hpp"
-#include "cli/plan/batch/times.hpp"
-#include "cli/plan/quote.hpp"
+#include "base/files.hpp"
+#include "base/table_reader.hpp"
+#include "base/words.hpp"
+#include "client/batch/times.hpp"
 #include "planner/batch/search.hpp"
+#include "planner/formats/batch/readers.hpp"
 #include "planner/solver/optimise.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 constexpr Bytes largest_batch{50'000'000};
@@ -77,7 +77,7 @@ class Planner {
 
   Prepared plan() && {
     const bool saved = fold_heading(request_.file).ends_with(".json");
-    std::string text = as_utf8(read_file(request_.file, saved ? largest_plan : largest_batch));
+    std::string text = read_text(request_.file, saved ? largest_plan : largest_batch);
     const std::string_view start = trim(text).substr(0, 1);
     if (start.empty()) {
       throw InputError(Origin{request_.file}, "it is empty");
@@ -209,22 +209,21 @@ class Planner {
   }
 
   void choose() {
-    const batch::Batch& tasks = made_.agenda.batch;
-    Plan& plan = made_.plan = {.method = request_.method.value_or(batch::Method::replan)};
+    const Batch& tasks = made_.agenda.batch;
+    Plan& plan = made_.plan = {.method = request_.method.value_or(Method::replan)};
     if (!needs_plan(plan.method)) {
-      plan.schedule = batch::rehearse(tasks, *dispatcher_for(made_.agenda, plan, request_), tasks);
-      plan.bound = std::min(batch::lower_bound(tasks), plan.makespan());
+      plan.schedule = rehearse(tasks, *dispatcher_for(made_.agenda, plan, request_), tasks);
+      plan.bound = std::min(lower_bound(tasks), plan.makespan());
       return;
     }
-    Schedule start = batch::search(tasks, request_.gap);
+    Schedule start = search(tasks, request_.gap);
     // Planning for longer than the batch could gain would be a loss.
     const Duration usual_limit =
-        purpose_ == Purpose::show
-            ? Duration{10}
-            : std::clamp(batch::makespan(start) * 0.02, Duration{0.1}, Duration{10});
-    batch::Optimised best =
-        batch::optimise(tasks, std::move(start),
-                        {.gap = request_.gap, .time = request_.time_limit.value_or(usual_limit)});
+        purpose_ == Purpose::show ? Duration{10}
+                                  : std::clamp(makespan(start) * 0.02, Duration{0.1}, Duration{10});
+    Optimised best =
+        optimise(tasks, std::move(start),
+                 {.gap = request_.gap, .time = request_.time_limit.value_or(usual_limit)});
     if (!best.solved) {
       fmt::print(
           stderr,
@@ -247,10 +246,9 @@ Prepared plan_request(const Request& request, Purpose purpose) {
   return Planner{request, purpose}.plan();
 }
 
-std::unique_ptr<batch::Dispatcher> dispatcher_for(const Agenda& agenda, const Plan& plan,
-                                                  const Request& request) {
-  return batch::make_dispatcher(plan.method, agenda.batch, plan.schedule,
-                                Random{request.seed, "batch"});
+std::unique_ptr<Dispatcher> dispatcher_for(const Agenda& agenda, const Plan& plan,
+                                           const Request& request) {
+  return make_dispatcher(plan.method, agenda.batch, plan.schedule, Random{request.seed, "batch"});
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

@@ -1,10 +1,10 @@
 // From a request to a plan.
 #pragma once
 
-#include "cli/plan/batch/request.hpp"
-#include "cli/plan/batch/writers.hpp"
+#include "client/batch/request.hpp"
+#include "planner/formats/batch/writers.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 
 enum class Purpose : std::uint8_t { show, run };
 
@@ -12,13 +12,13 @@ struct Prepared {
   Agenda agenda;
   Plan plan;
   /// Null if a plan that is only shown needs no grid, or finds none.
-  std::unique_ptr<live::Client> client;
+  std::unique_ptr<Client> client;
 };
 
 Prepared plan_request(const Request& request, Purpose purpose);
 
 /// What decides, as the tasks end, which start next.
-std::unique_ptr<batch::Dispatcher> dispatcher_for(const Agenda& agenda, const Plan& plan,
-                                                  const Request& request);
+std::unique_ptr<Dispatcher> dispatcher_for(const Agenda& agenda, const Plan& plan,
+                                           const Request& request);
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

@@ -1,10 +1,10 @@
-// The flags that `batch plan` and `batch run` share.
+// What a user asks of `batch plan` or `batch run`.
 #pragma once
 
-#include "cli/live/job_options.hpp"
-#include "cli/plan/batch/agenda.hpp"
+#include "client/job_options.hpp"
+#include "planner/formats/batch/agenda.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 
 struct Request {
   std::string file;
@@ -16,7 +16,7 @@ struct Request {
   std::string image;
   std::uint32_t cpus = 1;
 
-  std::optional<batch::Method> method;
+  std::optional<Method> method;
   std::optional<Duration> time_limit;
   double gap = 1e-4;
   std::uint64_t seed = 1;
@@ -25,8 +25,6 @@ struct Request {
   bool json = false;
   /// What the jobs of all tasks have in common.
   JobOptions job;
-
-  void declare(Flags& flags);
 
   JobOptions job_for(const Entry& entry) const;
   /// Makes the folder of --out, if there is one, so that a bad one is refused before the work.
@@ -41,4 +39,4 @@ std::vector<std::string> leading_words(std::string_view command);
 /// As `prepare`, with the size of the data that the entry states, or that its leading words name.
 PreparedJob prepare_task(const JobOptions& options, const Entry& entry);
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

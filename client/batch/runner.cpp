@@ -1,19 +1,19 @@
-#include "cli/plan/batch/runner.hpp"
+#include "client/batch/runner.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <chrono>
 
-#include "agents/text/strings.hpp"
-#include "cli/common/progress_bar.hpp"
-#include "cli/live/outcomes.hpp"
-#include "live/client/transfer.hpp"
+#include "base/progress_bar.hpp"
+#include "base/strings.hpp"
+#include "client/outcomes.hpp"
+#include "client/transfer.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
-constexpr Duration between_surveys{0.5};
+constexpr Duration between_checks{0.5};
 
 class Runner {
  public:
@@ -31,7 +31,7 @@ class Runner {
       while (!progress_.is_over()) {
         step();
       }
-    } catch (const live::Interrupted&) {
+    } catch (const Interrupted&) {
       run_.interrupted = true;
       cancel_all();
     }
@@ -47,9 +47,9 @@ class Runner {
   Outcome& outcome_on(SlotIndex slot) { return run_.outcomes[progress_.running_on(slot)->task]; }
 
   void step() {
-    if (now() >= next_survey_) {
-      survey();
-      next_survey_ = now() + between_surveys;
+    if (now() >= next_check_) {
+      check_resources();
+      next_check_ = now() + between_checks;
     }
     bool all_accepted = true;
     for (const Booking& booking : dispatcher_->dispatch(progress_, now())) {
@@ -65,7 +65,7 @@ class Runner {
     const std::size_t completed = run_.count(TaskState::completed);
     bar_.show(static_cast<double>(completed) / static_cast<double>(run_.outcomes.size()),
               fmt::format("{} of {} tasks", completed, run_.outcomes.size()));
-    Await await{.patience = between_surveys};
+    Await await{.patience = between_checks};
     for (const auto& [job, slot] : slot_of_) {
       await.jobs.push_back(job);
     }
@@ -80,7 +80,7 @@ class Runner {
       auto [order, inputs] = prepare_task(request_.job_for(entry), entry);
       order.terms.requirements.tags.push_back('@' + agenda_.slots[booking.slot].node);
       if (!client_.is_owner()) {
-        live::upload(client_, order, inputs);
+        upload(client_, order, inputs);
       }
       const JobId job = client_.ask<Accepted>(std::move(order)).job;
       run_.outcomes[booking.task].job = job;
@@ -108,7 +108,7 @@ class Runner {
       return;
     }
     if (job.holds_outputs) {
-      live::fetch(client_, job.id, request_.job.cwd.empty() ? "." : request_.job.cwd);
+      fetch_outputs(client_, job.id, request_.job.cwd.empty() ? "." : request_.job.cwd);
     }
     outcome.state = TaskState::completed;
     progress_.finish(slot);
@@ -126,9 +126,9 @@ class Runner {
     progress_.fail(slot);
   }
 
-  void survey() {
+  void check_resources() {
     std::map<std::string, std::string> states;
-    for (const AgentStatus& agent : client_.ask<Status>(Survey{}).agents) {
+    for (const AgentStatus& agent : client_.ask<Status>(GetStatus{}).agents) {
       states[agent.name] = agent.state;
     }
     std::set<std::string> changed;
@@ -167,7 +167,7 @@ class Runner {
           outcome_on(slot).state = record_of(job).state;
         }
       }
-    } catch (const live::Interrupted&) {
+    } catch (const Interrupted&) {
       note("some jobs may still run; `gridq jobs` lists them");
     }
     run_.makespan = now();
@@ -181,14 +181,14 @@ class Runner {
 
   const Request& request_;
   const Agenda& agenda_;
-  live::Client& client_;
-  std::unique_ptr<batch::Dispatcher> dispatcher_;
-  batch::Progress progress_;
+  Client& client_;
+  std::unique_ptr<Dispatcher> dispatcher_;
+  Progress progress_;
   Run run_;
   /// The jobs that have not ended.
   std::map<JobId, SlotIndex> slot_of_;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
-  Duration next_survey_;
+  Duration next_check_;
   bool stalled_ = false;
   ProgressBar bar_;
 };
@@ -203,4 +203,4 @@ Run run_batch(const Request& request, const Prepared& prepared) {
   return Runner{request, prepared}.run();
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

@@ -1,9 +1,9 @@
 // Runs a batch on a live grid: a job for each task, pinned to the node that the method chooses.
 #pragma once
 
-#include "cli/plan/batch/planning.hpp"
+#include "client/batch/planning.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 
 struct Outcome {
   /// `waiting` for a task that never started.
@@ -34,4 +34,4 @@ struct Run {
 /// Ctrl-C cancels the tasks that run, and starts no more.
 Run run_batch(const Request& request, const Prepared& prepared);
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

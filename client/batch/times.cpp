@@ -1,19 +1,18 @@
-#include "cli/plan/batch/times.hpp"
+#include "client/batch/times.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "agents/units.hpp"
-#include "cli/common/words.hpp"
-#include "cli/plan/quote.hpp"
+#include "base/units.hpp"
+#include "base/words.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 /// `forever` if it may not run there.
 std::optional<Duration> stated_time(const Entry& entry, const Slot& slot) {
-  const auto way = std::ranges::find_if(entry.ways, [&](const batch::Way& one) {
+  const auto way = std::ranges::find_if(entry.ways, [&](const Way& one) {
     return one.resource == slot.resource && (one.token.empty() || one.token == slot.node);
   });
   if ((!entry.ways.empty() && way == entry.ways.end()) ||
@@ -60,7 +59,7 @@ constexpr Duration unknown{-1};
 void guess_the_rest(Agenda& agenda) {
   Duration total;
   double known = 0;
-  for (const batch::Task& task : agenda.batch.tasks) {
+  for (const Task& task : agenda.batch.tasks) {
     for (SlotIndex slot = 0; slot < agenda.slots.size(); ++slot) {
       if (task.fits(slot) && task.times[slot] != unknown) {
         total += task.times[slot] * agenda.slots[slot].speed;
@@ -70,7 +69,7 @@ void guess_the_rest(Agenda& agenda) {
   }
   const Duration guess = known > 0 ? total / known : Duration{1};
   std::size_t guessed = 0;
-  for (batch::Task& task : agenda.batch.tasks) {
+  for (Task& task : agenda.batch.tasks) {
     guessed += task.fastest() == unknown ? 1U : 0U;
     for (SlotIndex slot = 0; slot < agenda.slots.size(); ++slot) {
       Duration& time = task.times[slot];
@@ -105,7 +104,7 @@ void predict_the_unknown(Agenda& agenda, GridView& grid) {
   }
   std::size_t predicted = 0;
   for (std::size_t i = 0; i < tasks.size(); ++i) {
-    batch::Task& task = agenda.batch.tasks[tasks[i]];
+    Task& task = agenda.batch.tasks[tasks[i]];
     for (SlotIndex slot = 0; slot < agenda.slots.size(); ++slot) {
       if (task.times[slot] == unknown) {
         task.times[slot] = grid.predict(prospects[i], agenda.slots[slot].node).value_or(unknown);
@@ -131,7 +130,7 @@ void set_times(Agenda& agenda, GridView* grid) {
   agenda.batch = {agenda.slots.size()};
   for (const Entry& entry : agenda.entries) {
     check_nodes_named(entry, nodes);
-    batch::Task& task = agenda.batch.tasks.emplace_back(batch::Task{.after = entry.after});
+    Task& task = agenda.batch.tasks.emplace_back(Task{.after = entry.after});
     for (const Slot& slot : agenda.slots) {
       task.times.push_back(stated_time(entry, slot).value_or(unknown));
     }
@@ -164,4 +163,4 @@ void rule_out_misfits(Agenda& agenda, const GridView& grid) {
   }
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

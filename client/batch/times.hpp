@@ -1,9 +1,9 @@
 // How long each task takes on each slot: as stated, or else as predicted, or else as the others do.
 #pragma once
 
-#include "cli/plan/batch/grid_view.hpp"
+#include "client/batch/grid_view.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 
 /// Whether some task has no stated time for a slot that may run it.
 bool lacks_times(const Agenda& agenda);
@@ -14,4 +14,4 @@ void set_times(Agenda& agenda, GridView* grid);
 /// Keeps each task off the resources that cannot run it.
 void rule_out_misfits(Agenda& agenda, const GridView& grid);
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

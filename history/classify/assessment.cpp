@@ -1,4 +1,4 @@
-#include "planner/classify/assessment.hpp"
+#include "history/classify/assessment.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,7 @@
 // How well the classifiers do on examples that they have not seen.
 #pragma once
 
-#include "planner/classify/classifiers.hpp"
+#include "history/classify/classifiers.hpp"
 
 namespace gridq::classify {
 

@@ -1,17 +1,17 @@
-#include "planner/classify/classifiers.hpp"
+#include "history/classify/classifiers.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::classify {
 namespace {
 
-using learning::Mlp;
-using learning::Rows;
-using learning::Svm;
+using models::Mlp;
+using models::Rows;
+using models::Svm;
 
 constexpr std::string_view first_line = "gridq-classifiers 1";
 constexpr std::size_t fewest_examples = 40;

@@ -1,9 +1,9 @@
 // The two models that learn from the history which resource `least-load` would choose.
 #pragma once
 
-#include "planner/classify/encoding.hpp"
-#include "planner/learning/mlp.hpp"
-#include "planner/learning/svm.hpp"
+#include "history/classify/encoding.hpp"
+#include "history/models/mlp.hpp"
+#include "history/models/svm.hpp"
 
 namespace gridq::classify {
 
@@ -26,12 +26,12 @@ class Classifiers {
   static Classifiers load(std::string_view text);
 
  private:
-  Classifiers(Encoding encoding, learning::Mlp mlp, learning::Svm svm)
+  Classifiers(Encoding encoding, models::Mlp mlp, models::Svm svm)
       : encoding_(std::move(encoding)), mlp_(std::move(mlp)), svm_(std::move(svm)) {}
 
   Encoding encoding_;
-  learning::Mlp mlp_;
-  learning::Svm svm_;
+  models::Mlp mlp_;
+  models::Svm svm_;
 };
 
 }  // namespace gridq::classify

@@ -1,4 +1,4 @@
-#include "planner/classify/encoding.hpp"
+#include "history/classify/encoding.hpp"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 #include <map>
 #include <set>
 
-#include "agents/errors.hpp"
-#include "planner/learning/words.hpp"
+#include "base/errors.hpp"
+#include "history/models/words.hpp"
 
 namespace gridq::classify {
 namespace {
@@ -47,7 +47,7 @@ std::string spelled_out(const std::vector<std::string>& words) {
   return text;
 }
 
-std::vector<std::string> read_spelled(learning::Words& text, std::size_t most) {
+std::vector<std::string> read_spelled(models::Words& text, std::size_t most) {
   constexpr std::size_t longest = 100'000'000;
   std::vector<std::string> words(text.count(1, most));
   for (std::string& word : words) {
@@ -155,7 +155,7 @@ std::string Encoding::save() const {
 }
 
 Encoding Encoding::load(std::string_view text) {
-  learning::Words words{text};
+  models::Words words{text};
   Encoding encoding;
   encoding.resources_ = read_spelled(words, most_resources);
   encoding.names_ = read_spelled(words, most_words);

@@ -1,4 +1,4 @@
-#include "planner/learning/mlp.hpp"
+#include "history/models/mlp.hpp"
 
 #include <fmt/format.h>
 
@@ -8,9 +8,9 @@
 #include <numeric>
 #include <utility>
 
-#include "planner/learning/words.hpp"
+#include "history/models/words.hpp"
 
-namespace gridq::learning {
+namespace gridq::models {
 namespace {
 
 // Eigen stores by column, so it sees each of our rows as a column.
@@ -229,4 +229,4 @@ Mlp Mlp::load(std::string_view text) {
   return mlp;
 }
 
-}  // namespace gridq::learning
+}  // namespace gridq::models

@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "agents/random.hpp"
-#include "planner/learning/rows.hpp"
+#include "base/random.hpp"
+#include "history/models/rows.hpp"
 
-namespace gridq::learning {
+namespace gridq::models {
 
 class Mlp {
  public:
@@ -71,4 +71,4 @@ class Mlp {
   double square_bias_ = 1;
 };
 
-}  // namespace gridq::learning
+}  // namespace gridq::models

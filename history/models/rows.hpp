@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
-namespace gridq::learning {
+namespace gridq::models {
 
 class Rows {
  public:
@@ -44,4 +44,4 @@ class Rows {
   std::vector<double> values_;
 };
 
-}  // namespace gridq::learning
+}  // namespace gridq::models

@@ -1,13 +1,13 @@
-#include "planner/learning/svm.hpp"
+#include "history/models/svm.hpp"
 
 #include <fmt/format.h>
 #include <libsvm/svm.h>
 
 #include <algorithm>
 
-#include "planner/learning/words.hpp"
+#include "history/models/words.hpp"
 
-namespace gridq::learning {
+namespace gridq::models {
 namespace {
 
 std::vector<svm_node> nodes_of(std::span<const double> row) {
@@ -176,4 +176,4 @@ Svm Svm::load(std::string_view text) {
   return Svm{std::make_shared<Model>(std::move(numbers))};
 }
 
-}  // namespace gridq::learning
+}  // namespace gridq::models

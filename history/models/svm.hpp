@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "planner/learning/rows.hpp"
+#include "history/models/rows.hpp"
 
-namespace gridq::learning {
+namespace gridq::models {
 
 class Svm {
  public:
@@ -44,4 +44,4 @@ class Svm {
   std::shared_ptr<const Model> model_;
 };
 
-}  // namespace gridq::learning
+}  // namespace gridq::models

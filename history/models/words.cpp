@@ -1,4 +1,4 @@
-#include "planner/learning/words.hpp"
+#include "history/models/words.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
-namespace gridq::learning {
+namespace gridq::models {
 namespace {
 
 constexpr std::string_view spaces = " \t\r\n";
@@ -60,4 +60,4 @@ void Words::expect_end() const {
   }
 }
 
-}  // namespace gridq::learning
+}  // namespace gridq::models

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gridq::learning {
+namespace gridq::models {
 
 /// Every call throws InputError if the text holds something else.
 class Words {
@@ -23,4 +23,4 @@ class Words {
   std::string_view rest_;
 };
 
-}  // namespace gridq::learning
+}  // namespace gridq::models

@@ -1,4 +1,4 @@
-#include "planner/prediction/curve.hpp"
+#include "history/prediction/curve.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gridq::prediction {
 namespace {

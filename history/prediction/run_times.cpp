@@ -1,4 +1,4 @@
-#include "planner/prediction/run_times.hpp"
+#include "history/prediction/run_times.hpp"
 
 #include <algorithm>
 

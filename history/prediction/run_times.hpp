@@ -9,8 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "history/prediction/curve.hpp"
 #include "messages/history.hpp"
-#include "planner/prediction/curve.hpp"
 
 namespace gridq::prediction {
 

@@ -1,10 +1,10 @@
-#include "planner/prediction/speeds.hpp"
+#include "history/prediction/speeds.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
-#include "planner/prediction/run_times.hpp"
+#include "history/prediction/run_times.hpp"
 
 namespace gridq::prediction {
 namespace {

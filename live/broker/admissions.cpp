@@ -1,18 +1,19 @@
-#include "live/desk/admissions.hpp"
+#include "live/broker/admissions.hpp"
 
 #include "agents/config/grid_config.hpp"
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 #include "live/system/log.hpp"
 
 namespace gridq::live {
 
-Admissions::Admissions(const Office& office, Mesh& mesh, const std::vector<Peer>& configured,
+Admissions::Admissions(Broker& broker, SqliteJournal& journal, Mesh& mesh,
+                       const std::vector<Admission>& configured,
                        const std::vector<Neighbour>& neighbours)
-    : office_(office), mesh_(mesh) {
-  for (const Peer& peer : configured) {
+    : broker_(broker), journal_(journal), mesh_(mesh) {
+  for (const Admission& peer : configured) {
     peers_[peer.name] = peer;
   }
-  for (const Peer& stored : office_.journal.peers()) {
+  for (const Admission& stored : journal_.peers()) {
     if (const auto listed = peers_.find(stored.name); listed != peers_.end()) {
       // It is the key that was revoked: with a new one, the agent is welcome again.
       listed->second.revoked = stored.revoked && stored.key == listed->second.key;
@@ -31,7 +32,7 @@ Admissions::Admissions(const Office& office, Mesh& mesh, const std::vector<Peer>
   }
 }
 
-void Admissions::connect_invited(const Peer& peer) {
+void Admissions::connect_invited(const Admission& peer) {
   if (peer.revoked) {
     return;
   }
@@ -42,13 +43,13 @@ void Admissions::connect_invited(const Peer& peer) {
   }
 }
 
-void Admissions::apply(const Peer& peer) {
+void Admissions::apply(const Admission& peer) {
   if (peer.role == Role::resource) {
-    office_.broker.set_drained(peer.name, peer.drained || peer.revoked);
+    broker_.set_drained(peer.name, peer.drained || peer.revoked);
   }
 }
 
-Peer& Admissions::peer_named(const std::string& name) {
+Admission& Admissions::peer_named(const std::string& name) {
   if (const auto found = peers_.find(name); found != peers_.end()) {
     return found->second;
   }
@@ -70,7 +71,7 @@ void Admissions::admit(const Admit& admit) {
     return;
   }
   const bool invited_before = known != peers_.end() && known->second.invited;
-  if (admit.name == office_.broker.settings().name || (known != peers_.end() && !invited_before)) {
+  if (admit.name == broker_.settings().name || (known != peers_.end() && !invited_before)) {
     throw InputError(
         fmt::format(R"(the config has an agent "{}"; choose another name)", admit.name));
   }
@@ -78,33 +79,33 @@ void Admissions::admit(const Admit& admit) {
     throw InputError(fmt::format(
         R"("{0}" has been invited; for a new key, `gridq revoke {0}` first)", admit.name));
   }
-  const Peer& peer = peers_[admit.name] = {admit.name, admit.role, admit.key, true};
-  office_.journal.save(peer);
+  const Admission& peer = peers_[admit.name] = {admit.name, admit.role, admit.key, true};
+  journal_.save(peer);
   connect_invited(peer);
   apply(peer);
   log::info("invited {} {}", gridq::to_text(peer.role), peer.name);
 }
 
 void Admissions::revoke(const std::string& name) {
-  Peer& peer = peer_named(name);
+  Admission& peer = peer_named(name);
   peer.revoked = true;
-  office_.journal.save(peer);
+  journal_.save(peer);
   mesh_.expel(name);
   apply(peer);
   if (peer.role == Role::resource) {
-    office_.broker.evict(name);
+    broker_.evict(name);
   }
   log::info("revoked the key of {}", name);
 }
 
 void Admissions::drain(const std::string& name, bool drained) {
-  Peer& peer = peer_named(name);
+  Admission& peer = peer_named(name);
   if (peer.role != Role::resource) {
     throw InputError(
         fmt::format("{} is a {}; only a resource can be drained", name, gridq::to_text(peer.role)));
   }
   peer.drained = drained;
-  office_.journal.save(peer);
+  journal_.save(peer);
   apply(peer);
 }
 

@@ -1,11 +1,10 @@
-#include "live/desk/front_desk.hpp"
+#include "live/broker/client_api.hpp"
 
 #include <fcntl.h>
 
-#include "live/desk/explain.hpp"
-#include "live/desk/intake.hpp"
-#include "live/desk/service_desk.hpp"
-#include "live/desk/survey.hpp"
+#include "live/broker/explain.hpp"
+#include "live/broker/grid_status.hpp"
+#include "live/broker/rights.hpp"
 #include "live/system/log.hpp"
 #include "messages/codec.hpp"
 
@@ -15,16 +14,10 @@ namespace {
 constexpr Duration between_progress_reports{0.2};
 constexpr Bytes fetched_per_reply{500'000};
 
-void require_owner(const Identity& client) {
-  if (!client.is_owner) {
-    throw InputError("only the broker's own user may do that, on the broker's machine");
-  }
-}
-
 }  // namespace
 
 /// A client has one request open at a time; a new one replaces it.
-struct FrontDesk::Visitor {
+struct ClientApi::ClientConnection {
   Identity identity;
   std::optional<Request> request;
   Time asked;
@@ -38,77 +31,74 @@ struct FrontDesk::Visitor {
   std::optional<StreamSource> download;
 };
 
-FrontDesk::FrontDesk(Clock& clock, const Office& office, Mesh& mesh, Admissions& admissions,
-                     Admitted welcome)
-    : clock_(clock),
-      office_(office),
-      mesh_(mesh),
-      admissions_(admissions),
-      welcome_(std::move(welcome)) {}
+ClientApi::ClientApi(Clock& clock, const Parts& parts, Admitted welcome)
+    : clock_(clock), parts_(parts), welcome_(std::move(welcome)) {}
 
-FrontDesk::~FrontDesk() = default;
+ClientApi::~ClientApi() = default;
 
-void FrontDesk::on_request(const Session& session, const std::string& bytes) {
-  std::unique_ptr<Visitor>& visitor = visitors_[session.number];
-  if (!visitor) {
-    visitor = std::make_unique<Visitor>();
-    visitor->identity = session.identity;
+void ClientApi::on_request(const Session& session, const std::string& bytes) {
+  std::unique_ptr<ClientConnection>& connection = connections_[session.number];
+  if (!connection) {
+    connection = std::make_unique<ClientConnection>();
+    connection->identity = session.identity;
   }
-  visitor->request = decode<Request>(bytes);
-  visitor->asked = clock_.now();
-  if (visitor->request) {
-    serve(session.number, *visitor);
+  connection->request = decode<Request>(bytes);
+  connection->asked = clock_.now();
+  if (connection->request) {
+    serve(session.number, *connection);
   } else {
     log::dropped(session.identity.name);
   }
 }
 
-void FrontDesk::on_client_gone(const Session& session) {
-  const auto visitor = visitors_.extract(session.number);
-  for (std::size_t loans = visitor ? visitor.mapped()->borrowers.size() : 0; loans > 0; --loans) {
-    office_.broker.end_loan(visitor.mapped()->lender);
+void ClientApi::on_client_gone(const Session& session) {
+  const auto connection = connections_.extract(session.number);
+  for (std::size_t loans = connection ? connection.mapped()->borrowers.size() : 0; loans > 0;
+       --loans) {
+    parts_.broker.end_loan(connection.mapped()->lender);
   }
-  if (visitor && visitor.mapped()->upload &&
-      !office_.journal.job_with(visitor.mapped()->upload_token)) {
-    remove_tree(office_.files.held_folder(visitor.mapped()->upload_token));
-  }
-}
-
-void FrontDesk::lend_to(JobId job, Visitor& visitor) const {
-  if (visitor.borrowers.empty()) {
-    visitor.lender = visitor.request->caller;
-  }
-  if (!visitor.borrowers.contains(job) && office_.broker.lend(visitor.lender, job)) {
-    visitor.borrowers.insert(job);
+  if (connection && connection.mapped()->upload &&
+      !parts_.journal.job_with(connection.mapped()->upload_token)) {
+    remove_tree(parts_.files.held_folder(connection.mapped()->upload_token));
   }
 }
 
-void FrontDesk::review() {
-  for (const auto& [session, visitor] : visitors_) {
-    if (visitor->request) {
-      serve(session, *visitor);
+void ClientApi::lend_to(JobId job, ClientConnection& connection) const {
+  if (connection.borrowers.empty()) {
+    connection.lender = connection.request->caller;
+  }
+  if (!connection.borrowers.contains(job) && parts_.broker.lend(connection.lender, job)) {
+    connection.borrowers.insert(job);
+  }
+}
+
+void ClientApi::review() {
+  for (const auto& [session, connection] : connections_) {
+    if (connection->request) {
+      serve(session, *connection);
     }
   }
 }
 
-void FrontDesk::serve(std::uint64_t session, Visitor& visitor) {
+void ClientApi::serve(std::uint64_t session, ClientConnection& connection) {
   Outcome outcome;
   try {
-    outcome = std::visit([&](auto& question) { return answer(visitor, question); },
-                         visitor.request->question);
+    check_rights(connection.identity, connection.request->question);
+    outcome = std::visit([&](auto& question) { return answer(connection, question); },
+                         connection.request->question);
   } catch (const std::runtime_error& error) {
     outcome = Problem{error.what(), dynamic_cast<const InputError*>(&error) != nullptr};
   }
   if (outcome) {
-    send_when_stored(session, {visitor.request->number, std::move(*outcome)});
-    visitor.request.reset();
+    send_when_stored(session, {connection.request->number, std::move(*outcome)});
+    connection.request.reset();
   }
 }
 
-void FrontDesk::send_when_stored(std::uint64_t session, Reply answered) {
-  Store& store = office_.journal.store();
+void ClientApi::send_when_stored(std::uint64_t session, Reply answered) {
+  Store& store = parts_.journal.store();
   const auto reply = std::make_shared<Reply>(std::move(answered));
-  const auto send = [this, session, reply] { mesh_.reply(session, encode(*reply)); };
+  const auto send = [this, session, reply] { parts_.mesh.reply(session, encode(*reply)); };
   if (std::holds_alternative<Counts>(reply->answer)) {
     store.when_durable(send);  // Whoever waits for outcomes waits for recorded ones.
     return;
@@ -117,7 +107,7 @@ void FrontDesk::send_when_stored(std::uint64_t session, Reply answered) {
     const Answer& answer = reply->answer;
     const auto* accepted = std::get_if<Accepted>(&answer);
     const auto* done = std::get_if<Done>(&answer);
-    if (accepted != nullptr && !office_.journal.info(accepted->job)) {
+    if (accepted != nullptr && !parts_.journal.info(accepted->job)) {
       reply->answer = Problem{fmt::format(
           "the job is refused, because the broker cannot store it ({}); free some space, and "
           "submit again",
@@ -132,57 +122,53 @@ void FrontDesk::send_when_stored(std::uint64_t session, Reply answered) {
   });
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, Order& order) {
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, Order& order) {
   const bool has_upload =
-      visitor.upload && visitor.upload->whole() && visitor.upload_token == order.token;
-  if (!visitor.identity.is_owner && !order.command.inputs.empty() && !has_upload &&
-      !office_.journal.job_with(order.token)) {
+      connection.upload && connection.upload->whole() && connection.upload_token == order.token;
+  if (!connection.identity.is_owner && !order.command.inputs.empty() && !has_upload &&
+      !parts_.journal.job_with(order.token)) {
     throw std::runtime_error("the connection broke while the inputs were sent; submit again");
   }
-  if (has_upload && !visitor.upload->paths().empty()) {
-    File{office_.files.held_folder(), O_RDONLY}.sync_file_system();
+  if (has_upload && !connection.upload->paths().empty()) {
+    File{parts_.files.held_folder(), O_RDONLY}.sync_file_system();
   }
-  return accept(office_, visitor.identity, std::move(order));
+  return intake_.accept(connection.identity, std::move(order));
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Retry& retry) {
-  return accept(office_, visitor.identity, retry);
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Retry& retry) {
+  return intake_.accept(connection.identity, retry);
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Upload& upload) const {
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Upload& upload) const {
   check_token(upload.token);
-  if (upload.offset == Bytes{} && !office_.journal.job_with(upload.token)) {
-    visitor.upload_token = upload.token;
-    visitor.upload.emplace(office_.files.held_folder(upload.token) / "in");
-    visitor.uploaded = {};
+  if (upload.offset == Bytes{} && !parts_.journal.job_with(upload.token)) {
+    connection.upload_token = upload.token;
+    connection.upload.emplace(parts_.files.held_folder(upload.token) / "in");
+    connection.uploaded = {};
   }
-  if (upload.token != visitor.upload_token || upload.offset != visitor.uploaded) {
+  if (upload.token != connection.upload_token || upload.offset != connection.uploaded) {
     throw std::runtime_error("the connection broke while the inputs were sent; submit again");
   }
-  visitor.upload->append(upload.bytes);
-  visitor.uploaded += Bytes{upload.bytes.size()};
+  connection.upload->append(upload.bytes);
+  connection.uploaded += Bytes{upload.bytes.size()};
   return Done{};
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Find& find) const {
-  Found found = office_.journal.find(find, visitor.identity.name);
-  for (JobInfo& job : found.jobs) {
-    office_.count_running(job);
-  }
-  return found;
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Find& find) const {
+  return jobs_.find(find, connection.identity.name);
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Page& page) const {
-  return office_.page(page);
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/, const Page& page) const {
+  return jobs_.page(page);
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Watch& watch) {
-  lend_to(watch.target.job, visitor);
-  const Time next_report = visitor.asked + between_progress_reports;
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Watch& watch) {
+  lend_to(watch.target.job, connection);
+  const Time next_report = connection.asked + between_progress_reports;
   // Counting part of an array reads its rows, which is too much for every commit.
   const bool cheap = watch.target.tasks == all_tasks || watch.target.tasks.size() < 100;
-  if (cheap || clock_.now() == visitor.asked || clock_.now() >= next_report) {
-    const Counts counts = office_.counts(watch.target);
+  if (cheap || clock_.now() == connection.asked || clock_.now() >= next_report) {
+    const Counts counts = jobs_.counts(watch.target);
     const bool progressed = counts.ended() != watch.ended;
     if (counts.ended() == counts.total() || (progressed && clock_.now() >= next_report)) {
       return counts;
@@ -195,15 +181,15 @@ FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Watch& watch) {
   return std::nullopt;
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Await& await) {
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Await& await) {
   Found ended;
   for (const JobId job : await.jobs) {
-    lend_to(job, visitor);
-    if (office_.broker.open_job(job) == nullptr) {
-      ended.jobs.push_back(office_.job(job));
+    lend_to(job, connection);
+    if (parts_.broker.open_job(job) == nullptr) {
+      ended.jobs.push_back(jobs_.job(job));
     }
   }
-  if (const Time limit = visitor.asked + await.patience;
+  if (const Time limit = connection.asked + await.patience;
       ended.jobs.empty() && clock_.now() < limit) {
     review_.ring_by(limit);
     return std::nullopt;
@@ -211,97 +197,101 @@ FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Await& await) {
   return ended;
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Cancel& cancel) const {
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/, const Cancel& cancel) const {
   const auto [job, tasks] = cancel.target;
-  return Done{tasks.first <= tasks.last ? office_.broker.cancel(job, tasks) : 0};
+  return Done{tasks.first <= tasks.last ? parts_.broker.cancel(job, tasks) : 0};
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Read& read) const {
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Read& read) const {
   if (read.follow) {
-    lend_to(read.task.job, visitor);
+    lend_to(read.task.job, connection);
   }
-  Output output = office_.read(read);
+  Output output = jobs_.read(read);
   const bool has_news = !output.more || !output.out.empty() || !output.err.empty();
   return has_news ? Outcome{std::move(output)} : std::nullopt;
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Fetch& fetch) const {
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Fetch& fetch) const {
   if (fetch.offset == Bytes{}) {
-    const Order order = office_.journal.order(office_.job(fetch.job).id);
-    const fs::path outputs = office_.files.held_folder(order.token) / "out";
-    visitor.download.emplace();
+    const Order order = parts_.journal.order(jobs_.job(fetch.job).id);
+    const fs::path outputs = parts_.files.held_folder(order.token) / "out";
+    connection.download.emplace();
     if (fs::exists(outputs)) {
-      visitor.download->add_path(outputs, ".", StreamSource::Links::anywhere);
+      connection.download->add_path(outputs, ".", StreamSource::Links::anywhere);
     }
   }
-  if (!visitor.download) {
+  if (!connection.download) {
     throw std::runtime_error("the connection broke while the outputs were fetched; fetch again");
   }
-  return Output{.out = visitor.download->read(fetch.offset, fetched_per_reply),
-                .more = fetch.offset + fetched_per_reply < visitor.download->size()};
+  return Output{.out = connection.download->read(fetch.offset, fetched_per_reply),
+                .more = fetch.offset + fetched_per_reply < connection.download->size()};
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Explain& question) const {
-  return explain(office_, question.task);
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
+                                     const Explain& question) const {
+  return explain(jobs_.record(question.task), parts_.broker, parts_.files);
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Survey& /*question*/) const {
-  return survey(office_, admissions_.peers());
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
+                                     const GetStatus& /*question*/) const {
+  Status status = grid_status(parts_.broker, parts_.journal, parts_.admissions.peers());
+  parts_.services.describe(status);
+  return status;
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Admit& admit) {
-  require_owner(visitor.identity);
-  admissions_.admit(admit);
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/, const Admit& admit) const {
+  parts_.admissions.admit(admit);
   return welcome_;
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Revoke& revoke) {
-  require_owner(visitor.identity);
-  admissions_.revoke(revoke.name);
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/, const Revoke& revoke) const {
+  parts_.admissions.revoke(revoke.name);
   return Done{1};
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Drain& drain) {
-  require_owner(visitor.identity);
-  admissions_.drain(drain.name, drain.drained);
-  office_.services.on_drained();
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/, const Drain& drain) const {
+  parts_.admissions.drain(drain.name, drain.drained);
+  parts_.services.on_drained();
   return Done{1};
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const ApplyServices& request) const {
-  return office_.services.answer(request);
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
+                                     const ApplyServices& request) const {
+  return parts_.services.answer(request);
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const AdjustService& request) const {
-  return office_.services.answer(request);
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
+                                     const AdjustService& request) const {
+  return parts_.services.answer(request);
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Rebalance& request) const {
-  return office_.services.answer(request);
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
+                                     const Rebalance& request) const {
+  return parts_.services.answer(request);
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Lesson& request) const {
-  require_owner(visitor.identity);
-  return office_.services.answer(request);
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
+                                     const TrainRescheduler& request) const {
+  return parts_.services.answer(request);
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, const Recall& recall) const {
-  return office_.history.page(recall);
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
+                                     const QueryHistory& query) const {
+  return parts_.history.page(query);
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Import& import) const {
-  require_owner(visitor.identity);
-  office_.history.import_records(import, office_.broker);
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/, const Import& import) const {
+  parts_.history.import_records(import, parts_.broker);
   return Done{import.records.size()};
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& visitor, const Teach& teach) const {
-  require_owner(visitor.identity);
-  office_.history.teach(teach, office_.broker);
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
+                                     const SetClassifiers& request) const {
+  parts_.history.set_classifiers(request, parts_.broker);
   return Done{1};
 }
 
-FrontDesk::Outcome FrontDesk::answer(Visitor& /*visitor*/, std::monostate /*unknown*/) {
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/, std::monostate /*unknown*/) {
   return Problem{"this broker is too old for that request; upgrade it"};
 }
 

@@ -1,16 +1,28 @@
 // Answers clients' requests (messages/client.capnp) for a live broker.
 #pragma once
 
-#include "live/desk/admissions.hpp"
+#include "live/broker/admissions.hpp"
+#include "live/broker/intake.hpp"
+#include "live/broker/service_api.hpp"
+#include "live/journal/sqlite_history.hpp"
 
 namespace gridq::live {
 
-class FrontDesk {
+class ClientApi {
  public:
+  struct Parts {
+    Broker& broker;
+    SqliteJournal& journal;
+    JobFiles& files;
+    ServiceApi& services;
+    SqliteHistory& history;
+    Admissions& admissions;
+    Mesh& mesh;
+  };
+
   /// `welcome` is what an invited peer is told.
-  FrontDesk(Clock& clock, const Office& office, Mesh& mesh, Admissions& admissions,
-            Admitted welcome);
-  ~FrontDesk();
+  ClientApi(Clock& clock, const Parts& parts, Admitted welcome);
+  ~ClientApi();
 
   void on_request(const Session& session, const std::string& bytes);
   void on_client_gone(const Session& session);
@@ -18,45 +30,45 @@ class FrontDesk {
   void on_news() { review_.ring_soon(); }
 
  private:
-  struct Visitor;
+  struct ClientConnection;
   /// Nothing means not yet.
   using Outcome = std::optional<Answer>;
 
-  void serve(std::uint64_t session, Visitor& visitor);
+  void serve(std::uint64_t session, ClientConnection& connection);
   void send_when_stored(std::uint64_t session, Reply answered);
   void review();
-  void lend_to(JobId job, Visitor& visitor) const;
+  void lend_to(JobId job, ClientConnection& connection) const;
 
-  Outcome answer(Visitor& visitor, Order& order);
-  Outcome answer(Visitor& visitor, const Retry& retry);
-  Outcome answer(Visitor& visitor, const Upload& upload) const;
-  Outcome answer(Visitor& visitor, const Find& find) const;
-  Outcome answer(Visitor& visitor, const Page& page) const;
-  Outcome answer(Visitor& visitor, const Watch& watch);
-  Outcome answer(Visitor& visitor, const Await& await);
-  Outcome answer(Visitor& visitor, const Cancel& cancel) const;
-  Outcome answer(Visitor& visitor, const Read& read) const;
-  Outcome answer(Visitor& visitor, const Fetch& fetch) const;
-  Outcome answer(Visitor& visitor, const Explain& question) const;
-  Outcome answer(Visitor& visitor, const Survey& question) const;
-  Outcome answer(Visitor& visitor, const Admit& admit);
-  Outcome answer(Visitor& visitor, const Revoke& revoke);
-  Outcome answer(Visitor& visitor, const Drain& drain);
-  Outcome answer(Visitor& visitor, const ApplyServices& request) const;
-  Outcome answer(Visitor& visitor, const AdjustService& request) const;
-  Outcome answer(Visitor& visitor, const Rebalance& request) const;
-  Outcome answer(Visitor& visitor, const Lesson& request) const;
-  Outcome answer(Visitor& visitor, const Recall& recall) const;
-  Outcome answer(Visitor& visitor, const Import& import) const;
-  Outcome answer(Visitor& visitor, const Teach& teach) const;
-  static Outcome answer(Visitor& visitor, std::monostate unknown);
+  Outcome answer(ClientConnection& connection, Order& order);
+  Outcome answer(ClientConnection& connection, const Retry& retry);
+  Outcome answer(ClientConnection& connection, const Upload& upload) const;
+  Outcome answer(ClientConnection& connection, const Find& find) const;
+  Outcome answer(ClientConnection& connection, const Page& page) const;
+  Outcome answer(ClientConnection& connection, const Watch& watch);
+  Outcome answer(ClientConnection& connection, const Await& await);
+  Outcome answer(ClientConnection& connection, const Cancel& cancel) const;
+  Outcome answer(ClientConnection& connection, const Read& read) const;
+  Outcome answer(ClientConnection& connection, const Fetch& fetch) const;
+  Outcome answer(ClientConnection& connection, const Explain& question) const;
+  Outcome answer(ClientConnection& connection, const GetStatus& question) const;
+  Outcome answer(ClientConnection& connection, const Admit& admit) const;
+  Outcome answer(ClientConnection& connection, const Revoke& revoke) const;
+  Outcome answer(ClientConnection& connection, const Drain& drain) const;
+  Outcome answer(ClientConnection& connection, const ApplyServices& request) const;
+  Outcome answer(ClientConnection& connection, const AdjustService& request) const;
+  Outcome answer(ClientConnection& connection, const Rebalance& request) const;
+  Outcome answer(ClientConnection& connection, const TrainRescheduler& request) const;
+  Outcome answer(ClientConnection& connection, const QueryHistory& query) const;
+  Outcome answer(ClientConnection& connection, const Import& import) const;
+  Outcome answer(ClientConnection& connection, const SetClassifiers& request) const;
+  static Outcome answer(ClientConnection& connection, std::monostate unknown);
 
   Clock& clock_;
-  Office office_;
-  Mesh& mesh_;
-  Admissions& admissions_;
+  Parts parts_;
+  JobQueries jobs_{parts_.broker, parts_.journal, parts_.files};
+  Intake intake_{parts_.broker, parts_.journal, jobs_};
   Admitted welcome_;
-  std::map<std::uint64_t, std::unique_ptr<Visitor>> visitors_;
+  std::map<std::uint64_t, std::unique_ptr<ClientConnection>> connections_;
   Alarm review_{clock_, [this] { review(); }};
 };
 

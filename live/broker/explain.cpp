@@ -1,10 +1,10 @@
-#include "live/desk/explain.hpp"
+#include "live/broker/explain.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "agents/units.hpp"
+#include "base/units.hpp"
 
 namespace gridq::live {
 namespace {
@@ -17,56 +17,56 @@ std::string first_few(const std::vector<std::string>& items) {
                      rest > 0 ? fmt::format(" and {} more", rest) : "");
 }
 
-std::string misfit(const Member& member, const Requirements& requirements) {
-  const Capacity& has = member.capacity;
+std::string misfit(const ResourceState& resource, const Requirements& requirements) {
+  const Capacity& has = resource.capacity;
   const Needs& needs = requirements.needs;
-  if (!member.has_cores_for_jobs() || (!needs.fit(has) && needs.fit(member.advertised))) {
-    return fmt::format("services have reserved too much of {}", member.name);
+  if (!resource.has_cores_for_jobs() || (!needs.fit(has) && needs.fit(resource.advertised))) {
+    return fmt::format("services have reserved too much of {}", resource.name);
   }
   if (needs.cpus > has.cores) {
-    return fmt::format("{} has {} of the {} cpus", member.name, has.cores, needs.cpus);
+    return fmt::format("{} has {} of the {} cpus", resource.name, has.cores, needs.cpus);
   }
   if (needs.memory > has.memory) {
-    return fmt::format("{} has {} of the {} of memory", member.name, gridq::to_text(has.memory),
+    return fmt::format("{} has {} of the {} of memory", resource.name, gridq::to_text(has.memory),
                        gridq::to_text(needs.memory));
   }
   if (needs.gpus > has.gpus) {
-    return fmt::format("{} has {} of the {} GPUs", member.name, has.gpus, needs.gpus);
+    return fmt::format("{} has {} of the {} GPUs", resource.name, has.gpus, needs.gpus);
   }
   for (const std::string& tag : requirements.tags) {
-    if (!has_tag(member, tag) && tag.starts_with('@')) {
-      return fmt::format("{} is not the resource {}", member.name, tag.substr(1));
+    if (!has_tag(resource, tag) && tag.starts_with('@')) {
+      return fmt::format("{} is not the resource {}", resource.name, tag.substr(1));
     }
-    if (!has_tag(member, tag)) {
+    if (!has_tag(resource, tag)) {
       return tag == container_tag
-                 ? fmt::format("{} runs no containers (that takes Podman or Docker)", member.name)
-                 : fmt::format(R"({} lacks the tag "{}")", member.name, tag);
+                 ? fmt::format("{} runs no containers (that takes Podman or Docker)", resource.name)
+                 : fmt::format(R"({} lacks the tag "{}")", resource.name, tag);
     }
   }
-  return fmt::format("{} does not have the folder {}", member.name, requirements.folder);
+  return fmt::format("{} does not have the folder {}", resource.name, requirements.folder);
 }
 
 constexpr std::string_view staging_hint = "with --input, --output or --scratch a job runs anywhere";
 
 struct Fit {
-  std::vector<const Member*> fitting;
+  std::vector<const ResourceState*> fitting;
   std::vector<std::string> misfits;
   /// Those that lack only the folder.
   std::vector<std::string> elsewhere;
 
   Fit(const Roster& roster, const Requirements& requirements) {
-    for (const Member& member : roster.members()) {
-      if (member.incarnation == 0) {
+    for (const ResourceState& resource : roster.resources()) {
+      if (resource.incarnation == 0) {
         continue;
       }
-      if (member.has_cores_for_jobs() && satisfies(member, requirements)) {
-        fitting.push_back(&member);
+      if (resource.has_cores_for_jobs() && satisfies(resource, requirements)) {
+        fitting.push_back(&resource);
         continue;
       }
-      misfits.push_back(misfit(member, requirements));
-      if (member.has_cores_for_jobs() &&
-          satisfies(member, {requirements.needs, requirements.tags})) {
-        elsewhere.push_back(member.name);
+      misfits.push_back(misfit(resource, requirements));
+      if (resource.has_cores_for_jobs() &&
+          satisfies(resource, {requirements.needs, requirements.tags})) {
+        elsewhere.push_back(resource.name);
       }
     }
   }
@@ -85,30 +85,31 @@ std::string why_unplaced(const Broker& broker, const Job& job) {
     return fmt::format("it comes after job {}, which has not ended",
                        static_cast<std::uint64_t>(job.blockers.front()));
   }
-  const Fit fit{broker.roster(), job.requirements};
+  const Fit fit{broker.roster(), job.view.terms.requirements};
   if (fit.fitting.empty()) {
     return fit.nowhere();
   }
   std::vector<std::string> busy;
   std::vector<std::string> out;
-  for (const Member* member : fit.fitting) {
-    if (member->reachable && !member->silent && !member->drained) {
-      busy.push_back(fmt::format("{} has {}", member->name, member->outstanding));
+  for (const ResourceState* resource : fit.fitting) {
+    if (resource->reachable && !resource->silent && !resource->drained) {
+      busy.push_back(fmt::format("{} has {}", resource->name, resource->outstanding));
     } else {
-      out.push_back(fmt::format("{} is {}", member->name, member->drained ? "drained" : "down"));
+      out.push_back(
+          fmt::format("{} is {}", resource->name, resource->drained ? "drained" : "down"));
     }
   }
   if (busy.empty()) {
     return "no resource that it fits takes jobs now: " + first_few(out);
   }
-  if (const Site* const kept = broker.dispatcher().kept_for(job.view.id)) {
+  if (const ResourceView* const kept = broker.dispatcher().kept_for(job.view.id)) {
     return fmt::format("it is held until there is room for it, which is being kept on {}",
                        kept->name);
   }
   return fmt::format(
       "it is held until there is room for it; {} tasks of its class wait, and "
       "of those already placed {}",
-      broker.dispatcher().backlog().tasks_of(job.view.job_class), first_few(busy));
+      broker.dispatcher().backlog().tasks_of(job.view.terms.job_class), first_few(busy));
 }
 
 }  // namespace
@@ -126,36 +127,36 @@ std::vector<std::string> placement_warnings(const Roster& roster,
   return {};
 }
 
-Explanation explain(const Office& office, TaskId task) {
-  Explanation explanation{.record = office.record(task)};
-  const Job* const job = office.broker.open_job(task.job);
-  if (job == nullptr || is_final(explanation.record.state)) {
+Explanation explain(const TaskRecord& record, const Broker& broker, const JobFiles& files) {
+  Explanation explanation{.record = record};
+  const Job* const job = broker.open_job(record.job);
+  if (job == nullptr || is_final(record.state)) {
     return explanation;
   }
-  const auto attempt = office.broker.attempts().all().find(task);
-  if (attempt == office.broker.attempts().all().end()) {
-    explanation.reason = why_unplaced(office.broker, *job);
-  } else if (const Member& member = *attempt->second.member; !member.reachable) {
+  const auto attempt = broker.attempts().all().find({record.job, record.tasks.first});
+  if (attempt == broker.attempts().all().end()) {
+    explanation.reason = why_unplaced(broker, *job);
+  } else if (const ResourceState& resource = *attempt->second.resource; !resource.reachable) {
     explanation.reason =
-        fmt::format("{} cannot be reached; if that lasts {}, the task runs elsewhere", member.name,
-                    gridq::to_text(office.broker.settings().lease));
-  } else if (office.files.lacks_room(attempt->second.ticket())) {
+        fmt::format("{} cannot be reached; if that lasts {}, the task runs elsewhere",
+                    resource.name, gridq::to_text(broker.settings().lease));
+  } else if (files.lacks_room(attempt->second.ticket())) {
     explanation.reason =
-        fmt::format("{} holds its output until the broker's disk has space for it", member.name);
-  } else if (const TaskRecord& record = explanation.record; record.paused) {
-    const Job* const overtaker = office.broker.open_job(record.paused_for);
-    explanation.reason =
-        overtaker == nullptr
-            ? "paused for a more pressing job, until cores are free"
-            : fmt::format("paused for job {} ({}), which is more pressing",
-                          static_cast<std::uint64_t>(record.paused_for), overtaker->view.name);
+        fmt::format("{} holds its output until the broker's disk has space for it", resource.name);
+  } else if (record.paused) {
+    const Job* const overtaker = broker.open_job(record.paused_for);
+    explanation.reason = overtaker == nullptr
+                             ? "paused for a more pressing job, until cores are free"
+                             : fmt::format("paused for job {} ({}), which is more pressing",
+                                           static_cast<std::uint64_t>(record.paused_for),
+                                           overtaker->view.terms.name);
   } else if (attempt->second.placed.loans > 0) {
     explanation.reason = "it waits for another job, and has lent that its cores";
   } else if (!attempt->second.started) {
     explanation.reason = fmt::format(
         "{} has it, and starts it once its input has come and its cores, "
         "memory and GPUs are free",
-        member.name);
+        resource.name);
   }
   return explanation;
 }

@@ -1,10 +1,13 @@
 #pragma once
 
-#include "live/desk/office.hpp"
+#include "broker/broker.hpp"
+#include "live/journal/sqlite_journal.hpp"
 
 namespace gridq::live {
 
-/// The grid as its broker sees it. The cost does not grow with the tasks that wait.
-Status survey(const Office& office, const std::map<std::string, Peer>& peers);
+/// The grid as its broker sees it, without the services. The cost does not grow with the tasks that
+/// wait.
+Status grid_status(const Broker& broker, SqliteJournal& journal,
+                   const std::map<std::string, Admission>& peers);
 
 }  // namespace gridq::live

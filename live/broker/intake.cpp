@@ -1,11 +1,11 @@
-#include "live/desk/intake.hpp"
+#include "live/broker/intake.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "live/desk/explain.hpp"
-#include "live/desk/order_limits.hpp"
+#include "live/broker/explain.hpp"
+#include "live/broker/order_limits.hpp"
 
 namespace gridq::live {
 namespace {
@@ -15,47 +15,19 @@ constexpr std::size_t most_open_jobs = 1'000'000;
 
 /// Unlike cores or a tag, a runtime that no resource has is seldom worth waiting for.
 void require_containers(const Roster& roster) {
-  const auto lacks_them = [](const Member& member) {
-    return member.incarnation > 0 && !has_tag(member, container_tag);
+  const auto lacks_them = [](const ResourceState& resource) {
+    return resource.incarnation > 0 && !has_tag(resource, container_tag);
   };
-  if (!roster.members().empty() && std::ranges::all_of(roster.members(), lacks_them)) {
+  if (!roster.resources().empty() && std::ranges::all_of(roster.resources(), lacks_them)) {
     throw InputError(
         "no resource of this grid runs containers; install Podman or Docker on one, and start it "
         "again with `gridq down` and `gridq up`");
   }
 }
 
-Accepted enter(const Office& office, const Identity& client, const std::string& token,
-               const Order& order) {
-  if (office.journal.open_jobs() >= most_open_jobs) {
-    throw std::runtime_error(
-        fmt::format("the broker has {} open jobs, which is its limit; wait for some, or use arrays",
-                    most_open_jobs));
-  }
-  const Classes& classes = office.broker.settings().classes;
-  JobTerms terms = order.terms;
-  terms.job_class = order.class_name.empty() ? classes.for_unnamed(terms.deadline < forever)
-                                             : classes.named(order.class_name);
-  const JobClass& job_class = classes[terms.job_class];
-  terms.deadline = terms.deadline < forever ? terms.deadline : job_class.deadline;
-  terms.expire = terms.expire < forever ? terms.expire : job_class.expire;
-  terms.user = client.name;
-  terms.time_limit = order.command.time_limit;
-
-  const JobId id = office.journal.add(
-      token,
-      {.user = client.name,
-       .terms = terms,
-       .class_name = job_class.name,
-       .is_array = !order.numbering.empty(),
-       .holds_outputs = order.home.empty() && !order.command.outputs.empty()},
-      order, [&broker = office.broker, terms](JobId accepted) { broker.submit(accepted, terms); });
-  return {id, placement_warnings(office.broker.roster(), terms.requirements)};
-}
-
-std::vector<TaskRange> unsuccessful_tasks(const Office& office, const Target& target) {
+std::vector<TaskRange> unsuccessful_tasks(SqliteJournal& journal, const Target& target) {
   std::vector<TaskRange> tasks;
-  office.journal.each_record(target, [&](const TaskRecord& record) {
+  journal.each_record(target, [&](const TaskRecord& record) {
     if (record.state <= TaskState::completed) {
       return true;
     }
@@ -77,34 +49,61 @@ void check_token(const std::string& token) {
   }
 }
 
-Accepted accept(const Office& office, const Identity& client, Order order) {
+Accepted Intake::enter(const Identity& client, const std::string& token, const Order& order) {
+  if (journal_.open_jobs() >= most_open_jobs) {
+    throw std::runtime_error(
+        fmt::format("the broker has {} open jobs, which is its limit; wait for some, or use arrays",
+                    most_open_jobs));
+  }
+  const Classes& classes = broker_.settings().classes;
+  JobTerms terms = order.terms;
+  terms.job_class = order.class_name.empty() ? classes.for_unnamed(terms.deadline < forever)
+                                             : classes.named(order.class_name);
+  const JobClass& job_class = classes[terms.job_class];
+  terms.deadline = terms.deadline < forever ? terms.deadline : job_class.deadline;
+  terms.expire = terms.expire < forever ? terms.expire : job_class.expire;
+  terms.user = client.name;
+  terms.time_limit = order.command.time_limit;
+
+  const JobId id =
+      journal_.add(token,
+                   {.user = client.name,
+                    .terms = terms,
+                    .class_name = job_class.name,
+                    .is_array = !order.numbering.empty(),
+                    .holds_outputs = order.home.empty() && !order.command.outputs.empty()},
+                   order, [this, terms](JobId accepted) { broker_.submit(accepted, terms); });
+  return {id, placement_warnings(broker_.roster(), terms.requirements)};
+}
+
+Accepted Intake::accept(const Identity& client, Order order) {
   check_token(order.token);
-  if (const std::optional<JobId> earlier = office.journal.job_with(order.token)) {
+  if (const std::optional<JobId> earlier = journal_.job_with(order.token)) {
     return {*earlier};
   }
   check_limits(order);
   if (!order.command.image.empty()) {
-    require_containers(office.broker.roster());
+    require_containers(broker_.roster());
   }
   for (const JobId other : order.terms.after) {
-    office.job(other);
+    jobs_.job(other);
   }
   if (!client.is_owner) {
     order.home.clear();
   }
-  return enter(office, client, order.token, order);
+  return enter(client, order.token, order);
 }
 
-Accepted accept(const Office& office, const Identity& client, const Retry& retry) {
+Accepted Intake::accept(const Identity& client, const Retry& retry) {
   check_token(retry.token);
-  if (const std::optional<JobId> earlier = office.journal.job_with(retry.token)) {
+  if (const std::optional<JobId> earlier = journal_.job_with(retry.token)) {
     return {*earlier};
   }
-  Order order = office.journal.order(office.job(retry.target.job).id);
+  Order order = journal_.order(jobs_.job(retry.target.job).id);
   if (order.terms.requirements.needs.is_replica()) {
     throw InputError("that job is a replica of a service, which restarts it by itself");
   }
-  order.terms.tasks = unsuccessful_tasks(office, retry.target);
+  order.terms.tasks = unsuccessful_tasks(journal_, retry.target);
   if (order.terms.tasks.empty()) {
     return {};
   }
@@ -112,13 +111,13 @@ Accepted accept(const Office& office, const Identity& client, const Retry& retry
   const auto is_replaced = [&](JobId other) {
     return std::ranges::count(retry.replacements, other, &Replacement::job) > 0;
   };
-  const auto has_failed = [&](JobId other) { return !office.journal.succeeded(other); };
+  const auto has_failed = [&](JobId other) { return !journal_.succeeded(other); };
   std::erase_if(order.terms.after, is_replaced);
   const bool freed = std::erase_if(order.terms.after, has_failed) > 0;
   for (const Replacement& replacement : retry.replacements) {
-    order.terms.after.push_back(office.job(replacement.retry).id);
+    order.terms.after.push_back(jobs_.job(replacement.retry).id);
   }
-  Accepted accepted = enter(office, client, retry.token, order);
+  Accepted accepted = enter(client, retry.token, order);
   if (freed) {
     accepted.warnings.emplace_back(
         "a job that it came after did not succeed; the retry does not wait for it");

@@ -1,7 +1,7 @@
 // Checks what clients submit, and makes jobs of it.
 #pragma once
 
-#include "live/desk/office.hpp"
+#include "live/broker/job_queries.hpp"
 #include "live/net/listener.hpp"
 
 namespace gridq::live {
@@ -9,8 +9,21 @@ namespace gridq::live {
 /// A token names a folder, so it must be just what `random_token` gives.
 void check_token(const std::string& token);
 
-/// Both throw an InputError for what cannot be a job.
-Accepted accept(const Office& office, const Identity& client, Order order);
-Accepted accept(const Office& office, const Identity& client, const Retry& retry);
+class Intake {
+ public:
+  Intake(Broker& broker, SqliteJournal& journal, const JobQueries& jobs)
+      : broker_(broker), journal_(journal), jobs_(jobs) {}
+
+  /// Both throw an InputError for what cannot be a job.
+  Accepted accept(const Identity& client, Order order);
+  Accepted accept(const Identity& client, const Retry& retry);
+
+ private:
+  Accepted enter(const Identity& client, const std::string& token, const Order& order);
+
+  Broker& broker_;
+  SqliteJournal& journal_;
+  const JobQueries& jobs_;
+};
 
 }  // namespace gridq::live

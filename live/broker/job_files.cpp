@@ -1,4 +1,4 @@
-#include "live/desk/job_files.hpp"
+#include "live/broker/job_files.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -29,7 +29,7 @@ bool is_declared(const fs::path& path, const std::vector<std::string>& outputs) 
 
 }  // namespace
 
-struct JobFiles::Shipment {
+struct JobFiles::Transfer {
   TaskId task;
   std::shared_ptr<const TaskCommands> commands;
   fs::path inputs_folder;
@@ -47,8 +47,8 @@ JobFiles::JobFiles(Clock& clock, fs::path folder, SqliteJournal& journal, Events
     : clock_(clock), folder_(std::move(folder)), journal_(journal), events_(std::move(events)) {}
 
 JobFiles::~JobFiles() {
-  for (const auto& [ticket, shipment] : shipments_) {
-    shipment->output->discard();
+  for (const auto& [ticket, transfer] : transfers_) {
+    transfer->output->discard();
   }
 }
 
@@ -78,25 +78,25 @@ std::optional<Bytes> JobFiles::data_size(TaskId task) {
 }
 
 void JobFiles::open(Ticket ticket, TaskId task) {
-  Shipment& shipment = *(shipments_[ticket] = std::make_unique<Shipment>());
-  shipment.task = task;
-  shipment.commands = commands_of(task.job);
-  const Order& order = shipment.commands->order();
+  Transfer& transfer = *(transfers_[ticket] = std::make_unique<Transfer>());
+  transfer.task = task;
+  transfer.commands = commands_of(task.job);
+  const Order& order = transfer.commands->order();
   const bool held = order.home.empty();
   const fs::path home = held ? held_folder(order.token) : fs::path{order.home};
-  shipment.inputs_folder = held ? home / "in" : home;
-  shipment.outputs_folder = held ? home / "out" : home;
-  shipment.staging_folder =
+  transfer.inputs_folder = held ? home / "in" : home;
+  transfer.outputs_folder = held ? home / "out" : home;
+  transfer.staging_folder =
       home / fmt::format("{}{:016x}", staging_prefix, static_cast<std::uint64_t>(ticket));
-  begin_output(shipment);
+  begin_output(transfer);
 }
 
-void JobFiles::begin_output(Shipment& shipment) {
-  const TaskId task = shipment.task;
-  if (!shipment.commands->order().command.outputs.empty()) {
-    remove_tree(shipment.staging_folder);  // A broker that was killed may have begun on them.
+void JobFiles::begin_output(Transfer& transfer) {
+  const TaskId task = transfer.task;
+  if (!transfer.commands->order().command.outputs.empty()) {
+    remove_tree(transfer.staging_folder);  // A broker that was killed may have begun on them.
   }
-  shipment.output.emplace(shipment.staging_folder, [this, task](Kind kind, std::string_view bytes) {
+  transfer.output.emplace(transfer.staging_folder, [this, task](Kind kind, std::string_view bytes) {
     write_log(task, kind, bytes);
   });
   for (const Kind kind : {Kind::out, Kind::err}) {
@@ -104,63 +104,63 @@ void JobFiles::begin_output(Shipment& shipment) {
   }
 }
 
-Cargo::Packed JobFiles::pack(Ticket ticket) {
-  Shipment& shipment = *shipments_.at(ticket);
-  const Command command = shipment.commands->of(shipment.task);
+AttemptFiles::Packed JobFiles::pack(Ticket ticket) {
+  Transfer& transfer = *transfers_.at(ticket);
+  const Command command = transfer.commands->of(transfer.task);
   try {
     for (const std::string& input : command.inputs) {
-      shipment.input.add_path(shipment.inputs_folder, input, StreamSource::Links::anywhere);
+      transfer.input.add_path(transfer.inputs_folder, input, StreamSource::Links::anywhere);
     }
   } catch (const std::runtime_error& error) {
     return {.problem = fmt::format("the input {}", error.what())};
   }
-  return {.program = encode(command), .input_size = shipment.input.size()};
+  return {.program = encode(command), .input_size = transfer.input.size()};
 }
 
 Payload JobFiles::read(Ticket ticket, Bytes offset, Bytes size) {
-  Shipment& shipment = *shipments_.at(ticket);
+  Transfer& transfer = *transfers_.at(ticket);
   try {
-    return {size, shipment.input.read(offset, size)};
+    return {size, transfer.input.read(offset, size)};
   } catch (const std::runtime_error& error) {
-    fail(ticket, shipment, error);
+    fail(ticket, transfer, error);
     return {};
   }
 }
 
 void JobFiles::append(Ticket ticket, const Payload& payload) {
-  Shipment& shipment = *shipments_.at(ticket);
+  Transfer& transfer = *transfers_.at(ticket);
   try {
-    if (!shipment.problem && !shipment.lacks_room) {
-      shipment.output->append(payload.bytes);
+    if (!transfer.problem && !transfer.lacks_room) {
+      transfer.output->append(payload.bytes);
     }
   } catch (const std::runtime_error& error) {
-    is_disk_full(error) ? await_room(ticket, shipment, error) : fail(ticket, shipment, error);
+    is_disk_full(error) ? await_room(ticket, transfer, error) : fail(ticket, transfer, error);
   }
 }
 
 /// The resource still has all of the output, so what has come makes way for the journal.
-void JobFiles::await_room(Ticket ticket, Shipment& shipment, const std::exception& error) {
+void JobFiles::await_room(Ticket ticket, Transfer& transfer, const std::exception& error) {
   constexpr Duration longest_wait{30};
   log::warn("the output of job {} waits for space: {}",
-            static_cast<std::uint64_t>(shipment.task.job), error.what());
-  begin_output(shipment);
-  shipment.lacks_room = true;
-  shipment.pause = std::min(shipment.pause * 2, longest_wait);
-  clock_.at(clock_.now() + shipment.pause, [this, ticket] {
-    if (const auto open = shipments_.find(ticket); open != shipments_.end()) {
+            static_cast<std::uint64_t>(transfer.task.job), error.what());
+  begin_output(transfer);
+  transfer.lacks_room = true;
+  transfer.pause = std::min(transfer.pause * 2, longest_wait);
+  clock_.at(clock_.now() + transfer.pause, [this, ticket] {
+    if (const auto open = transfers_.find(ticket); open != transfers_.end()) {
       open->second->lacks_room = false;
       events_.on_room(ticket);
     }
   });
 }
 
-bool JobFiles::lacks_room(Ticket ticket) const { return shipments_.at(ticket)->lacks_room; }
+bool JobFiles::lacks_room(Ticket ticket) const { return transfers_.at(ticket)->lacks_room; }
 
-void JobFiles::fail(Ticket ticket, Shipment& shipment, const std::exception& error) {
-  if (!shipment.problem) {
-    shipment.problem = error.what();
+void JobFiles::fail(Ticket ticket, Transfer& transfer, const std::exception& error) {
+  if (!transfer.problem) {
+    transfer.problem = error.what();
     clock_.at(clock_.now(),
-              [this, ticket, problem = *shipment.problem] { events_.on_failure(ticket, problem); });
+              [this, ticket, problem = *transfer.problem] { events_.on_failure(ticket, problem); });
   }
 }
 
@@ -172,24 +172,24 @@ void JobFiles::write_log(TaskId task, Kind kind, std::string_view bytes) const {
 }
 
 std::optional<std::string> JobFiles::deliver(Ticket ticket, bool succeeded) {
-  const Shipment& shipment = *shipments_.at(ticket);
-  if (shipment.problem || !succeeded || shipment.output->paths().empty()) {
-    return shipment.problem;
+  const Transfer& transfer = *transfers_.at(ticket);
+  if (transfer.problem || !succeeded || transfer.output->paths().empty()) {
+    return transfer.problem;
   }
-  const TaskCommands& commands = *shipment.commands;
-  const auto outputs = commands.expanded(commands.order().command.outputs, shipment.task.task);
+  const TaskCommands& commands = *transfer.commands;
+  const auto outputs = commands.expanded(commands.order().command.outputs, transfer.task.task);
   const auto was_asked_for = [&](const fs::path& path) { return is_declared(path, outputs); };
-  if (!shipment.output->whole() || !std::ranges::all_of(shipment.output->paths(), was_asked_for)) {
+  if (!transfer.output->whole() || !std::ranges::all_of(transfer.output->paths(), was_asked_for)) {
     return "the resource sent other files than the job's outputs";
   }
   try {
-    shipment.output->move_to(shipment.outputs_folder);
+    transfer.output->move_to(transfer.outputs_folder);
     return std::nullopt;
   } catch (const std::runtime_error& error) {
     return fmt::format("cannot put the outputs in place: {}", error.what());
   }
 }
 
-void JobFiles::discard(Ticket ticket) { shipments_.extract(ticket).mapped()->output->discard(); }
+void JobFiles::discard(Ticket ticket) { transfers_.extract(ticket).mapped()->output->discard(); }
 
 }  // namespace gridq::live

@@ -1,14 +1,14 @@
-// The live broker's cargo: its jobs' commands, inputs, outputs and logs.
+// The live broker's files: its jobs' commands, inputs, outputs and logs.
 #pragma once
 
-#include "live/desk/sqlite_journal.hpp"
 #include "live/files/placeholders.hpp"
 #include "live/files/stream_sink.hpp"
 #include "live/files/stream_source.hpp"
+#include "live/journal/sqlite_journal.hpp"
 
 namespace gridq::live {
 
-class JobFiles final : public Cargo {
+class JobFiles final : public AttemptFiles {
  public:
   struct Events {
     std::function<void(Ticket, std::string problem)> on_failure;
@@ -34,19 +34,19 @@ class JobFiles final : public Cargo {
   void discard(Ticket ticket) override;
 
  private:
-  struct Shipment;
+  struct Transfer;
 
   std::shared_ptr<const TaskCommands> commands_of(JobId job);
   void write_log(TaskId task, RecordHeader::Kind kind, std::string_view bytes) const;
-  void begin_output(Shipment& shipment);
-  void await_room(Ticket ticket, Shipment& shipment, const std::exception& error);
-  void fail(Ticket ticket, Shipment& shipment, const std::exception& error);
+  void begin_output(Transfer& transfer);
+  void await_room(Ticket ticket, Transfer& transfer, const std::exception& error);
+  void fail(Ticket ticket, Transfer& transfer, const std::exception& error);
 
   Clock& clock_;
   fs::path folder_;
   SqliteJournal& journal_;
   Events events_;
-  std::unordered_map<Ticket, std::unique_ptr<Shipment>> shipments_;
+  std::unordered_map<Ticket, std::unique_ptr<Transfer>> transfers_;
   /// The orders used last, the latest at the back. Waiting jobs keep theirs in the journal alone.
   std::vector<std::pair<JobId, std::shared_ptr<const TaskCommands>>> recent_;
 };

@@ -1,4 +1,4 @@
-#include "live/desk/office.hpp"
+#include "live/broker/job_queries.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -39,8 +39,8 @@ TaskRecord with_pause(TaskRecord record, const Broker& broker) {
 
 }  // namespace
 
-JobInfo Office::job(JobId id) const {
-  std::optional<JobInfo> info = journal.info(id);
+JobInfo JobQueries::job(JobId id) const {
+  std::optional<JobInfo> info = journal_.info(id);
   if (!info) {
     throw InputError(
         fmt::format("there is no job {}, or it is no longer kept", static_cast<std::uint64_t>(id)));
@@ -49,8 +49,16 @@ JobInfo Office::job(JobId id) const {
   return std::move(*info);
 }
 
-void Office::count_running(JobInfo& job) const {
-  const auto& attempts = broker.attempts().all();
+Found JobQueries::find(const Find& find, const std::string& user) const {
+  Found found = journal_.find(find, user);
+  for (JobInfo& job : found.jobs) {
+    count_running(job);
+  }
+  return found;
+}
+
+void JobQueries::count_running(JobInfo& job) const {
+  const auto& attempts = broker_.attempts().all();
   for (auto next = attempts.lower_bound({job.id, 0});
        next != attempts.end() && next->first.job == job.id; ++next) {
     job.counts.running += next->second.started ? 1 : 0;
@@ -59,13 +67,13 @@ void Office::count_running(JobInfo& job) const {
   job.counts.waiting -= job.counts.running;
 }
 
-Counts Office::counts(const Target& target) const {
+Counts JobQueries::counts(const Target& target) const {
   const JobInfo info = job(target.job);
   if (target.tasks == all_tasks) {
     return info.counts;
   }
   Counts counts;
-  journal.each_record(target, [&](const TaskRecord& record) {
+  journal_.each_record(target, [&](const TaskRecord& record) {
     counts.add(record.state, record.tasks.size(), record.late);
     return true;
   });
@@ -73,25 +81,25 @@ Counts Office::counts(const Target& target) const {
   return counts;
 }
 
-TaskRecord Office::record(TaskId task) const {
+TaskRecord JobQueries::record(TaskId task) const {
   TaskRecord found{.job = task.job, .tasks = {task.task, task.task}};
-  journal.each_record({found.job, found.tasks}, [&](TaskRecord record) {
-    found = with_pause(std::move(record), broker);
+  journal_.each_record({found.job, found.tasks}, [&](TaskRecord record) {
+    found = with_pause(std::move(record), broker_);
     return false;
   });
   return found;
 }
 
-Records Office::page(const Page& page) const {
+Records JobQueries::page(const Page& page) const {
   const JobInfo info = job(page.target.job);
   Records found;
   TaskRange covered = page.target.tasks;
-  journal.each_record(page.target, [&](TaskRecord record) {
+  journal_.each_record(page.target, [&](TaskRecord record) {
     found.more = found.records.size() == records_per_page;
     if (found.more) {
       covered.last = record.tasks.first - 1;
     } else if (!page.unsuccessful_only || record.state > TaskState::completed) {
-      found.records.push_back(with_pause(std::move(record), broker));
+      found.records.push_back(with_pause(std::move(record), broker_));
     }
     return !found.more;
   });
@@ -108,11 +116,11 @@ Records Office::page(const Page& page) const {
   return found;
 }
 
-Output Office::read(const Read& read) const {
+Output JobQueries::read(const Read& read) const {
   const TaskRecord task = record(read.task);
   const bool same_attempt = read.attempt == task.tries.dispatches;
   const auto log = [&](RecordHeader::Kind kind, Bytes offset) {
-    return read_log(files.log_file(read.task, kind), same_attempt ? offset : Bytes{});
+    return read_log(files_.log_file(read.task, kind), same_attempt ? offset : Bytes{});
   };
   Output output{.attempt = task.tries.dispatches,
                 .out = log(RecordHeader::Kind::out, read.out_offset),

@@ -1,27 +1,30 @@
+// Answers questions about jobs, from the journal and from what the broker knows besides.
 #pragma once
 
-#include "live/desk/history_book.hpp"
-#include "live/desk/job_files.hpp"
+#include "broker/broker.hpp"
+#include "live/broker/job_files.hpp"
 
 namespace gridq::live {
 
-class ServiceDesk;
+class JobQueries {
+ public:
+  JobQueries(const Broker& broker, SqliteJournal& journal, const JobFiles& files)
+      : broker_(broker), journal_(journal), files_(files) {}
 
-/// The parts of a live broker that clients' requests are answered from.
-struct Office {
-  Broker& broker;
-  SqliteJournal& journal;
-  JobFiles& files;
-  ServiceDesk& services;
-  HistoryBook& history;
-
-  /// With its running tasks counted. Throws an InputError if there is no such job.
+  /// Throws an InputError if there is no such job.
   JobInfo job(JobId id) const;
-  void count_running(JobInfo& job) const;
+  Found find(const Find& find, const std::string& user) const;
   Counts counts(const Target& target) const;
   TaskRecord record(TaskId task) const;
   Records page(const Page& page) const;
   Output read(const Read& read) const;
+
+ private:
+  void count_running(JobInfo& job) const;
+
+  const Broker& broker_;
+  SqliteJournal& journal_;
+  const JobFiles& files_;
 };
 
 }  // namespace gridq::live

@@ -1,4 +1,4 @@
-#include "live/desk/live_broker.hpp"
+#include "live/broker/live_broker.hpp"
 
 #include <fmt/core.h>
 
@@ -18,25 +18,26 @@ const fs::path& with_stray_logs_set_aside(const fs::path& journal) {
 
 }  // namespace
 
-LiveBroker::LiveBroker(const Surroundings& surroundings, const PlacementTable& placements,
-                       Mesh& mesh, const Setup& setup)
-    : store(surroundings.clock, with_stray_logs_set_aside(setup.journal_file)),
-      files(surroundings.clock, setup.journal_file.parent_path(), journal,
+LiveBroker::LiveBroker(const AgentContext& context, const PlacementTable& placements, Mesh& mesh,
+                       const Setup& setup)
+    : store(context.clock, with_stray_logs_set_aside(setup.journal_file)),
+      files(context.clock, setup.journal_file.parent_path(), journal,
             {.on_failure =
                  [this](Ticket ticket, std::string problem) {
-                   broker.on_cargo_failure(ticket, std::move(problem));
+                   broker.on_files_failure(ticket, std::move(problem));
                  },
-             .on_room = [this](Ticket ticket) { broker.on_cargo_room(ticket); },
-             .on_log = [this] { desk.on_news(); }}),
+             .on_room = [this](Ticket ticket) { broker.on_disk_room(ticket); },
+             .on_log = [this] { clients.on_news(); }}),
       history(store, setup.retention.history),
-      broker(surroundings,
-             {.placements = placements, .journal = journal, .cargo = files, .history = &history}),
-      services(surroundings.clock, broker, journal),
-      pruner(surroundings.clock, store, files, setup.retention),
-      admissions(office, mesh, setup.others, setup.neighbours),
-      desk(surroundings.clock, office, mesh, admissions, setup.welcome) {
+      broker(context,
+             {.placements = placements, .journal = journal, .files = files, .history = &history}),
+      services(context.clock, broker, journal),
+      pruner(context.clock, store, files, setup.retention),
+      admissions(broker, journal, mesh, setup.others, setup.neighbours),
+      clients(context.clock, {broker, journal, files, services, history, admissions, mesh},
+              setup.welcome) {
   journal.on_close([this] { pruner.on_job_closed(); });
-  store.on_commit([this] { desk.on_news(); });
+  store.on_commit([this] { clients.on_news(); });
   history.brief(broker);
   journal.replay(broker.settings().classes,
                  [this](ResumedJob job) { services.resume(std::move(job)); });

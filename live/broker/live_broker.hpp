@@ -1,9 +1,9 @@
 // A broker with all that it needs on a real machine, resumed from its folder.
 #pragma once
 
-#include "live/desk/front_desk.hpp"
-#include "live/desk/pruner.hpp"
-#include "live/desk/service_desk.hpp"
+#include "live/broker/client_api.hpp"
+#include "live/broker/pruner.hpp"
+#include "live/broker/service_api.hpp"
 
 namespace gridq::live {
 
@@ -11,25 +11,24 @@ struct LiveBroker {
   struct Setup {
     fs::path journal_file;
     Retention retention;
-    std::vector<Peer> others;
+    std::vector<Admission> others;
     std::vector<Neighbour> neighbours;
     Admitted welcome;
   };
 
   /// Its logs and held files go beside the journal.
-  LiveBroker(const Surroundings& surroundings, const PlacementTable& placements, Mesh& mesh,
+  LiveBroker(const AgentContext& context, const PlacementTable& placements, Mesh& mesh,
              const Setup& setup);
 
   Store store;
   SqliteJournal journal{store};
   JobFiles files;
-  HistoryBook history;
+  SqliteHistory history;
   Broker broker;
-  ServiceDesk services;
+  ServiceApi services;
   Pruner pruner;
-  Office office{broker, journal, files, services, history};
   Admissions admissions;
-  FrontDesk desk;
+  ClientApi clients;
 };
 
 }  // namespace gridq::live

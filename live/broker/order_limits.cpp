@@ -1,10 +1,10 @@
-#include "live/desk/order_limits.hpp"
+#include "live/broker/order_limits.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gridq::live {
 namespace {

@@ -1,4 +1,4 @@
-#include "live/desk/pruner.hpp"
+#include "live/broker/pruner.hpp"
 
 #include <malloc.h>
 

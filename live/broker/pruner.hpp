@@ -3,7 +3,7 @@
 #pragma once
 
 #include "agents/config/grid_config.hpp"
-#include "live/desk/job_files.hpp"
+#include "live/broker/job_files.hpp"
 
 namespace gridq::live {
 

@@ -1,12 +1,12 @@
-#include "live/desk/service_desk.hpp"
+#include "live/broker/service_api.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "broker/services/status.hpp"
 #include "live/system/machine.hpp"
 #include "messages/codec.hpp"
+#include "services/status.hpp"
 
 namespace gridq::live {
 namespace {
@@ -20,7 +20,7 @@ void restore_each(const Store& store, const char* sql, services::Services& servi
 
 }  // namespace
 
-ServiceDesk::ServiceDesk(Clock& clock, Broker& broker, SqliteJournal& journal)
+ServiceApi::ServiceApi(Clock& clock, Broker& broker, SqliteJournal& journal)
     : journal_(journal),
       runner_(broker, [this](const JobTerms& terms,
                              const Command& command) { return enter(terms, command); }),
@@ -30,25 +30,25 @@ ServiceDesk::ServiceDesk(Clock& clock, Broker& broker, SqliteJournal& journal)
   restore_each<ServiceSpec>(journal.store(), "SELECT spec FROM services", services_);
 }
 
-void ServiceDesk::save(const ServiceSpec& spec) {
+void ServiceApi::save(const ServiceSpec& spec) {
   journal_.store().write("REPLACE INTO services VALUES (?, ?)", spec.name, Blob{encode(spec)});
 }
 
-void ServiceDesk::erase(const std::string& service) {
+void ServiceApi::erase(const std::string& service) {
   journal_.store().write("DELETE FROM services WHERE name = ?", service);
 }
 
-void ServiceDesk::save(const Rescheduling& settings) {
+void ServiceApi::save(const Rescheduling& settings) {
   journal_.store().write("REPLACE INTO rescheduling VALUES (1, ?)", Blob{encode(settings)});
 }
 
-JobId ServiceDesk::enter(const JobTerms& terms, const Command& command) {
+JobId ServiceApi::enter(const JobTerms& terms, const Command& command) {
   // No person has such a name, so `gridq wait all` and `gridq cancel all` leave services alone.
   return journal_.add_own({.user = "service:" + terms.replica.service, .terms = terms},
                           {.token = random_token(), .terms = terms, .command = command});
 }
 
-std::vector<std::string> ServiceDesk::warnings_of(const ServiceSpec& spec) const {
+std::vector<std::string> ServiceApi::warnings_of(const ServiceSpec& spec) const {
   const services::Manager& manager = services_.manager();
   std::vector<std::string> warnings;
   const auto waiting = std::ranges::count_if(manager.services().at(spec.name).replicas,
@@ -59,9 +59,9 @@ std::vector<std::string> ServiceDesk::warnings_of(const ServiceSpec& spec) const
   }
   const Requirements folder{.folder = spec.requirements.folder,
                             .machine = spec.requirements.machine};
-  const auto ruled_out = std::ranges::count_if(manager.hosts(), [&](const services::Host& host) {
-    return host.usable && !satisfies(host, folder);
-  });
+  const auto ruled_out = std::ranges::count_if(
+      manager.hosts(),
+      [&](const services::ReplicaHost& host) { return host.usable && !satisfies(host, folder); });
   if (ruled_out > 0) {
     warnings.push_back(fmt::format(
         "{}: the folder {} rules out {} of the resources; with scratch = true it runs anywhere",
@@ -76,7 +76,7 @@ std::vector<std::string> ServiceDesk::warnings_of(const ServiceSpec& spec) const
   return warnings;
 }
 
-ServicesApplied ServiceDesk::answer(const ApplyServices& request) {
+ServicesApplied ServiceApi::answer(const ApplyServices& request) {
   ServicesApplied applied{services_.apply(request)};
   for (const ServiceSpec& spec : request.services) {
     std::ranges::move(warnings_of(spec), std::back_inserter(applied.warnings));
@@ -87,12 +87,12 @@ ServicesApplied ServiceDesk::answer(const ApplyServices& request) {
   return applied;
 }
 
-Done ServiceDesk::answer(const AdjustService& request) {
+Done ServiceApi::answer(const AdjustService& request) {
   services_.adjust(request);
   return {1};
 }
 
-LessonLearned ServiceDesk::answer(const Lesson& lesson) {
+ReschedulerTrained ServiceApi::answer(const TrainRescheduler& request) {
   for (const auto& [name, service] : services_.manager().services()) {
     if (name != training_service) {
       throw InputError(fmt::format(
@@ -101,10 +101,10 @@ LessonLearned ServiceDesk::answer(const Lesson& lesson) {
           name));
     }
   }
-  return services_.teach(lesson);
+  return services_.train(request);
 }
 
-void ServiceDesk::describe(Status& status) {
+void ServiceApi::describe(Status& status) {
   status.services = services_.status();
   status.rescheduler = services_.rescheduler().policy_name();
 }

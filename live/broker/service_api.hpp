@@ -1,17 +1,17 @@
 // A live broker's services: keeps them in its store, and answers clients about them.
 #pragma once
 
-#include "broker/services/broker_runner.hpp"
-#include "live/desk/sqlite_journal.hpp"
+#include "live/journal/sqlite_journal.hpp"
+#include "services/broker_runner.hpp"
 
 namespace gridq::live {
 
 /// The service of load generators that `gridq service train --live` runs.
 inline constexpr std::string_view training_service = "gridq-training";
 
-class ServiceDesk final : services::Registry {
+class ServiceApi final : services::Registry {
  public:
-  ServiceDesk(Clock& clock, Broker& broker, SqliteJournal& journal);
+  ServiceApi(Clock& clock, Broker& broker, SqliteJournal& journal);
 
   /// In place of `Broker::resume`, for every job.
   void resume(ResumedJob job) { runner_.resume(std::move(job), services_); }
@@ -19,7 +19,7 @@ class ServiceDesk final : services::Registry {
   ServicesApplied answer(const ApplyServices& request);
   Done answer(const AdjustService& request);
   Rebalanced answer(const Rebalance& request) { return services_.rebalance(request); }
-  LessonLearned answer(const Lesson& lesson);
+  ReschedulerTrained answer(const TrainRescheduler& request);
   void on_drained() { services_.on_drained(); }
   void describe(Status& status);
 

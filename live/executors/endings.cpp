@@ -1,13 +1,13 @@
-#include "live/exec/endings.hpp"
+#include "live/executors/endings.hpp"
 
 #include <fmt/core.h>
 #include <sys/wait.h>
 
 #include <cstring>
 
-#include "agents/units.hpp"
-#include "live/exec/spawn.hpp"
+#include "base/units.hpp"
 #include "live/system/machine.hpp"
+#include "live/system/spawn.hpp"
 
 namespace gridq::live {
 
@@ -32,28 +32,6 @@ Ending failed_launch(const std::string& resource, const std::runtime_error& erro
 Ending past_time_limit(const Command& command) {
   return {Ending::Kind::timed_out, 0,
           "ran past its time limit of " + gridq::to_text(command.time_limit)};
-}
-
-void make_job_folder(const fs::path& folder, const Command& command) {
-  fs::create_directory(folder);
-  for (const std::string& output : command.outputs) {
-    fs::create_directories((folder / inside_path(output).value_or("")).parent_path());
-  }
-}
-
-Ending with_outputs(Ending ending, const fs::path& folder, const Command& command,
-                    StreamSource& stream) {
-  if (!ending.succeeded()) {
-    return ending;
-  }
-  try {
-    for (const std::string& output : command.outputs) {
-      stream.add_path(folder, output, StreamSource::Links::inside_root);
-    }
-  } catch (const std::runtime_error& error) {
-    return {Ending::Kind::files_failed, 0, fmt::format("the output {}", error.what())};
-  }
-  return ending;
 }
 
 }  // namespace gridq::live

@@ -1,12 +1,12 @@
-#include "live/exec/job_output.hpp"
+#include "live/executors/job_output.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "agents/units.hpp"
+#include "base/units.hpp"
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::live {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::live {
 namespace {

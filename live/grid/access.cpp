@@ -1,13 +1,16 @@
 #include "live/grid/access.hpp"
 
-#include <fcntl.h>
 #include <nlohmann/json.hpp>
 
 #include "agents/config/grid_config.hpp"
-#include "agents/text/strings.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::live {
 namespace {
+
+/// It holds a config, whose every byte JSON may spell with six.
+constexpr Bytes largest_access{100'000'000};
 
 constexpr int format_version = 1;
 
@@ -54,7 +57,7 @@ Access Access::parse(const std::string& text, const fs::path& file) {
   }
 }
 
-Access Access::load(const fs::path& file) { return parse(File{file, O_RDONLY}.read_rest(), file); }
+Access Access::load(const fs::path& file) { return parse(read_file(file, largest_access), file); }
 
 void Access::save(const fs::path& file) const {
   nlohmann::ordered_json json{

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "agents/config/grid_config.hpp"
-#include "live/desk/sqlite_journal.hpp"
 #include "live/grid/access.hpp"
 #include "live/grid/state_folder.hpp"
+#include "live/journal/sqlite_journal.hpp"
 #include "live/net/mesh.hpp"
 
 namespace gridq::live {
@@ -16,7 +16,7 @@ struct AgentPlan {
   std::vector<Endpoint> listens_on;
   std::vector<Neighbour> neighbours;
   /// For a broker: the config's other agents, and its text.
-  std::vector<Peer> others;
+  std::vector<Admission> others;
   std::string config_text;
 };
 

@@ -5,12 +5,12 @@
 
 #include <csignal>
 
-#include "live/desk/live_broker.hpp"
-#include "live/exec/process_executor.hpp"
-#include "live/exec/warden.hpp"
+#include "live/broker/live_broker.hpp"
+#include "live/executors/process/supervisor.hpp"
+#include "live/executors/table.hpp"
 #include "live/grid/learned_file.hpp"
-#include "live/slurm/slurm_executor.hpp"
 #include "live/system/log.hpp"
+#include "live/system/machine.hpp"
 #include "router/router.hpp"
 
 namespace gridq::live {
@@ -26,9 +26,9 @@ class AgentProcess {
         mesh_(loop_, {plan_.agent.name, plan_.keys, plan_.listens_on, *plan_.settings.packet},
               {[this](const Session& session, const std::string& request) {
                  learned_->on_request();
-                 desk_->on_request(session, request);
+                 client_api_->on_request(session, request);
                },
-               [this](const Session& session) { desk_->on_client_gone(session); },
+               [this](const Session& session) { client_api_->on_client_gone(session); },
                [this](const std::string& reason) { on_refused(reason); },
                [this] { on_activity(); }}) {
     for (const int signal : {SIGINT, SIGTERM}) {
@@ -37,7 +37,7 @@ class AgentProcess {
   }
 
   void run_broker() {
-    LiveBroker live{surroundings(),
+    LiveBroker live{context(),
                     policies_.placements,
                     mesh_,
                     {state_.journal_of(plan_.agent.name),
@@ -45,7 +45,7 @@ class AgentProcess {
                      plan_.others,
                      plan_.neighbours,
                      {public_address(), plan_.config_text}}};
-    desk_ = &live.desk;
+    client_api_ = &live.clients;
     admit_owner();
     serve(live.broker);
     live.store.commit();
@@ -53,57 +53,21 @@ class AgentProcess {
   }
 
   void run_router() {
-    Router router{surroundings()};
+    Router router{context()};
     connect_all();
     serve(router);
   }
 
   void run_resource(const Containers* containers) {
-    const Hardware hardware;
-    const AgentConfig& agent = plan_.agent;
-    const std::uint32_t machine_cores = hardware.cores(Hardware::allowed_cpus());
-    const std::uint32_t cores = agent.cores.value_or(machine_cores);
-    CpuSharer sharer{loop_,
-                     {cores, cores < machine_cores, agent.allocation,
-                      Cgroups::create(hardware, plan_.settings.classes.size() + 2)}};
-    ProcessExecutor executor{
-        loop_,
-        {agent.name, folder() / "work", agent.gpus, containers, agent.container.image},
-        sharer};
-    std::vector<std::string> tags = agent.tags;
-    std::erase(tags, container_tag);
-    if (containers != nullptr) {
-      tags.emplace_back(container_tag);
-      log::info("running containers with {}", containers->runtime().name());
+    const std::unique_ptr<LiveExecutor> executor =
+        make_executor({loop_, plan_.agent, plan_.settings, folder(), containers});
+    Resource resource{context(), executor->capacity(), *executor};
+    executor->attach(resource);
+    connect_all();
+    serve(resource);
+    if (executor->shut_down()) {
+      resource.bid_farewell();
     }
-    const Capacity capacity{cores,
-                            agent.memory.value_or(hardware.memory()),
-                            agent.gpus,
-                            std::move(tags),
-                            machine_id(),
-                            agent.shared,
-                            std::string{sharer.method()},
-                            static_cast<std::uint32_t>(Hardware::allowed_cpus().size())};
-    Resource resource{surroundings(), capacity, executor};
-    executor.attach(resource);
-    log::info("offering {} cores, shared by {}", cores, sharer.method());
-    connect_all();
-    serve(resource);
-    executor.shut_down();
-    resource.bid_farewell();
-    flush();
-  }
-
-  /// It bids no farewell, since its jobs run on.
-  void run_slurm_resource() {
-    const slurm::Setup setup = slurm::set_up(plan_.agent, folder());
-    slurm::SlurmExecutor executor{loop_, setup};
-    Resource resource{surroundings(), setup.capacity, executor};
-    executor.attach(resource);
-    log::info("offering {} cores of Slurm, with jobs named {}*", setup.capacity.cores,
-              setup.job_prefix);
-    connect_all();
-    serve(resource);
     flush();
   }
 
@@ -111,7 +75,7 @@ class AgentProcess {
 
  private:
   fs::path folder() const { return state_.folder_of(plan_.agent.name); }
-  Surroundings surroundings() { return {plan_.settings, policies_.sharings, loop_, mesh_}; }
+  AgentContext context() { return {plan_.settings, policies_.sharings, loop_, mesh_}; }
 
   void connect_all() {
     for (const Neighbour& neighbour : plan_.neighbours) {
@@ -154,7 +118,7 @@ class AgentProcess {
     }
   }
 
-  void serve(Node& agent) {
+  void serve(LinkedAgent& agent) {
     agent_ = &agent;
     learned_.emplace(loop_, agent, state_.learned_of(plan_.agent.name),
                      state_.taught_of(plan_.agent.name));
@@ -181,9 +145,9 @@ class AgentProcess {
   bool detached_;
   Loop loop_;
   Mesh mesh_;
-  const Node* agent_ = nullptr;
+  const LinkedAgent* agent_ = nullptr;
   std::uint64_t refused_frames_ = 0;
-  FrontDesk* desk_ = nullptr;
+  ClientApi* client_api_ = nullptr;
   std::optional<LearnedFile> learned_;
   std::vector<Loop::Watch> signals_;
   bool stopping_ = false;
@@ -195,7 +159,6 @@ class AgentProcess {
 void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policies, bool detached) {
   const std::string name = plan.agent.name;
   const Role role = plan.agent.role;
-  const ExecutorKind executor = plan.agent.executor;
   fs::current_path("/");  // So that it keeps no file system from being unmounted.
   std::signal(SIGPIPE, SIG_IGN);
   std::unique_ptr<Containers> containers;
@@ -204,7 +167,7 @@ void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policie
       containers =
           std::make_unique<Containers>(std::move(*runtime), state.folder_of(name) / "containers");
     }
-    continue_under_warden(containers.get());
+    continue_under_supervisor(containers.get());
   }
   const File claim = state.claim(name, role);
   plan.settings.seed = plan.settings.incarnation = state.next_incarnation(name);
@@ -215,8 +178,6 @@ void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policie
     process.run_broker();
   } else if (role == Role::router) {
     process.run_router();
-  } else if (executor == ExecutorKind::slurm) {
-    process.run_slurm_resource();
   } else {
     process.run_resource(containers.get());
   }

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,44 +10,22 @@
 #include <algorithm>
 #include <csignal>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
+#include "live/system/spawn.hpp"
 
 namespace gridq::live {
 namespace {
 
 /// `errors` becomes the agent's standard error.
 pid_t spawn_agent(const StateFolder& state, const Launch& launch, int errors, bool detached) {
-  fs::path program = fs::read_symlink("/proc/self/exe");
-  if (program.filename() == "gridq-plan") {
-    program.replace_filename("gridq");
-  }
-  std::vector<std::string> words{program, "agent", launch.file, launch.name, "--dir", state.path()};
+  std::vector<std::string> words{gridq_program(), "agent", launch.file,
+                                 launch.name,     "--dir", state.path()};
   if (detached) {
     words.emplace_back("--detached");
   }
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-
-  posix_spawn_file_actions_t files;
-  ::posix_spawn_file_actions_init(&files);
-  ::posix_spawn_file_actions_adddup2(&files, errors, STDERR_FILENO);
-  ::posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  ::posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  ::posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  // Out of the terminal's reach, so that agents are stopped in order and not all at once.
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
-  pid_t pid = 0;
-  const int error =
-      ::posix_spawn(&pid, program.c_str(), &files, &attributes, arguments.data(), environ);
-  ::posix_spawn_file_actions_destroy(&files);
-  ::posix_spawnattr_destroy(&attributes);
-  if (error != 0) {
-    throw std::system_error(error, std::generic_category(), "cannot start " + program.string());
-  }
-  return pid;
+  // Its own session lets agents be stopped in order, and not all at once by a Ctrl-C.
+  return spawn({words, own_environment(), ".", File{"/dev/null", O_WRONLY}.descriptor(), errors});
 }
 
 std::vector<LocalAgent> agents_named(const StateFolder& state,
@@ -60,7 +37,7 @@ std::vector<LocalAgent> agents_named(const StateFolder& state,
 }
 
 /// A resource's parent, unless that has died and another has adopted the agent.
-std::optional<pid_t> warden_of(pid_t agent) {
+std::optional<pid_t> supervisor_of(pid_t agent) {
   const auto about = [](pid_t process, std::string_view file) {
     return read_if_there(fmt::format("/proc/{}/{}", process, file)).value_or("");
   };
@@ -181,12 +158,12 @@ void stop_agents(std::vector<LocalAgent> agents) {
       if (agent.role != role) {
         continue;
       }
-      const std::optional<pid_t> warden = warden_of(*agent.pid);
+      const std::optional<pid_t> supervisor = supervisor_of(*agent.pid);
       const Process& process = stopped.emplace_back(*agent.pid);
       process.signal(SIGTERM);
       process.signal(SIGCONT);
-      if (warden) {
-        stopped.emplace_back(*warden);
+      if (supervisor) {
+        stopped.emplace_back(*supervisor);
       }
     }
     for (std::size_t i = first; i < stopped.size(); ++i) {

@@ -1,18 +1,19 @@
 #include "live/grid/learned_file.hpp"
 
-#include <fcntl.h>
-
+#include "base/files.hpp"
 #include "live/system/log.hpp"
 
 namespace gridq::live {
+
+constexpr Bytes largest_learned{1'000'000'000};
 namespace {
 
 constexpr Duration between_saves{30};
-constexpr Duration between_looks{1};
+constexpr Duration between_checks_for_taught{1};
 
 }  // namespace
 
-LearnedFile::LearnedFile(Clock& clock, Node& agent, fs::path file, fs::path taught)
+LearnedFile::LearnedFile(Clock& clock, LinkedAgent& agent, fs::path file, fs::path taught)
     : clock_(clock), agent_(agent), file_(std::move(file)), taught_(std::move(taught)) {
   const PolicySettings& policy = agent.settings().policy;
   const fs::path trained = policy.learned / (agent.settings().name + ".json");
@@ -27,8 +28,9 @@ LearnedFile::LearnedFile(Clock& clock, Node& agent, fs::path file, fs::path taug
 }
 
 void LearnedFile::load_trained(const fs::path& trained) {
+  const std::string text = read_file(trained, largest_learned);
   try {
-    agent_.load_learned(File{trained, O_RDONLY}.read_rest());
+    agent_.load_learned(text);
   } catch (const InputError& error) {
     throw InputError(Origin{trained}, error.what());
   }
@@ -36,8 +38,9 @@ void LearnedFile::load_trained(const fs::path& trained) {
 }
 
 void LearnedFile::load_own() {
+  const std::string text = read_file(file_, largest_learned);
   try {
-    agent_.load_learned(File{file_, O_RDONLY}.read_rest());
+    agent_.load_learned(text);
   } catch (const InputError& error) {
     const fs::path aside =
         fmt::format("{}.{}.unread", file_.string(), agent_.settings().incarnation);
@@ -62,11 +65,11 @@ void LearnedFile::take_taught() {
 
 void LearnedFile::on_activity() {
   save_.ring_by(clock_.now() + between_saves);
-  look_.ring_by(std::max(clock_.now(), looked_ + between_looks));
+  look_.ring_by(std::max(clock_.now(), looked_ + between_checks_for_taught));
 }
 
 void LearnedFile::on_request() {
-  if (clock_.now() >= looked_ + between_looks) {
+  if (clock_.now() >= looked_ + between_checks_for_taught) {
     take_taught();
   }
 }

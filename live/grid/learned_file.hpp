@@ -1,8 +1,8 @@
 // Keeps what a live agent has learned across its restarts.
 #pragma once
 
-#include "agents/net/node.hpp"
 #include "live/system/file.hpp"
+#include "router/linked_agent.hpp"
 
 namespace gridq::live {
 
@@ -11,7 +11,7 @@ class LearnedFile {
   /// Loads `file`, or the agent's trained state (`[policy] learned`) if that is newer. A damaged
   /// `file` is set aside; a damaged trained state is an InputError. Whenever `taught` appears, it
   /// takes the place of what the agent knows.
-  LearnedFile(Clock& clock, Node& agent, fs::path file, fs::path taught);
+  LearnedFile(Clock& clock, LinkedAgent& agent, fs::path file, fs::path taught);
 
   /// The agent may have learned something. An idle one is never woken to save.
   void on_activity();
@@ -25,7 +25,7 @@ class LearnedFile {
   void take_taught();
 
   Clock& clock_;
-  Node& agent_;
+  LinkedAgent& agent_;
   fs::path file_;
   fs::path taught_;
   Time looked_;

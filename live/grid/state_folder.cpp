@@ -7,8 +7,8 @@
 #include <algorithm>
 
 #include "agents/config/settings.hpp"
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
 #include "live/system/machine.hpp"
 
 namespace gridq::live {

@@ -1,4 +1,4 @@
-#include "live/desk/database.hpp"
+#include "live/journal/database.hpp"
 
 #include <fmt/core.h>
 #include <sqlite3.h>

@@ -1,11 +1,11 @@
-#include "live/desk/salvage.hpp"
+#include "live/journal/salvage.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "live/desk/schema.hpp"
+#include "live/journal/schema.hpp"
 #include "live/system/machine.hpp"
 #include "messages/client.hpp"
 

@@ -1,4 +1,4 @@
-#include "live/desk/schema.hpp"
+#include "live/journal/schema.hpp"
 
 #include <fmt/core.h>
 

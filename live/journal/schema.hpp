@@ -1,7 +1,7 @@
 // The journal's tables, and the way from an earlier version's to this one's.
 #pragma once
 
-#include "live/desk/database.hpp"
+#include "live/journal/database.hpp"
 
 namespace gridq::live {
 

@@ -1,12 +1,12 @@
-#include "live/desk/history_book.hpp"
+#include "live/journal/sqlite_history.hpp"
 
 #include <algorithm>
 #include <functional>
 #include <set>
 
+#include "history/classify/classifiers.hpp"
 #include "live/system/log.hpp"
 #include "live/system/machine.hpp"
-#include "planner/classify/classifiers.hpp"
 
 namespace gridq::live {
 namespace {
@@ -42,13 +42,13 @@ void check_amounts(const HistoryRecord& record) {
 
 }  // namespace
 
-HistoryBook::HistoryBook(Store& store, std::uint64_t bound) : store_(store), bound_(bound) {
+SqliteHistory::SqliteHistory(Store& store, std::uint64_t bound) : store_(store), bound_(bound) {
   Database::Rows row = store_.query("SELECT count(*) FROM history");
   row.next();
   records_ = row.number(0);
 }
 
-void HistoryBook::brief(Broker& broker) const {
+void SqliteHistory::brief(Broker& broker) const {
   std::vector<std::uint64_t> ids;
   for (auto names = store_.query("SELECT name FROM history GROUP BY name ORDER BY max(id) DESC");
        ids.size() < most_recalled && names.next();) {
@@ -70,12 +70,12 @@ void HistoryBook::brief(Broker& broker) const {
   }
 }
 
-void HistoryBook::add(HistoryRecord record) {
+void SqliteHistory::add(HistoryRecord record) {
   record.submitted = wall_clock() - record.response.value();
   insert(record);
 }
 
-void HistoryBook::insert(const HistoryRecord& record) {
+void SqliteHistory::insert(const HistoryRecord& record) {
   if (records_ >= bound_) {
     trim();
   }
@@ -84,7 +84,7 @@ void HistoryBook::insert(const HistoryRecord& record) {
   ++records_;
 }
 
-void HistoryBook::trim() {
+void SqliteHistory::trim() {
   // More than the bound are there after it has been lowered.
   const std::uint64_t excess = records_ - bound_ + bound_ / trimmed_part + 1;
   const auto [name, count] = [&] {
@@ -105,8 +105,8 @@ void HistoryBook::trim() {
   records_ -= excess;
 }
 
-std::vector<std::uint64_t> HistoryBook::latest_ids(const std::vector<std::string>& names,
-                                                   std::uint64_t count) const {
+std::vector<std::uint64_t> SqliteHistory::latest_ids(const std::vector<std::string>& names,
+                                                     std::uint64_t count) const {
   std::vector<std::uint64_t> ids;
   if (names.empty()) {
     append_ids(store_.query("SELECT id FROM history ORDER BY id DESC LIMIT ?", count), ids);
@@ -121,8 +121,9 @@ std::vector<std::uint64_t> HistoryBook::latest_ids(const std::vector<std::string
   return ids;
 }
 
-std::vector<std::uint64_t> HistoryBook::ids_after(const std::vector<std::string>& names,
-                                                  std::uint64_t after, std::uint64_t count) const {
+std::vector<std::uint64_t> SqliteHistory::ids_after(const std::vector<std::string>& names,
+                                                    std::uint64_t after,
+                                                    std::uint64_t count) const {
   std::vector<std::uint64_t> ids;
   if (names.empty()) {
     append_ids(
@@ -138,20 +139,19 @@ std::vector<std::uint64_t> HistoryBook::ids_after(const std::vector<std::string>
   return ids;
 }
 
-HistoryRecord HistoryBook::record_at(std::uint64_t id) const {
+HistoryRecord SqliteHistory::record_at(std::uint64_t id) const {
   Database::Rows row = store_.query("SELECT record FROM history WHERE id = ?", id);
   row.next();
   return row.decoded<HistoryRecord>(0);
 }
 
-HistoryPage HistoryBook::page(const Recall& recall) const {
-  HistoryPage page{.last = recall.after};
-  if (recall.after == 0 && recall.latest > 0) {
-    const std::vector<std::uint64_t> ids =
-        latest_ids(recall.names, std::min(recall.latest, bound_));
+HistoryPage SqliteHistory::page(const QueryHistory& query) const {
+  HistoryPage page{.last = query.after};
+  if (query.after == 0 && query.latest > 0) {
+    const std::vector<std::uint64_t> ids = latest_ids(query.names, std::min(query.latest, bound_));
     page.last = ids.empty() ? 0 : ids.back() - 1;
   }
-  for (const std::uint64_t id : ids_after(recall.names, page.last, records_per_history_page)) {
+  for (const std::uint64_t id : ids_after(query.names, page.last, records_per_history_page)) {
     page.records.push_back(record_at(id));
     page.last = id;
   }
@@ -159,16 +159,16 @@ HistoryPage HistoryBook::page(const Recall& recall) const {
   return page;
 }
 
-std::optional<std::string> HistoryBook::note(const std::string& subject) const {
+std::optional<std::string> SqliteHistory::note(const std::string& subject) const {
   Database::Rows row = store_.query("SELECT text FROM history_notes WHERE subject = ?", subject);
   return row.next() ? std::optional{row.bytes(0)} : std::nullopt;
 }
 
-void HistoryBook::set_note(const std::string& subject, const std::string& text) {
+void SqliteHistory::set_note(const std::string& subject, const std::string& text) {
   store_.write("REPLACE INTO history_notes VALUES (?, ?)", subject, Blob{text});
 }
 
-void HistoryBook::import_records(const Import& import, Broker& broker) {
+void SqliteHistory::import_records(const Import& import, Broker& broker) {
   if (note("last import") == import.token) {
     return;
   }
@@ -180,11 +180,11 @@ void HistoryBook::import_records(const Import& import, Broker& broker) {
   }
 }
 
-void HistoryBook::teach(const Teach& teach, Broker& broker) {
+void SqliteHistory::set_classifiers(const SetClassifiers& request, Broker& broker) {
   // They are checked and kept whatever the policy, which the next start may change.
-  classify::Classifiers::load(teach.classifiers);
-  set_note("classifiers", teach.classifiers);
-  broker.placement().adopt(teach.classifiers);
+  classify::Classifiers::load(request.classifiers);
+  set_note("classifiers", request.classifiers);
+  broker.placement().adopt(request.classifiers);
 }
 
 }  // namespace gridq::live

@@ -4,24 +4,24 @@
 
 #include "broker/broker.hpp"
 #include "broker/ports.hpp"
-#include "live/desk/store.hpp"
+#include "live/journal/store.hpp"
 
 namespace gridq::live {
 
-class HistoryBook final : public HistoryLog {
+class SqliteHistory final : public HistoryLog {
  public:
   /// Past `bound` records, the oldest of the commonest name go first, so that one huge array does
   /// not wipe out what is known of all other jobs.
-  HistoryBook(Store& store, std::uint64_t bound);
+  SqliteHistory(Store& store, std::uint64_t bound);
 
   /// Gives a policy that has just been made the classifiers, and the latest records of each name.
   void brief(Broker& broker) const;
 
   void add(HistoryRecord record) override;
-  HistoryPage page(const Recall& recall) const;
+  HistoryPage page(const QueryHistory& query) const;
   /// Both throw an InputError for what no gridq would have sent.
   void import_records(const Import& import, Broker& broker);
-  void teach(const Teach& teach, Broker& broker);
+  void set_classifiers(const SetClassifiers& request, Broker& broker);
 
  private:
   void insert(const HistoryRecord& record);

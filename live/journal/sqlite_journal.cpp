@@ -1,4 +1,4 @@
-#include "live/desk/sqlite_journal.hpp"
+#include "live/journal/sqlite_journal.hpp"
 
 #include "live/system/machine.hpp"
 #include "messages/codec.hpp"
@@ -192,8 +192,8 @@ void SqliteJournal::each_record(const Target& target,
   }
 }
 
-std::vector<Peer> SqliteJournal::peers() const {
-  std::vector<Peer> peers;
+std::vector<Admission> SqliteJournal::peers() const {
+  std::vector<Admission> peers;
   for (auto rows = store_.query("SELECT name, role, key, invited, revoked, drained FROM peers");
        rows.next();) {
     peers.push_back({rows.bytes(0), static_cast<Role>(rows.number(1)), rows.bytes(2),
@@ -202,7 +202,7 @@ std::vector<Peer> SqliteJournal::peers() const {
   return peers;
 }
 
-void SqliteJournal::save(const Peer& peer) {
+void SqliteJournal::save(const Admission& peer) {
   store_.write("REPLACE INTO peers VALUES (?, ?, ?, ?, ?, ?)", peer.name, peer.role, peer.key,
                peer.invited, peer.revoked, peer.drained);
 }

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "broker/broker.hpp"
-#include "live/desk/store.hpp"
+#include "live/journal/store.hpp"
 #include "messages/client.hpp"
 
 namespace gridq::live {
 
 /// What the operator has decided about an agent or a client.
-struct Peer {
+struct Admission {
   std::string name;
   Role role{};
   std::string key;
@@ -57,8 +57,8 @@ class SqliteJournal final : public Journal {
   /// Since this broker started.
   ClassTotals totals(ClassId job_class) { return totals_[job_class]; }
 
-  std::vector<Peer> peers() const;
-  void save(const Peer& peer);
+  std::vector<Admission> peers() const;
+  void save(const Admission& peer);
 
  private:
   struct OpenJob {

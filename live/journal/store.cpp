@@ -1,8 +1,8 @@
-#include "live/desk/store.hpp"
+#include "live/journal/store.hpp"
 
 #include <algorithm>
 
-#include "live/desk/schema.hpp"
+#include "live/journal/schema.hpp"
 #include "live/system/log.hpp"
 
 namespace gridq::live {

@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "agents/alarm.hpp"
-#include "live/desk/database.hpp"
+#include "live/journal/database.hpp"
 
 namespace gridq::live {
 

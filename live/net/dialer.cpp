@@ -9,8 +9,8 @@
 namespace gridq::live {
 namespace {
 
-constexpr Duration shortest_pause{0.02};
-constexpr Duration longest_pause{1};
+constexpr Duration shortest_redial{0.02};
+constexpr Duration longest_redial{1};
 constexpr Duration patience{4};
 
 }  // namespace
@@ -58,8 +58,8 @@ void Dialer::start_round() {
 
 void Dialer::try_next() {
   if (tried_ == resolved_->all().size() || failure_.refused) {
-    pause_ =
-        failure_.refused ? longest_pause : std::clamp(pause_ * 1.5, shortest_pause, longest_pause);
+    pause_ = failure_.refused ? longest_redial
+                              : std::clamp(pause_ * 1.5, shortest_redial, longest_redial);
     timers_.after(pause_, [this] { start_round(); });
     events_.on_failure(failure_);
     return;
@@ -131,7 +131,7 @@ void Dialer::hang_up(std::string cause, bool refused) {
                             address, cause),
                 refused};
     if (stage == Line::Stage::open && !refused) {
-      timers_.after(shortest_pause, [this] { start_round(); });
+      timers_.after(shortest_redial, [this] { start_round(); });
     } else {
       try_next();
     }

@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::live {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::live {
 namespace {

@@ -5,7 +5,7 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 #include <bit>
 

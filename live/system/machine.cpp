@@ -11,7 +11,7 @@
 #include <cmath>
 #include <random>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::live {
 namespace {

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 #include "live/system/file.hpp"
 
 namespace gridq::live {

@@ -1,4 +1,4 @@
-#include "live/exec/spawn.hpp"
+#include "live/system/spawn.hpp"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -11,7 +11,7 @@
 #include <csignal>
 #include <unordered_map>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::live {
 namespace {
@@ -46,7 +46,9 @@ int run_child(void* data) {
   for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGCHLD}) {
     std::signal(signal, SIG_DFL);
   }
-  ::setsid();
+  if (launch.job.own_session) {
+    ::setsid();
+  }
   if (launch.job.cgroup >= 0) {
     // Outside its group the job only gets a less exact share.
     [[maybe_unused]] const ssize_t joined = ::write(launch.job.cgroup, "0", 1);
@@ -140,6 +142,12 @@ pid_t spawn(const Spawn& job) {
     throw_errno("cannot enter the folder " + job.folder.string());
   }
   return child;
+}
+
+fs::path gridq_program() {
+  fs::path own = fs::read_symlink("/proc/self/exe");
+  const bool is_sibling = own.filename() == "gridq-plan" || own.filename() == "gridq-sim";
+  return is_sibling ? own.replace_filename("gridq") : own;
 }
 
 bool is_program(const std::string& name) {

@@ -1,4 +1,4 @@
-// Starts a job's first process, in a session of its own.
+// The one way to start a program.
 #pragma once
 
 #include <system_error>
@@ -17,6 +17,8 @@ struct Spawn {
   int err = -1;
   /// A cgroup's list of members, or -1.
   int cgroup = -1;
+  /// In a session of its own, it is out of the terminal's reach and can be signalled as a group.
+  bool own_session = true;
 };
 
 /// The program cannot be found or executed.
@@ -26,6 +28,9 @@ struct ProgramError : std::system_error {
 
 /// No shell is involved. Throws a std::system_error that names the folder or the program.
 pid_t spawn(const Spawn& job);
+
+/// The `gridq` that lies beside this program, or is it.
+fs::path gridq_program();
 
 /// Whether `spawn` would find it with this process's own environment.
 bool is_program(const std::string& name);

@@ -124,7 +124,7 @@ void map(auto io, Is<Holdings> auto& holdings) {
 
 void map(auto /*io*/, Is<Farewell> auto& /*farewell*/) {}
 
-void map(auto io, Is<Tend> auto& tend) { GRIDQ_FIELD(Suspended, tend.suspended); }
+void map(auto io, Is<PollReplicas> auto& poll) { GRIDQ_FIELD(Suspended, poll.suspended); }
 
 void map(auto io, Is<Reading> auto& reading) {
   GRIDQ_FIELD(Job, reading.job);
@@ -145,7 +145,7 @@ void map(auto io, Is<Message> auto& message) {
   GRIDQ_CASE(Renew, message);
   GRIDQ_CASE(Holdings, message);
   GRIDQ_CASE(Farewell, message);
-  GRIDQ_CASE(Tend, message);
+  GRIDQ_CASE(PollReplicas, message);
   GRIDQ_CASE(Readings, message);
   GRIDQ_CASE(Pause, message);
   GRIDQ_CASE(Amend, message);

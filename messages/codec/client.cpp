@@ -189,7 +189,7 @@ void map(auto io, Is<Drain> auto& drain) {
   GRIDQ_FIELD(Drained, drain.drained);
 }
 
-void map(auto /*io*/, Is<Survey> auto& /*survey*/) {}
+void map(auto /*io*/, Is<GetStatus> auto& /*request*/) {}
 
 void map(auto io, Is<Request> auto& request) {
   GRIDQ_FIELD(Number, request.number);
@@ -204,18 +204,18 @@ void map(auto io, Is<Request> auto& request) {
   GRIDQ_CASE(Read, request.question);
   GRIDQ_CASE(Fetch, request.question);
   GRIDQ_CASE(Explain, request.question);
-  GRIDQ_CASE(Survey, request.question);
+  GRIDQ_CASE(GetStatus, request.question);
   GRIDQ_CASE(Admit, request.question);
   GRIDQ_CASE(Revoke, request.question);
   GRIDQ_CASE(Drain, request.question);
   GRIDQ_CASE(ApplyServices, request.question);
   GRIDQ_CASE(AdjustService, request.question);
   GRIDQ_CASE(Rebalance, request.question);
-  GRIDQ_CASE(Lesson, request.question);
+  GRIDQ_CASE(TrainRescheduler, request.question);
   GRIDQ_CASE(Await, request.question);
-  GRIDQ_CASE(Recall, request.question);
+  GRIDQ_CASE(QueryHistory, request.question);
   GRIDQ_CASE(Import, request.question);
-  GRIDQ_CASE(Teach, request.question);
+  GRIDQ_CASE(SetClassifiers, request.question);
 }
 
 void map(auto io, Is<Reply> auto& reply) {
@@ -232,7 +232,7 @@ void map(auto io, Is<Reply> auto& reply) {
   GRIDQ_CASE(Admitted, reply.answer);
   GRIDQ_CASE(ServicesApplied, reply.answer);
   GRIDQ_CASE(Rebalanced, reply.answer);
-  GRIDQ_CASE(LessonLearned, reply.answer);
+  GRIDQ_CASE(ReschedulerTrained, reply.answer);
   GRIDQ_CASE(HistoryPage, reply.answer);
 }
 

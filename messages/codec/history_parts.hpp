@@ -40,10 +40,10 @@ void map(auto io, Is<HistoryRecord> auto& record) {
   GRIDQ_FIELD(NoPause, record.no_pause);
 }
 
-void map(auto io, Is<Recall> auto& recall) {
-  GRIDQ_FIELD(After, recall.after);
-  GRIDQ_FIELD(Names, recall.names);
-  GRIDQ_FIELD(Latest, recall.latest);
+void map(auto io, Is<QueryHistory> auto& query) {
+  GRIDQ_FIELD(After, query.after);
+  GRIDQ_FIELD(Names, query.names);
+  GRIDQ_FIELD(Latest, query.latest);
 }
 
 void map(auto io, Is<HistoryPage> auto& page) {
@@ -57,6 +57,8 @@ void map(auto io, Is<Import> auto& request) {
   GRIDQ_FIELD(Records, request.records);
 }
 
-void map(auto io, Is<Teach> auto& teach) { GRIDQ_FIELD(Classifiers, teach.classifiers); }
+void map(auto io, Is<SetClassifiers> auto& request) {
+  GRIDQ_FIELD(Classifiers, request.classifiers);
+}
 
 }  // namespace gridq::codec

@@ -60,7 +60,7 @@ void map(auto io, Is<Tries> auto& tries) {
   GRIDQ_FIELD(Dispatches, tries.dispatches);
   GRIDQ_FIELD(Starts, tries.starts);
   GRIDQ_FIELD(Failures, tries.failures);
-  GRIDQ_FIELD(Mishaps, tries.mishaps);
+  GRIDQ_FIELD(InfrastructureFailures, tries.infrastructure_failures);
 }
 
 void map(auto io, Is<Rationale> auto& rationale) {

@@ -66,13 +66,13 @@ void map(auto io, Is<Rebalanced> auto& pass) {
   GRIDQ_FIELD(Remark, pass.remark);
 }
 
-void map(auto io, Is<Lesson> auto& lesson) {
-  GRIDQ_FIELD(Exploration, lesson.exploration);
-  GRIDQ_FIELD(Interval, lesson.interval);
-  GRIDQ_FIELD(Last, lesson.last);
+void map(auto io, Is<TrainRescheduler> auto& request) {
+  GRIDQ_FIELD(Exploration, request.exploration);
+  GRIDQ_FIELD(Interval, request.interval);
+  GRIDQ_FIELD(Last, request.last);
 }
 
-void map(auto io, Is<LessonLearned> auto& learned) {
+void map(auto io, Is<ReschedulerTrained> auto& learned) {
   GRIDQ_FIELD(Attempts, learned.attempts);
   GRIDQ_FIELD(Reward, learned.reward);
   GRIDQ_FIELD(Model, learned.model);

@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 #include "planner/batch/search.hpp"
 
 namespace gridq::batch {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string_view>
 
-#include "agents/random.hpp"
+#include "base/random.hpp"
 #include "planner/batch/progress.hpp"
 
 namespace gridq::batch {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::batch {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 #include "messages/quantity.hpp"
 
 namespace gridq::batch {

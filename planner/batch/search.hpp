@@ -2,7 +2,7 @@
 // each time a task ends.
 #pragma once
 
-#include "agents/random.hpp"
+#include "base/random.hpp"
 #include "planner/batch/batch.hpp"
 
 namespace gridq::batch {

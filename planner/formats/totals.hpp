@@ -1,8 +1,8 @@
 #pragma once
 
-#include "agents/text/table_reader.hpp"
+#include "base/table_reader.hpp"
 
-namespace gridq::cli {
+namespace gridq {
 
 /// Spreadsheets often end in such a row. `column` holds the rows' names.
 inline void refuse_row_of_totals(const TableReader& table, std::size_t column) {
@@ -12,4 +12,4 @@ inline void refuse_row_of_totals(const TableReader& table, std::size_t column) {
   }
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq

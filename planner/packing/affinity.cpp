@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gridq::packing {
 

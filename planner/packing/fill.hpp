@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "agents/random.hpp"
+#include "base/random.hpp"
 #include "planner/packing/budget.hpp"
 #include "planner/packing/layout.hpp"
 

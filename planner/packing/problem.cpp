@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gridq::packing {
 

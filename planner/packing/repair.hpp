@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "agents/random.hpp"
+#include "base/random.hpp"
 #include "planner/packing/budget.hpp"
 #include "planner/packing/layout.hpp"
 #include "planner/packing/overload.hpp"

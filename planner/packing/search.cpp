@@ -8,8 +8,8 @@
 #include <numeric>
 #include <tuple>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
 #include "planner/packing/fill.hpp"
 #include "planner/packing/repair.hpp"
 #include "planner/packing/verify.hpp"

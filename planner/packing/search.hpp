@@ -1,7 +1,7 @@
 // The default algorithm: keeps what runs, fills nodes with the rest, then empties nodes.
 #pragma once
 
-#include "agents/random.hpp"
+#include "base/random.hpp"
 #include "planner/packing/budget.hpp"
 #include "planner/packing/layout.hpp"
 

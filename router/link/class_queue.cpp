@@ -1,9 +1,9 @@
-#include "agents/link/class_queue.hpp"
+#include "router/link/class_queue.hpp"
 
 #include <algorithm>
 
-#include "agents/link/rcsp.hpp"
-#include "agents/link/wfq.hpp"
+#include "router/link/rcsp.hpp"
+#include "router/link/wfq.hpp"
 
 namespace gridq {
 
@@ -28,9 +28,9 @@ ClassQueue::ClassQueue(const Classes& classes, Allocation allocation,
   discipline_->set_shares(shares_);
 }
 
-std::size_t ClassQueue::class_of(const Parcel& parcel) const {
-  const Chunk& chunk = parcel.chunk;
-  return index_of(classes_->meant_by(chunk.class_key, chunk.job_class, parcel.deadline < never));
+std::size_t ClassQueue::class_of(const QueuedChunk& queued) const {
+  const Chunk& chunk = queued.chunk;
+  return index_of(classes_->meant_by(chunk.class_key, chunk.job_class, queued.deadline < never));
 }
 
 ClassQueue::Flow* ClassQueue::find(Ticket ticket) {
@@ -39,24 +39,24 @@ ClassQueue::Flow* ClassQueue::find(Ticket ticket) {
   return flow == flows_.rend() ? nullptr : &*flow;
 }
 
-void ClassQueue::push(Parcel parcel, Time now, Bandwidth rate) {
-  const Chunk& chunk = parcel.chunk;
-  const std::size_t job_class = class_of(parcel);
+void ClassQueue::push(QueuedChunk queued, Time now, Bandwidth rate) {
+  const Chunk& chunk = queued.chunk;
+  const std::size_t job_class = class_of(queued);
   if (chunk.last) {
-    transfer_sizes_[job_class].add((chunk.offset + parcel.payload.size).real());
+    transfer_sizes_[job_class].add((chunk.offset + queued.payload.size).real());
   }
   const std::uint64_t arrival = ++turns_;
   Flow* flow = find(chunk.ticket);
   if (flow == nullptr) {
     const std::size_t lane = order_ == Sharing::Order::equal ? 0 : job_class;
-    flow = &flows_.emplace_back(Flow{chunk.ticket, lane, parcel.deadline, arrival, {}});
+    flow = &flows_.emplace_back(Flow{chunk.ticket, lane, queued.deadline, arrival, {}});
   }
-  const double stamp = discipline_->admit(flow->lane, parcel.wire_size(), now, rate);
-  flow->chunks.push_back({std::move(parcel), stamp, arrival});
+  const double stamp = discipline_->admit(flow->lane, queued.wire_size(), now, rate);
+  flow->chunks.push_back({std::move(queued), stamp, arrival});
 }
 
 ClassQueue::Next ClassQueue::pop(Time now, Bandwidth rate) {
-  survey(now, rate);
+  measure_load(now, rate);
   if (order_ != Sharing::Order::equal) {
     sharing_->apportion(load_, shares_);
     discipline_->set_shares(shares_);
@@ -65,10 +65,10 @@ ClassQueue::Next ClassQueue::pop(Time now, Bandwidth rate) {
   if (!turn.head) {
     return {.retry = turn.retry};
   }
-  return {.parcel = take_from(*leaders_[*turn.head], now)};
+  return {.queued = take_from(*leaders_[*turn.head], now)};
 }
 
-void ClassQueue::survey(Time now, Bandwidth rate) {
+void ClassQueue::measure_load(Time now, Bandwidth rate) {
   for (std::size_t i = 0; i < load_.classes.size(); ++i) {
     load_.classes[i] = {.service = Duration{transfer_sizes_[i].mean() / rate.value()}};
   }
@@ -78,7 +78,7 @@ void ClassQueue::survey(Time now, Bandwidth rate) {
   leaders_.clear();
   for (Flow& flow : flows_) {
     if (flow.lane != spare_lane() &&
-        sharing_->demotes(flow.deadline - now, flow.chunks.front().parcel.chunk.service_left)) {
+        sharing_->demotes(flow.deadline - now, flow.chunks.front().queued.chunk.service_left)) {
       demote(flow, now, rate);
     }
     if (flow.lane != spare_lane()) {
@@ -96,7 +96,7 @@ void ClassQueue::survey(Time now, Bandwidth rate) {
   heads_.clear();
   for (const Flow* flow : leaders_) {
     const Queued& first = flow->chunks.front();
-    heads_.push_back({flow->lane, first.parcel.wire_size(), first.stamp});
+    heads_.push_back({flow->lane, first.queued.wire_size(), first.stamp});
   }
 }
 
@@ -104,18 +104,18 @@ void ClassQueue::demote(Flow& flow, Time now, Bandwidth rate) {
   withdraw(flow);
   flow.lane = spare_lane();
   for (Queued& queued : flow.chunks) {
-    queued.stamp = discipline_->admit(flow.lane, queued.parcel.wire_size(), now, rate);
+    queued.stamp = discipline_->admit(flow.lane, queued.queued.wire_size(), now, rate);
   }
 }
 
-Parcel ClassQueue::take_from(Flow& flow, Time now) {
-  Parcel parcel = std::move(flow.chunks.front().parcel);
+QueuedChunk ClassQueue::take_from(Flow& flow, Time now) {
+  QueuedChunk queued = std::move(flow.chunks.front().queued);
   flow.chunks.pop_front();
-  if (parcel.chunk.last) {
+  if (queued.chunk.last) {
     if (flow.lane != spare_lane()) {
       load_.classes[flow.lane].jobs -= 1;
     }
-    load_.departed = class_of(parcel);
+    load_.departed = class_of(queued);
     sharing_->on_departure(flow.ticket, flow.deadline, load_, now);
   }
   if (flow.chunks.empty()) {
@@ -124,12 +124,12 @@ Parcel ClassQueue::take_from(Flow& flow, Time now) {
     // Taking turns chunk by chunk gives each job an equal share.
     flow.turn = order_ == Sharing::Order::equal ? ++turns_ : flow.chunks.front().arrival;
   }
-  return parcel;
+  return queued;
 }
 
 void ClassQueue::withdraw(const Flow& flow) {
   for (const Queued& queued : flow.chunks) {
-    discipline_->withdraw(flow.lane, queued.parcel.wire_size());
+    discipline_->withdraw(flow.lane, queued.queued.wire_size());
   }
 }
 

@@ -5,13 +5,13 @@
 #include <memory>
 
 #include "agents/average.hpp"
-#include "agents/link/discipline.hpp"
 #include "messages/packet.hpp"
+#include "router/link/discipline.hpp"
 
 namespace gridq {
 
 /// A chunk on its way through an agent.
-struct Parcel {
+struct QueuedChunk {
   Path path;
   std::uint8_t hop = 0;
   Chunk chunk;
@@ -29,10 +29,10 @@ class ClassQueue {
   ClassQueue(const Classes& classes, Allocation allocation, std::unique_ptr<Sharing> sharing);
 
   bool empty() const { return flows_.empty(); }
-  void push(Parcel parcel, Time now, Bandwidth rate);
+  void push(QueuedChunk queued, Time now, Bandwidth rate);
 
   struct Next {
-    std::optional<Parcel> parcel;
+    std::optional<QueuedChunk> queued;
     /// When there will be one, if the queue holds all its chunks back for now.
     Time retry = never;
   };
@@ -45,7 +45,7 @@ class ClassQueue {
 
  private:
   struct Queued {
-    Parcel parcel;
+    QueuedChunk queued;
     double stamp = 0;
     std::uint64_t arrival = 0;
   };
@@ -60,12 +60,12 @@ class ClassQueue {
     std::list<Queued> chunks;
   };
 
-  std::size_t class_of(const Parcel& parcel) const;
+  std::size_t class_of(const QueuedChunk& queued) const;
   Flow* find(Ticket ticket);
   std::size_t spare_lane() const { return shares_.size() - 1; }
   void demote(Flow& flow, Time now, Bandwidth rate);
-  void survey(Time now, Bandwidth rate);
-  Parcel take_from(Flow& flow, Time now);
+  void measure_load(Time now, Bandwidth rate);
+  QueuedChunk take_from(Flow& flow, Time now);
   void withdraw(const Flow& flow);
 
   const Classes* classes_;
@@ -76,7 +76,7 @@ class ClassQueue {
   std::vector<Average> transfer_sizes_;
   std::uint64_t turns_ = 0;
 
-  // What `survey` found: the load, and the first flow of each busy lane.
+  // What `measure_load` found: the load, and the first flow of each busy lane.
   Load load_;
   Shares shares_;
   std::vector<Head> heads_;

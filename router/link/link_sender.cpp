@@ -1,4 +1,4 @@
-#include "agents/link/outlet.hpp"
+#include "router/link/link_sender.hpp"
 
 #include <zlib.h>
 
@@ -15,20 +15,21 @@ std::uint32_t checksum_of(const Payload& payload) {
              : static_cast<std::uint32_t>(::crc32_z(0, bytes, payload.bytes.size()));
 }
 
-Outlet::Outlet(AgentId neighbour, ClassQueue queue, Clock& clock, Links& links, Spool* spool)
+LinkSender::LinkSender(AgentId neighbour, ClassQueue queue, Clock& clock, Links& links,
+                       Spool* spool)
     : neighbour_(neighbour),
       clock_(clock),
       links_(links),
       spool_(spool),
       chunks_(std::move(queue)) {}
 
-void Outlet::set_up(bool up) {
+void LinkSender::set_up(bool up) {
   up_ = up;
   control_.clear();
   chunks_.clear();
 }
 
-void Outlet::push(Packet control) {
+void LinkSender::push(Packet control) {
   // Only a neighbour that has hung lets so many gather. Renewals repair the loss.
   constexpr std::size_t most_waiting = 1'000'000;
   if (up_ && control_.size() < most_waiting) {
@@ -37,14 +38,14 @@ void Outlet::push(Packet control) {
   }
 }
 
-void Outlet::push(Parcel parcel) {
+void LinkSender::push(QueuedChunk queued) {
   if (up_) {
-    chunks_.push(std::move(parcel), clock_.now(), links_.rate(neighbour_));
+    chunks_.push(std::move(queued), clock_.now(), links_.rate(neighbour_));
     drain();
   }
 }
 
-void Outlet::drain() {
+void LinkSender::drain() {
   while (!(control_.empty() && chunks_.empty()) && links_.ready(neighbour_)) {
     const Bandwidth rate = links_.rate(neighbour_);
     if (!control_.empty()) {
@@ -54,29 +55,29 @@ void Outlet::drain() {
     }
     const Time now = clock_.now();
     ClassQueue::Next next = chunks_.pop(now, rate);
-    if (!next.parcel) {
+    if (!next.queued) {
       regulator_.ring_by(next.retry);
       return;
     }
-    send(std::move(*next.parcel), now, rate);
+    send(std::move(*next.queued), now, rate);
   }
 }
 
-void Outlet::send(Packet control, Bandwidth rate) {
+void LinkSender::send(Packet control, Bandwidth rate) {
   Bandwidth& narrowest = std::get<Control>(control.content).narrowest;
   narrowest = std::min(narrowest, rate);
   links_.send(neighbour_, {.packet = encode(control)});
 }
 
-void Outlet::send(Parcel parcel, Time now, Bandwidth rate) {
-  Chunk& chunk = parcel.chunk;
-  if (parcel.hop == 1) {
-    parcel.payload = spool_->read(chunk.ticket, chunk.offset, parcel.payload.size);
-    chunk.checksum = checksum_of(parcel.payload);
+void LinkSender::send(QueuedChunk queued, Time now, Bandwidth rate) {
+  Chunk& chunk = queued.chunk;
+  if (queued.hop == 1) {
+    queued.payload = spool_->read(chunk.ticket, chunk.offset, queued.payload.size);
+    chunk.checksum = checksum_of(queued.payload);
   }
-  chunk.time_left = parcel.deadline - now - parcel.wire_size() / rate;
-  links_.send(neighbour_, {encode(Packet{std::move(parcel.path), parcel.hop, chunk}),
-                           std::move(parcel.payload)});
+  chunk.time_left = queued.deadline - now - queued.wire_size() / rate;
+  links_.send(neighbour_, {encode(Packet{std::move(queued.path), queued.hop, chunk}),
+                           std::move(queued.payload)});
 }
 
 }  // namespace gridq

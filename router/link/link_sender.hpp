@@ -4,24 +4,24 @@
 #include <deque>
 
 #include "agents/alarm.hpp"
-#include "agents/link/class_queue.hpp"
+#include "router/link/class_queue.hpp"
 
 namespace gridq {
 
 /// CRC-32.
 std::uint32_t checksum_of(const Payload& payload);
 
-class Outlet {
+class LinkSender {
  public:
   /// An agent's own chunks wait without their bytes, which are read from `spool` as they leave.
-  Outlet(AgentId neighbour, ClassQueue queue, Clock& clock, Links& links, Spool* spool);
+  LinkSender(AgentId neighbour, ClassQueue queue, Clock& clock, Links& links, Spool* spool);
 
   bool up() const { return up_; }
   /// While the link is down, nothing waits for it.
   void set_up(bool up);
 
   void push(Packet control);
-  void push(Parcel parcel);
+  void push(QueuedChunk queued);
   void on_notice(const Notice& notice) { chunks_.on_notice(notice); }
   /// The chunks that wait are dropped.
   void replace(ClassQueue queue) { chunks_ = std::move(queue); }
@@ -31,7 +31,7 @@ class Outlet {
 
  private:
   void send(Packet control, Bandwidth rate);
-  void send(Parcel parcel, Time now, Bandwidth rate);
+  void send(QueuedChunk queued, Time now, Bandwidth rate);
 
   AgentId neighbour_;
   Clock& clock_;

@@ -1,4 +1,4 @@
-#include "agents/link/rcsp.hpp"
+#include "router/link/rcsp.hpp"
 
 #include <algorithm>
 #include <tuple>

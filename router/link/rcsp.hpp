@@ -3,7 +3,7 @@
 // static-priority queueing".
 #pragma once
 
-#include "agents/link/discipline.hpp"
+#include "router/link/discipline.hpp"
 
 namespace gridq {
 

@@ -1,4 +1,4 @@
-#include "agents/link/wfq.hpp"
+#include "router/link/wfq.hpp"
 
 #include <algorithm>
 #include <limits>

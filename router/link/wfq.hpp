@@ -2,7 +2,7 @@
 // them. See Parekh and Gallager, "A generalized processor sharing approach to flow control".
 #pragma once
 
-#include "agents/link/discipline.hpp"
+#include "router/link/discipline.hpp"
 
 namespace gridq {
 

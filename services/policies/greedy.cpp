@@ -1,4 +1,4 @@
-#include "broker/services/policies/greedy.hpp"
+#include "services/policies/greedy.hpp"
 
 #include <fmt/core.h>
 

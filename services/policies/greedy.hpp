@@ -1,7 +1,7 @@
 // `greedy`: the single move that serves the most of the present demand.
 #pragma once
 
-#include "broker/services/policies/policy.hpp"
+#include "services/policies/policy.hpp"
 
 namespace gridq::services {
 

@@ -1,4 +1,4 @@
-#include "broker/services/policies/learned.hpp"
+#include "services/policies/learned.hpp"
 
 #include <fmt/core.h>
 
@@ -28,7 +28,7 @@ void keep_least(Ranked& ranked, std::size_t most) {
 
 /// Those that could gain most by leaving, each with the negative of that gain.
 Ranked movers(const Model& model, const Layout& layout) {
-  learning::Rows features{Model::feature_count};
+  models::Rows features{Model::feature_count};
   Ranked ranked;
   for (std::size_t tenant = 0; tenant < layout.tenants().size(); ++tenant) {
     const Layout::Tenant& mover = layout.tenants()[tenant];
@@ -79,7 +79,7 @@ std::optional<Move> best_move(const Model& model, const Layout& layout) {
       break;
     }
     const Ranked nodes = targets(layout, tenant);
-    learning::Rows features{Model::feature_count};
+    models::Rows features{Model::feature_count};
     for (const auto& [load, to] : nodes) {
       features.add(features_on(layout, tenant, to));
     }

@@ -2,8 +2,8 @@
 // it would go, less the price of a move.
 #pragma once
 
-#include "broker/services/policies/model.hpp"
-#include "broker/services/policies/policy.hpp"
+#include "services/policies/model.hpp"
+#include "services/policies/policy.hpp"
 
 namespace gridq::services {
 

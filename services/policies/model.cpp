@@ -1,11 +1,11 @@
-#include "broker/services/policies/model.hpp"
+#include "services/policies/model.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::services {
 
@@ -14,7 +14,7 @@ extern const std::string_view built_in_model;
 
 namespace {
 
-using learning::Mlp;
+using models::Mlp;
 
 constexpr std::string_view model_heading = "gridq rescheduler 1";
 
@@ -75,10 +75,10 @@ std::string Model::save() const {
   return fmt::format("{}\n{}\n", model_heading, trim(network_.save()));
 }
 
-std::vector<double> Model::harms(const learning::Rows& features) const {
+std::vector<double> Model::harms(const models::Rows& features) const {
   std::vector<double> harms(features.size());
   if (!features.empty()) {
-    const learning::Rows outputs = network_.evaluate(features);
+    const models::Rows outputs = network_.evaluate(features);
     for (std::size_t row = 0; row < harms.size(); ++row) {
       harms[row] = std::isfinite(outputs[row][0]) ? outputs[row][0] : 0;
     }
@@ -86,8 +86,8 @@ std::vector<double> Model::harms(const learning::Rows& features) const {
   return harms;
 }
 
-void Model::fit(const learning::Rows& features, std::span<const double> harms, double rate) {
-  learning::Rows targets{2};
+void Model::fit(const models::Rows& features, std::span<const double> harms, double rate) {
+  models::Rows targets{2};
   for (const double harm : harms) {
     const double share = std::clamp(harm, 0.0, 1.0);
     targets.add({share, 1 - share});

@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "broker/services/analyzer.hpp"
-#include "planner/learning/mlp.hpp"
+#include "history/models/mlp.hpp"
+#include "services/analyzer.hpp"
 
 namespace gridq::services {
 
@@ -27,14 +27,14 @@ class Model {
   std::string save() const;
 
   /// For each row of features, the harm as a share of the node's cores.
-  std::vector<double> harms(const learning::Rows& features) const;
+  std::vector<double> harms(const models::Rows& features) const;
   /// One step toward the harms that were seen.
-  void fit(const learning::Rows& features, std::span<const double> harms, double rate);
+  void fit(const models::Rows& features, std::span<const double> harms, double rate);
 
  private:
-  explicit Model(learning::Mlp network) : network_(std::move(network)) {}
+  explicit Model(models::Mlp network) : network_(std::move(network)) {}
 
-  learning::Mlp network_;
+  models::Mlp network_;
 };
 
 }  // namespace gridq::services

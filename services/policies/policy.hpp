@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "broker/services/layout.hpp"
+#include "services/layout.hpp"
 
 namespace gridq::services {
 

@@ -2,11 +2,11 @@
 
 #include <array>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
-#include "broker/services/policies/greedy.hpp"
-#include "broker/services/policies/learned.hpp"
-#include "broker/services/policies/threshold.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
+#include "services/policies/greedy.hpp"
+#include "services/policies/learned.hpp"
+#include "services/policies/threshold.hpp"
 
 namespace gridq::services {
 namespace {

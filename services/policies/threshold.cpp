@@ -1,4 +1,4 @@
-#include "broker/services/policies/threshold.hpp"
+#include "services/policies/threshold.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 // LowNodeUtilization strategy of Kubernetes' descheduler does.
 #pragma once
 
-#include "broker/services/policies/policy.hpp"
+#include "services/policies/policy.hpp"
 
 namespace gridq::services {
 

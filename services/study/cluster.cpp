@@ -1,13 +1,11 @@
-#include "sim/services/cluster.hpp"
+#include "services/study/cluster.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-namespace gridq::sim {
-
-using services::Use;
+namespace gridq::services {
 
 Cluster::Totals& Cluster::Totals::operator+=(const Totals& other) {
   return *this = {demand + other.demand, unmet + other.unmet, unavoidable + other.unavoidable,
@@ -27,8 +25,7 @@ Cluster::Cluster(const std::vector<Use>& nodes, const Rescheduling& settings,
   services_.apply({std::move(specs), true, settings});
 }
 
-void Cluster::set_load(const std::string& service, std::uint32_t replica,
-                       const services::Load& load) {
+void Cluster::set_load(const std::string& service, std::uint32_t replica, const Load& load) {
   sources_[{service, replica}].load = load;
 }
 
@@ -79,8 +76,7 @@ void Cluster::serve() {
   totals_.unavoidable += std::max(shortage(all, pooled), too_large);
 }
 
-JobId Cluster::start(const ServiceSpec& spec, const ReplicaOf& replica,
-                     const services::Host& host) {
+JobId Cluster::start(const ServiceSpec& spec, const ReplicaOf& replica, const ReplicaHost& host) {
   node_of_.push_back(host.index);
   const JobId run{node_of_.size()};
   Source& source = sources_[{spec.name, replica.number}];
@@ -98,7 +94,7 @@ void Cluster::stop(JobId run) {
   runs.erase(found);
 }
 
-void Cluster::tend(std::size_t host, std::span<const JobId> /*suspended*/) {
+void Cluster::poll(std::size_t host, std::span<const JobId> /*suspended*/) {
   to_report_.push_back(host);
   report_.ring_soon();
 }
@@ -125,4 +121,4 @@ ServiceSpec simulated_service(std::size_t index, std::uint32_t replicas, const U
   return {name, replicas, {.arguments = {name}}, {needs}, {{name, 1}}, Duration{60}};
 }
 
-}  // namespace gridq::sim
+}  // namespace gridq::services

@@ -7,19 +7,19 @@
 
 #include <map>
 
-#include "broker/services/services.hpp"
-#include "broker/services/training/load.hpp"
+#include "services/services.hpp"
+#include "services/training/load.hpp"
 
-namespace gridq::sim {
+namespace gridq::services {
 
-class Cluster final : Clock, services::Runner, services::Registry {
+class Cluster final : Clock, Runner, Registry {
  public:
   /// `nodes` has their cores and memory.
-  Cluster(const std::vector<services::Use>& nodes, const Rescheduling& settings,
+  Cluster(const std::vector<Use>& nodes, const Rescheduling& settings,
           std::vector<ServiceSpec> specs, std::uint64_t seed);
 
-  services::Services& services() { return services_; }
-  void set_load(const std::string& service, std::uint32_t replica, const services::Load& load);
+  Services& services() { return services_; }
+  void set_load(const std::string& service, std::uint32_t replica, const Load& load);
   void run(std::size_t readings);
 
   /// The cores are summed over readings.
@@ -36,14 +36,14 @@ class Cluster final : Clock, services::Runner, services::Registry {
 
  private:
   struct Source {
-    std::optional<services::Load> load;
-    services::Use demand;
+    std::optional<Load> load;
+    Use demand;
     /// The first serves.
     std::vector<JobId> runs;
   };
 
   struct Node {
-    services::Use capacity;
+    Use capacity;
     std::vector<std::pair<JobId, Source*>> runs;
     double share_served = 1;
   };
@@ -51,11 +51,10 @@ class Cluster final : Clock, services::Runner, services::Registry {
   Time now() const override { return now_; }
   void at(Time when, std::function<void()> action) override;
 
-  std::vector<services::Host> hosts() const override { return hosts_; }
-  JobId start(const ServiceSpec& spec, const ReplicaOf& replica,
-              const services::Host& host) override;
+  std::vector<ReplicaHost> hosts() const override { return hosts_; }
+  JobId start(const ServiceSpec& spec, const ReplicaOf& replica, const ReplicaHost& host) override;
   void stop(JobId run) override;
-  void tend(std::size_t host, std::span<const JobId> suspended) override;
+  void poll(std::size_t host, std::span<const JobId> suspended) override;
 
   void save(const ServiceSpec& /*spec*/) override {}
   void erase(const std::string& /*service*/) override {}
@@ -68,7 +67,7 @@ class Cluster final : Clock, services::Runner, services::Registry {
   Duration interval_;
   Time now_;
   std::multimap<Time, std::function<void()>> events_;
-  std::vector<services::Host> hosts_;
+  std::vector<ReplicaHost> hosts_;
   std::vector<Node> nodes_;
   double most_cores_ = 0;
   std::map<std::pair<std::string, std::uint32_t>, Source> sources_;
@@ -77,11 +76,11 @@ class Cluster final : Clock, services::Runner, services::Registry {
   std::vector<std::size_t> to_report_;
   Totals totals_;
   Alarm report_{*this, [this] { report(); }};
-  services::Services services_;
+  Services services_;
 };
 
 /// A service of replicas that reserve `each`, keep off each other's nodes, and warm up for a
 /// minute.
-ServiceSpec simulated_service(std::size_t index, std::uint32_t replicas, const services::Use& each);
+ServiceSpec simulated_service(std::size_t index, std::uint32_t replicas, const Use& each);
 
-}  // namespace gridq::sim
+}  // namespace gridq::services

@@ -1,17 +1,14 @@
-#include "sim/services/study.hpp"
+#include "services/study/study.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "broker/services/rules.hpp"
+#include "services/rules.hpp"
 
-namespace gridq::sim {
+namespace gridq::services {
 namespace {
-
-using services::Use;
-using services::Weather;
 
 /// Table I of the paper.
 constexpr std::array<Use, 5> paper_nodes{{{2, 16e9}, {2, 4e9}, {2, 8e9}, {2, 8e9}, {2, 8e9}}};
@@ -105,7 +102,7 @@ class ThresholdTuner {
   using Point = std::array<int, 3>;
 
   static Rescheduling settings_at(const Point& point) {
-    Rescheduling settings = services::default_rescheduling();
+    Rescheduling settings = default_rescheduling();
     settings.policy = "threshold";
     settings.high = point[0] / 20.0;
     settings.low = point[1] / 20.0;
@@ -150,10 +147,10 @@ std::vector<StudyRow> study(
     const std::function<void(std::uint32_t nodes, const std::string& policy)>& before_row) {
   std::vector<StudyRow> rows;
   for (const std::uint32_t nodes : plan.sizes) {
-    for (const std::string& policy : services::policy_names()) {
+    for (const std::string& policy : policy_names()) {
       before_row(nodes, policy);
-      Rescheduling settings = policy == "threshold" ? tune_threshold(nodes, plan.length)
-                                                    : services::default_rescheduling();
+      Rescheduling settings =
+          policy == "threshold" ? tune_threshold(nodes, plan.length) : default_rescheduling();
       settings.policy = policy;
       settings.model = plan.model;
       rows.push_back(run_policy(settings, nodes, plan.length, plan.seed, "study"));
@@ -162,4 +159,4 @@ std::vector<StudyRow> study(
   return rows;
 }
 
-}  // namespace gridq::sim
+}  // namespace gridq::services

@@ -1,9 +1,9 @@
 // Compares the rescheduling policies on the same clusters under the same load.
 #pragma once
 
-#include "sim/services/cluster.hpp"
+#include "services/study/cluster.hpp"
 
-namespace gridq::sim {
+namespace gridq::services {
 
 struct StudyPlan {
   std::uint64_t seed = 1;
@@ -36,4 +36,4 @@ std::vector<StudyRow> study(
     const StudyPlan& plan,
     const std::function<void(std::uint32_t nodes, const std::string& policy)>& before_row);
 
-}  // namespace gridq::sim
+}  // namespace gridq::services

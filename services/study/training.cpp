@@ -1,14 +1,12 @@
-#include "sim/services/training.hpp"
+#include "services/study/training.hpp"
 
-#include "broker/services/rules.hpp"
-#include "sim/services/cluster.hpp"
+#include "services/rules.hpp"
+#include "services/study/cluster.hpp"
 
-namespace gridq::sim {
+namespace gridq::services {
 namespace {
 
-using services::Use;
-
-class SimulatedGround final : public services::TrainingGround {
+class SimulatedGround final : public TrainingGround {
  public:
   explicit SimulatedGround(std::uint64_t seed)
       : seed_(seed), cluster_(nodes_, untrained(seed), specs(), seed) {}
@@ -26,9 +24,9 @@ class SimulatedGround final : public services::TrainingGround {
 
   void await_readings(std::size_t readings) override { cluster_.run(readings); }
 
-  LessonLearned teach(Lesson lesson) override {
-    lesson.interval = services::default_rescheduling().interval;
-    return cluster_.services().teach(lesson);
+  ReschedulerTrained train(TrainRescheduler request) override {
+    request.interval = default_rescheduling().interval;
+    return cluster_.services().train(request);
   }
 
  private:
@@ -36,9 +34,9 @@ class SimulatedGround final : public services::TrainingGround {
 
   static Rescheduling untrained(std::uint64_t seed) {
     Random random{seed, "weights"};
-    Rescheduling settings = services::default_rescheduling();
+    Rescheduling settings = default_rescheduling();
     settings.policy = "learned";
-    settings.model = services::Model{random}.save();
+    settings.model = Model{random}.save();
     settings.moves_per_hour = replicas;
     return settings;
   }
@@ -60,10 +58,10 @@ class SimulatedGround final : public services::TrainingGround {
 
 }  // namespace
 
-std::string train_rescheduler(const services::Course& course, std::uint64_t seed,
-                              const std::function<void(const services::Episode&)>& on_episode) {
+std::string train_rescheduler(const Course& course, std::uint64_t seed,
+                              const std::function<void(const Episode&)>& on_episode) {
   SimulatedGround ground{seed};
   return train(ground, course, on_episode);
 }
 
-}  // namespace gridq::sim
+}  // namespace gridq::services

@@ -1,4 +1,4 @@
-#include "broker/services/training/learner.hpp"
+#include "services/training/learner.hpp"
 
 #include <algorithm>
 
@@ -117,12 +117,12 @@ void Learner::store(const Experience& experience) {
   }
 }
 
-LessonLearned Learner::end_episode() {
+ReschedulerTrained Learner::end_episode() {
   judge_older_than(shortest_hindsight);
   open_.clear();
   const std::size_t steps = std::exchange(unlearned_, 0) * replays / minibatch;
   for (std::size_t step = 0; step < steps; ++step) {
-    learning::Rows features{Model::feature_count};
+    models::Rows features{Model::feature_count};
     std::vector<double> harms;
     for (std::size_t i = 0; i < minibatch; ++i) {
       const Experience& experience = memory_[random_.below(memory_.size())];

@@ -4,12 +4,12 @@
 // The estimate of a layout is the demand that it leaves unmet over the model's horizon. Readings
 // give each replica's demand wherever it runs, so they tell afterwards what both the old and the
 // new layout would have left. A move's reward is the difference, less its price. Moves that were
-// only considered can be judged in the same way, which makes each attempt teach far more.
+// only considered can be judged in the same way, which makes each attempt train far more.
 #pragma once
 
 #include <deque>
 
-#include "broker/services/policies/learned.hpp"
+#include "services/policies/learned.hpp"
 
 namespace gridq::services {
 
@@ -26,7 +26,7 @@ class Learner {
   std::optional<Move> choose(const Layout& layout, bool is_first);
   /// Before the layout changes.
   void on_move(const Layout& layout, const Move& move);
-  LessonLearned end_episode();
+  ReschedulerTrained end_episode();
 
  private:
   /// A replica on a node, whose harm will be known once the horizon has passed.

@@ -1,4 +1,4 @@
-#include "broker/services/training/load.hpp"
+#include "services/training/load.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 // The load generator: what a replica wants, reading by reading, in training and in the study.
 #pragma once
 
-#include "agents/random.hpp"
-#include "broker/services/analyzer.hpp"
+#include "base/random.hpp"
+#include "services/analyzer.hpp"
 
 namespace gridq::services {
 

@@ -1,8 +1,8 @@
-#include "broker/services/training/training.hpp"
+#include "services/training/training.hpp"
 
 #include <cmath>
 
-#include "broker/services/rescheduler.hpp"
+#include "services/rescheduler.hpp"
 
 namespace gridq::services {
 
@@ -13,12 +13,12 @@ std::string train(TrainingGround& ground, const Course& course,
     return std::pow(last_exploration,
                     std::min((episode - 1.0) / std::max(course.episodes - 1, 1U), 1.0));
   };
-  Episode episode{.learned = ground.teach({.exploration = exploration_in(1)})};
+  Episode episode{.learned = ground.train({.exploration = exploration_in(1)})};
   while (++episode.number <= course.episodes) {
     episode.exploration = exploration_in(episode.number);
     ground.generate_load(episode.number);
     ground.await_readings(course.attempts * Rescheduler::readings_per_pass);
-    episode.learned = ground.teach({.exploration = exploration_in(episode.number + 1),
+    episode.learned = ground.train({.exploration = exploration_in(episode.number + 1),
                                     .last = episode.number == course.episodes});
     on_episode(episode);
   }

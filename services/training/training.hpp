@@ -16,7 +16,7 @@ class TrainingGround {
   /// Gives every replica a new load.
   virtual void generate_load(std::uint32_t episode) = 0;
   virtual void await_readings(std::size_t readings) = 0;
-  virtual LessonLearned teach(Lesson lesson) = 0;
+  virtual ReschedulerTrained train(TrainRescheduler request) = 0;
 };
 
 struct Course {
@@ -27,7 +27,7 @@ struct Course {
 struct Episode {
   std::uint32_t number = 0;
   double exploration = 0;
-  LessonLearned learned;
+  ReschedulerTrained learned;
 };
 
 /// Returns the model.

@@ -1,17 +1,15 @@
-#include "cli/sim/comparison.hpp"
+#include "sim/experiment/comparison.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "agents/text/strings.hpp"
-#include "cli/common/table.hpp"
-#include "cli/common/words.hpp"
+#include "base/strings.hpp"
+#include "base/text_table.hpp"
+#include "base/words.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 namespace {
-
-using sim::RunResult;
 
 struct Column {
   std::string heading;
@@ -19,12 +17,12 @@ struct Column {
   enum class Kind : std::uint8_t { count, rate, time } kind = Kind::count;
 };
 
-std::string with_interval(const sim::Estimate& estimate, std::string_view sign = "") {
+std::string with_interval(const Estimate& estimate, std::string_view sign = "") {
   return fmt::format("{}{:.2f}{}", estimate.mean > 0 ? sign : "", estimate.mean,
                      estimate.ci95 ? fmt::format(" ±{:.2f}", *estimate.ci95) : "");
 }
 
-std::string cell_of(const Column& column, const sim::Estimate& estimate) {
+std::string cell_of(const Column& column, const Estimate& estimate) {
   if (column.kind == Column::Kind::count) {
     return fmt::format("{:.0f}", estimate.mean);
   }
@@ -36,7 +34,7 @@ void add_resource_columns(const std::vector<RunResult>& runs, std::vector<Column
   constexpr std::size_t most_shown = 6;
   std::vector<std::string> names;
   for (const RunResult& run : runs) {
-    for (const sim::ResourceResult& resource : run.resources) {
+    for (const ResourceResult& resource : run.resources) {
       if (names.size() <= most_shown && std::ranges::count(names, resource.label()) == 0) {
         names.push_back(resource.label());
       }
@@ -45,7 +43,7 @@ void add_resource_columns(const std::vector<RunResult>& runs, std::vector<Column
   for (const std::string& name : names.size() <= most_shown ? names : decltype(names){}) {
     columns.push_back({"on " + name, [name](const RunResult& run) {
                          const auto found =
-                             std::ranges::find(run.resources, name, &sim::ResourceResult::label);
+                             std::ranges::find(run.resources, name, &ResourceResult::label);
                          return found == run.resources.end() ? 0 : static_cast<double>(found->jobs);
                        }});
   }
@@ -83,10 +81,10 @@ std::vector<std::string> naming(const Point& point, std::string Setting::*part,
 
 }  // namespace
 
-report::Table comparison(const Findings& findings) {
+web::Table comparison(const Findings& findings) {
   const std::vector<Variant>& variants = findings.experiment.variants();
   const std::vector<Column> columns = columns_for(findings);
-  report::Table table{naming(variants.front().point, &Setting::key, "policy")};
+  web::Table table{naming(variants.front().point, &Setting::key, "policy")};
   for (const Column& column : columns) {
     table.headings.push_back('>' + column.heading);
   }
@@ -112,9 +110,9 @@ std::vector<std::string> comparison_notes(const Findings& findings) {
   return notes;
 }
 
-report::Table differences(const Findings& findings) {
+web::Table differences(const Findings& findings) {
   const std::vector<Variant>& variants = findings.experiment.variants();
-  report::Table table{naming(variants.front().point, &Setting::key, "policy")};
+  web::Table table{naming(variants.front().point, &Setting::key, "policy")};
   table.headings.insert(table.headings.end(), {">missed (points)", ">mean response (s)"});
   for (std::size_t i = 0; i < variants.size(); ++i) {
     if (findings.experiment.baseline_of(i) != i) {
@@ -143,4 +141,4 @@ std::string as_text(const Findings& findings) {
   return text;
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

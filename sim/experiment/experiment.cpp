@@ -1,4 +1,4 @@
-#include "cli/sim/experiment.hpp"
+#include "sim/experiment/experiment.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -6,11 +6,12 @@
 #include <algorithm>
 
 #include "agents/config/section.hpp"
-#include "agents/text/strings.hpp"
-#include "cli/common/files.hpp"
-#include "cli/sim/learned_files.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
+#include "live/executors/table.hpp"
+#include "sim/experiment/learned_files.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 namespace {
 
 using Overrides = std::vector<std::string>;
@@ -122,8 +123,9 @@ Experiment::Experiment(const SimOptions& options)
     std::ranges::transform(point, std::back_inserter(overrides), &Setting::text);
     overrides.insert(overrides.end(), policy.begin(), policy.end());
     plugins::Loaded loaded = plugins::load(text, options.config, overrides);
-    sim::Scenario scenario = inputs_.prepare(parse_config(
+    Scenario scenario = inputs_.prepare(parse_config(
         text, options.config, overrides, loaded.policies.names(), inputs_.host_lister()));
+    live::check_executors(scenario.config);
     const bool same_point = variants_.size() % policies_ > 0;
     scenario.learned =
         same_point ? variants_.back().scenario.learned : read_learned(scenario.config);
@@ -146,4 +148,4 @@ Experiment::Experiment(const SimOptions& options)
   resolved_ = resolve(text, variants_.front(), options.overrides);
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

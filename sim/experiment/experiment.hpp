@@ -1,22 +1,22 @@
 // What a command line asks for: each policy at each point of a sweep, under each seed.
 #pragma once
 
-#include "cli/sim/options.hpp"
-#include "cli/sim/sweep.hpp"
 #include "plugins/load.hpp"
+#include "sim/experiment/options.hpp"
+#include "sim/experiment/sweep.hpp"
 #include "sim/scenario.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 /// One policy at one point.
 struct Variant {
-  sim::Scenario scenario;
+  Scenario scenario;
   plugins::Loaded loaded;
   Point point;
   /// The config with every flag applied, as a file that runs from any folder.
   std::string resolved;
 
-  std::string policy() const { return sim::policy_name(scenario.config); }
+  std::string policy() const { return policy_name(scenario.config); }
   /// Like "speed=1MIPS, rate=2/s".
   std::string point_text() const;
   /// Like "smart/smart, 1MIPS, 2/s".
@@ -51,7 +51,7 @@ class Experiment {
   std::map<std::string, std::uint64_t> skipped() const { return inputs_.skipped(); }
 
  private:
-  sim::Inputs inputs_;
+  Inputs inputs_;
   std::vector<Variant> variants_;
   std::size_t policies_ = 1;
   std::uint64_t first_seed_;
@@ -59,4 +59,4 @@ class Experiment {
   std::string resolved_;
 };
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

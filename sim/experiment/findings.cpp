@@ -1,12 +1,13 @@
-#include "cli/sim/findings.hpp"
+#include "sim/experiment/findings.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
+#include "base/version.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -20,10 +21,10 @@ Json point_json(const Point& point) {
 }
 
 /// Which variant it is, and then `figure` of each measure.
-Json row_json(const Variant& variant, const std::function<sim::Estimate(const Measure&)>& figure) {
+Json row_json(const Variant& variant, const std::function<Estimate(const Measure&)>& figure) {
   Json row{{"policy", variant.policy()}, {"sweep", point_json(variant.point)}};
   for (const auto& [name, measure] :
-       {std::pair<const char*, Measure>{"miss_rate", &sim::RunResult::miss_rate},
+       {std::pair<const char*, Measure>{"miss_rate", &RunResult::miss_rate},
         {"mean_response", mean_response}}) {
     const auto [mean, ci95] = figure(measure);
     row[name] = {{"mean", mean}, {"ci95", ci95 ? Json(*ci95) : Json()}};
@@ -47,36 +48,36 @@ Json summary_json(const Findings& findings) {
 
 }  // namespace
 
-double percent_missed(const sim::RunResult& run) { return 100 * run.miss_rate(); }
+double percent_missed(const RunResult& run) { return 100 * run.miss_rate(); }
 
-double mean_response(const sim::RunResult& run) { return run.mean_response.value(); }
+double mean_response(const RunResult& run) { return run.mean_response.value(); }
 
-sim::ClassResult class_of(const sim::RunResult& run, const std::string& name) {
-  const auto found = std::ranges::find(run.classes, name, &sim::ClassResult::name);
-  return found == run.classes.end() ? sim::ClassResult{name} : *found;
+ClassResult class_of(const RunResult& run, const std::string& name) {
+  const auto found = std::ranges::find(run.classes, name, &ClassResult::name);
+  return found == run.classes.end() ? ClassResult{name} : *found;
 }
 
-sim::Estimate Findings::estimate(std::size_t variant, const Measure& measure) const {
+Estimate Findings::estimate(std::size_t variant, const Measure& measure) const {
   std::vector<double> samples(experiment.seeds());
   std::ranges::transform(std::span{runs}.subspan(variant * samples.size(), samples.size()),
                          samples.begin(), measure);
-  return sim::estimate_from(samples);
+  return estimate_from(samples);
 }
 
-sim::Estimate Findings::difference(std::size_t variant, const Measure& measure) const {
+Estimate Findings::difference(std::size_t variant, const Measure& measure) const {
   const std::size_t seeds = experiment.seeds();
   std::vector<double> samples(seeds);
   for (std::size_t seed = 0; seed < seeds; ++seed) {
     samples[seed] = measure(runs[variant * seeds + seed]) -
                     measure(runs[experiment.baseline_of(variant) * seeds + seed]);
   }
-  return sim::estimate_from(samples);
+  return estimate_from(samples);
 }
 
 std::vector<std::string> Findings::class_names() const {
   std::vector<std::string> names;
-  for (const sim::RunResult& run : runs) {
-    for (const sim::ClassResult& job_class : run.classes) {
+  for (const RunResult& run : runs) {
+    for (const ClassResult& job_class : run.classes) {
       if (std::ranges::count(names, job_class.name) == 0) {
         names.push_back(job_class.name);
       }
@@ -100,7 +101,7 @@ std::string Findings::json() const {
   }
   all["skipped_records"] = skipped;
   all["skipped_by_reason"] = experiment.skipped();
-  all["version"] = GRIDQ_VERSION;
+  all["version"] = gridq::version();
   all["seeds"] = Json::array();
   for (std::size_t run = 0; run < experiment.seeds(); ++run) {
     all["seeds"].push_back(experiment.seed_of(run));
@@ -108,4 +109,4 @@ std::string Findings::json() const {
   return all.dump(2) + '\n';
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

@@ -5,10 +5,10 @@
 #include <fstream>
 #include <system_error>
 
-#include "agents/errors.hpp"
-#include "broker/history_csv.hpp"
+#include "base/errors.hpp"
+#include "history/csv.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 class HistoryFile {
  public:
@@ -31,4 +31,4 @@ class HistoryFile {
   std::ofstream file_;
 };
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

@@ -1,13 +1,13 @@
-#include "cli/sim/jobs_csv.hpp"
+#include "sim/experiment/jobs_csv.hpp"
 
 #include <fmt/format.h>
 
 #include <cstring>
 
-#include "agents/text/table_reader.hpp"
-#include "cli/sim/resource_names.hpp"
+#include "base/table_reader.hpp"
+#include "sim/experiment/resource_names.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 namespace {
 
 constexpr std::string_view header =
@@ -28,7 +28,7 @@ std::string_view batsim_state(std::optional<TaskState> state) {
 }
 
 /// From `starting_time` to `stretch`. As in Batsim, an execution includes sending its output.
-std::string times_of(const sim::JobOutcome& job) {
+std::string times_of(const JobOutcome& job) {
   const double turnaround = (job.ended - job.arrival.time).value();
   if (!job.started) {
     return job.state ? fmt::format(",,{},,{},", job.ended.seconds(), turnaround) : ",,,,,";
@@ -50,22 +50,23 @@ JobsCsv::JobsCsv(std::filesystem::path path, const GridConfig& config)
   check();
 }
 
-void JobsCsv::add(const sim::JobOutcome& job) {
-  const sim::Arrival& arrival = job.arrival;
+void JobsCsv::add(const JobOutcome& job) {
+  const Arrival& arrival = job.arrival;
   const AgentConfig* const resource = job.resource ? &config_.agents[*job.resource] : nullptr;
   file_ << fmt::format(
       "{},{},{},{},{},{:d},{},{},{},{},{},{},{},{},{},{:d},{},{},{},{},{},{},{}\n",
-      csv_cell(arrival.label()), csv_cell(job.workload.name), arrival.time.seconds(),
-      arrival.needs.cpus, arrival.requested_time.value_or(Duration{-1}).value(),
+      csv_cell(arrival.label()), csv_cell(job.workload.terms.name), arrival.time.seconds(),
+      arrival.terms.requirements.needs.cpus, arrival.requested_time.value_or(Duration{-1}).value(),
       job.state == TaskState::completed, batsim_state(job.state), times_of(job),
       resource != nullptr ? fmt::to_string(*job.resource - first_resource_) : "",
-      csv_cell(arrival.name), csv_cell(config_.classes[arrival.job_class].name),
+      csv_cell(arrival.terms.name), csv_cell(config_.classes[arrival.terms.job_class].name),
       csv_cell(config_.agents[job.broker].name),
       resource != nullptr ? csv_cell(resource->name) : "",
       resource != nullptr ? csv_cell(resource->host) : "",
-      arrival.deadline < forever ? fmt::to_string(arrival.deadline.value()) : "", job.missed,
-      job.attempts, job.computing.value(), arrival.program.work.value(), arrival.input.value(),
-      arrival.program.output.value(), csv_cell(arrival.user), job.paused.value());
+      arrival.terms.deadline < forever ? fmt::to_string(arrival.terms.deadline.value()) : "",
+      job.missed, job.attempts, job.computing.value(), arrival.program.work.value(),
+      arrival.input.value(), arrival.program.output.value(), csv_cell(arrival.terms.user),
+      job.paused.value());
   check();
 }
 
@@ -81,4 +82,4 @@ void JobsCsv::check() const {
   }
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

@@ -5,13 +5,13 @@
 
 #include "sim/observer.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 class JobsCsv {
  public:
   JobsCsv(std::filesystem::path path, const GridConfig& config);
 
-  void add(const sim::JobOutcome& job);
+  void add(const JobOutcome& job);
   /// Throws an InputError unless all of it has been written.
   void close();
 
@@ -24,4 +24,4 @@ class JobsCsv {
   std::ofstream file_;
 };
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

@@ -1,16 +1,16 @@
-#include "cli/sim/learned_files.hpp"
+#include "sim/experiment/learned_files.hpp"
 
 #include <fmt/core.h>
 
 #include "agents/learning/learned.hpp"
-#include "agents/text/strings.hpp"
-#include "cli/common/files.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
-sim::LearnedStates read_learned(const GridConfig& config) {
+LearnedStates read_learned(const GridConfig& config) {
   constexpr Bytes largest_state{256'000'000};
-  sim::LearnedStates states;
+  LearnedStates states;
   std::filesystem::path named;
   for (const AgentConfig& agent : config.agents) {
     if (agent.policy.learned.empty()) {
@@ -36,10 +36,10 @@ sim::LearnedStates read_learned(const GridConfig& config) {
   return states;
 }
 
-void write_learned(const sim::LearnedStates& states, const std::filesystem::path& folder) {
+void write_learned(const LearnedStates& states, const std::filesystem::path& folder) {
   for (const auto& [agent, text] : states) {
     write_file(folder / (agent + ".json"), text);
   }
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

@@ -4,11 +4,11 @@
 #include "agents/config/grid_config.hpp"
 #include "sim/run_result.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 /// Of the agents whose `learned` folder has a file for them. Throws an InputError that names a
 /// damaged one.
-sim::LearnedStates read_learned(const GridConfig& config);
-void write_learned(const sim::LearnedStates& states, const std::filesystem::path& folder);
+LearnedStates read_learned(const GridConfig& config);
+void write_learned(const LearnedStates& states, const std::filesystem::path& folder);
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

@@ -1,16 +1,16 @@
-#include "cli/sim/on_grid.hpp"
+#include "sim/experiment/on_grid.hpp"
 
 #include <fmt/format.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <filesystem>
 #include <system_error>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
+#include "live/system/spawn.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 namespace {
 
 /// Like "1-4,7-7".
@@ -47,26 +47,22 @@ std::vector<std::string> task_command(const std::string& gridq, const SimOptions
 }  // namespace
 
 int run_on_grid(const SimOptions& options, std::span<const std::size_t> runs) {
-  const std::string gridq = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "gridq";
+  const std::string gridq = live::gridq_program();
   std::vector<std::string> words{gridq, "submit",  "--wait",       "--name",
                                  "sim", "--array", array_of(runs), "--"};
   std::ranges::move(task_command(gridq, options), std::back_inserter(words));
-  std::vector<char*> argv(words.size() + 1);
-  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
-
-  // Standard output is for the results alone.
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  pid_t pid = 0;
-  const int error = ::posix_spawn(&pid, gridq.c_str(), &actions, nullptr, argv.data(), environ);
-  ::posix_spawn_file_actions_destroy(&actions);
+  const pid_t pid = live::spawn({.arguments = words,
+                                 .environment = live::own_environment(),
+                                 .folder = ".",
+                                 // Standard output is for the results alone.
+                                 .out = STDERR_FILENO,
+                                 .err = STDERR_FILENO,
+                                 .own_session = false});
   int status = 0;
-  if (error != 0 || ::waitpid(pid, &status, 0) != pid) {
-    throw std::system_error(error != 0 ? error : errno, std::generic_category(),
-                            "cannot run " + gridq);
+  if (::waitpid(pid, &status, 0) != pid) {
+    live::throw_errno("cannot wait for " + gridq);
   }
   return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

@@ -1,11 +1,11 @@
-// The flags of `gridq sim`.
+// What a user asks of `gridq sim`.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 struct SimOptions {
   std::string config;
@@ -24,4 +24,4 @@ struct SimOptions {
   bool json = false;
 };
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

@@ -1,4 +1,4 @@
-#include "cli/sim/out_folder.hpp"
+#include "sim/experiment/out_folder.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -6,12 +6,13 @@
 #include <cctype>
 #include <set>
 
-#include "agents/text/table_reader.hpp"
-#include "cli/common/files.hpp"
-#include "cli/sim/report_page.hpp"
+#include "base/files.hpp"
+#include "base/table_reader.hpp"
+#include "base/version.hpp"
 #include "sim/digest.hpp"
+#include "sim/experiment/report_page.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 namespace {
 
 constexpr Bytes largest_result{2'000'000'000};
@@ -31,7 +32,7 @@ std::string stem_of(const Variant& variant) {
 }
 
 std::string fingerprint_of(const Variant& variant, const std::string& program) {
-  const sim::Scenario& scenario = variant.scenario;
+  const Scenario& scenario = variant.scenario;
   std::string inputs = program + variant.resolved;
   inputs += scenario.platform != nullptr ? scenario.platform->digest : "";
   for (const auto& [workload, trace] : scenario.traces) {
@@ -41,9 +42,9 @@ std::string fingerprint_of(const Variant& variant, const std::string& program) {
     inputs += agent + state;
   }
   for (const std::filesystem::path& library : variant.loaded.libraries) {
-    inputs += sim::digest_of(read_file(library, largest_result));
+    inputs += digest_of(read_file(library, largest_result));
   }
-  return sim::digest_of(inputs);
+  return digest_of(inputs);
 }
 
 }  // namespace
@@ -55,7 +56,7 @@ OutFolder::OutFolder(std::filesystem::path path, const Experiment& experiment)
   }
   make_folder(path_ / "runs");
   // Not its version: whoever works on a policy changes the program and leaves that alone.
-  const std::string program = sim::digest_of(read_file("/proc/self/exe", largest_result));
+  const std::string program = digest_of(read_file("/proc/self/exe", largest_result));
   std::set<std::string> taken;
   for (const Variant& variant : experiment.variants()) {
     std::string stem = stem_of(variant);
@@ -76,7 +77,7 @@ Timeline OutFolder::timeline_of(std::size_t run) const {
   return Timeline::from_json(read_file(path_ / name_of(run) / "timeline.json", largest_result));
 }
 
-std::optional<sim::RunResult> OutFolder::finished(std::size_t run) const {
+std::optional<RunResult> OutFolder::finished(std::size_t run) const {
   const std::filesystem::path folder = path_ / name_of(run);
   try {
     const auto record =
@@ -84,7 +85,7 @@ std::optional<sim::RunResult> OutFolder::finished(std::size_t run) const {
     if (record.at("fingerprint") == fingerprints_[run / experiment_.seeds()] &&
         record.at("jobs_csv_bytes") == file_size(folder / "jobs.csv")) {
       timeline_of(run);
-      return sim::run_result_from(record.at("run"));
+      return run_result_from(record.at("run"));
     }
   } catch (const std::exception&) {
     return std::nullopt;  // Whatever is missing or damaged, the run is made again.
@@ -100,11 +101,10 @@ std::filesystem::path OutFolder::begin(std::size_t run) const {
   return folder / "jobs.csv";
 }
 
-void OutFolder::finish(std::size_t run, const sim::RunResult& result,
-                       const Timeline& timeline) const {
+void OutFolder::finish(std::size_t run, const RunResult& result, const Timeline& timeline) const {
   const std::filesystem::path folder = path_ / name_of(run);
   write_file(folder / "timeline.json", timeline.json());
-  const nlohmann::ordered_json record{{"version", GRIDQ_VERSION},
+  const nlohmann::ordered_json record{{"version", gridq::version()},
                                       {"fingerprint", fingerprints_[run / experiment_.seeds()]},
                                       {"jobs_csv_bytes", file_size(folder / "jobs.csv")},
                                       {"run", to_json(result)}};
@@ -122,7 +122,7 @@ std::string OutFolder::runs_csv(const Findings& findings) const {
     for (const Setting& setting : experiment_.variant_of(run).point) {
       text += csv_cell(setting.value) + ',';
     }
-    const sim::RunResult& one = findings.runs[run];
+    const RunResult& one = findings.runs[run];
     text += fmt::format("{},{},{},{},{},{},{},{},{},{},{}\n", one.policy, one.seed, one.jobs(),
                         one.completed, one.failed, one.expired, one.rejected, one.missed,
                         one.miss_rate(), one.mean_response.value(), name_of(run));
@@ -139,4 +139,4 @@ std::filesystem::path OutFolder::summarise(const Findings& findings) const {
   return path_ / "report.html";
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

@@ -2,21 +2,21 @@
 // the run was made from. So an experiment that is given again makes only the runs that it lacks.
 #pragma once
 
-#include "cli/sim/findings.hpp"
-#include "cli/sim/timeline.hpp"
+#include "sim/experiment/findings.hpp"
+#include "sim/experiment/timeline.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 class OutFolder {
  public:
   OutFolder(std::filesystem::path path, const Experiment& experiment);
 
   /// Its result, if this program has made the run from the same inputs.
-  std::optional<sim::RunResult> finished(std::size_t run) const;
+  std::optional<RunResult> finished(std::size_t run) const;
 
   /// Returns where the run's jobs go.
   std::filesystem::path begin(std::size_t run) const;
-  void finish(std::size_t run, const sim::RunResult& result, const Timeline& timeline) const;
+  void finish(std::size_t run, const RunResult& result, const Timeline& timeline) const;
 
   /// Writes the files that cover all runs, and returns the path of the report.
   std::filesystem::path summarise(const Findings& findings) const;
@@ -33,4 +33,4 @@ class OutFolder {
   std::vector<std::string> fingerprints_;
 };
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

@@ -1,12 +1,12 @@
-#include "cli/sim/recorder.hpp"
+#include "sim/experiment/recorder.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "agents/units.hpp"
+#include "base/units.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 namespace {
 
 constexpr std::size_t most_slices = 256;
@@ -31,7 +31,7 @@ std::string change_text(const EventConfig& event) {
   return "down";
 }
 
-report::Mark mark_of(const EventConfig& event, const GridConfig& config) {
+web::Mark mark_of(const EventConfig& event, const GridConfig& config) {
   const bool single = event.agents.size() + event.links.size() == 1;
   const auto name = [&](std::size_t agent) {
     return single ? config.agents[agent].name : config.agents[agent].group;
@@ -43,7 +43,7 @@ report::Mark mark_of(const EventConfig& event, const GridConfig& config) {
   return {target + ' ' + change_text(event), event.at.value(), event.until.value()};
 }
 
-double total_of(const report::Bins& bins, std::size_t series) {
+double total_of(const web::Bins& bins, std::size_t series) {
   double total = 0;
   for (std::size_t bin = 0; bin < bins.size(); ++bin) {
     total += bins.sum(series, bin);
@@ -71,9 +71,9 @@ Recorder::Recorder(const GridConfig& config, const std::filesystem::path& jobs_f
   }
 }
 
-void Recorder::on_job(const sim::JobOutcome& job) {
+void Recorder::on_job(const JobOutcome& job) {
   jobs_.add(job);
-  const sim::Arrival& arrival = job.arrival;
+  const Arrival& arrival = job.arrival;
   ++count_;
   outcomes_.add(submitted, arrival.time, 1);
   outcomes_.add(missed, arrival.time, job.missed ? 1 : 0);
@@ -91,7 +91,7 @@ void Recorder::on_job(const sim::JobOutcome& job) {
     const Time left =
         job.computing > Duration{} ? *job.started + job.computing + job.paused : job.ended;
     gantt_.add({row, *job.started, left, job.missed ? 1U : 0U,
-                fmt::format("{} {}", arrival.name.substr(0, longest_label),
+                fmt::format("{} {}", arrival.terms.name.substr(0, longest_label),
                             arrival.label().substr(0, longest_label))});
   }
 }
@@ -113,7 +113,7 @@ Recorder::OnShares Recorder::watch_shares(const std::string& agent,
   const std::string place =
       neighbour ? fmt::format("the link from {} to {}", table, agents_.at(*neighbour)->group)
                 : "the cores of " + table;
-  report::Bins& bins =
+  web::Bins& bins =
       shares_.try_emplace(place, config_.classes.size() + 1, most_slices).first->second;
   return [&bins](std::span<const double> shares, Time from, Time to) {
     for (std::size_t i = 0; i < shares.size(); ++i) {
@@ -123,18 +123,18 @@ Recorder::OnShares Recorder::watch_shares(const std::string& agent,
   };
 }
 
-report::Chart Recorder::placement_chart() {
+web::Chart Recorder::placement_chart() {
   placed_.reach(outcomes_.latest());
   placed_.limit(points_for(count_));
-  const report::TimeUnit unit = report::unit_for(placed_.latest() - Time{});
+  const web::TimeUnit unit = web::unit_for(placed_.latest() - Time{});
   const Duration per = std::min(unit.size, Duration{3600});
-  report::Chart chart =
+  web::Chart chart =
       chart_over(placed_, groups_.names, marks_, [&](std::size_t group, std::size_t bin) {
         const Duration left =
             placed_.latest() - Time{} - placed_.width() * static_cast<double>(bin);
         return placed_.sum(group, bin) * (per / std::min(left, placed_.width()));
       });
-  chart.kind = report::Chart::Kind::stacked_areas;
+  chart.kind = web::Chart::Kind::stacked_areas;
   chart.title = "Jobs sent to each resource, by time of submission";
   chart.y_label = per > Duration{1} ? "jobs an hour" : "jobs a second";
   chart.wide = true;
@@ -142,7 +142,7 @@ report::Chart Recorder::placement_chart() {
 }
 
 /// Of the places that were contended longest.
-void Recorder::add_share_charts(report::Body& body) {
+void Recorder::add_share_charts(web::Body& body) {
   const std::size_t contended = config_.classes.size();
   std::vector<std::pair<double, std::string>> places;
   for (const auto& [place, bins] : shares_) {
@@ -153,7 +153,7 @@ void Recorder::add_share_charts(report::Body& body) {
   std::ranges::sort(places);
   places.resize(std::min(places.size(), most_share_charts));
   for (const auto& [seconds, place] : places) {
-    report::Bins& bins = shares_.at(place);
+    web::Bins& bins = shares_.at(place);
     bins.reach(outcomes_.latest());
     bins.limit(points_for(count_ / 4));
     std::vector<std::string> names;
@@ -164,7 +164,7 @@ void Recorder::add_share_charts(report::Body& body) {
         classes.push_back(i);
       }
     }
-    report::Chart chart = chart_over(bins, names, marks_, [&](std::size_t series, std::size_t bin) {
+    web::Chart chart = chart_over(bins, names, marks_, [&](std::size_t series, std::size_t bin) {
       return 100 * bins.sum(classes[series], bin) / bins.sum(contended, bin);
     });
     chart.title = "Shares of " + place;
@@ -192,4 +192,4 @@ Timeline Recorder::finish() {
   return timeline;
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

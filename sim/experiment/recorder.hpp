@@ -3,17 +3,17 @@
 
 #include <map>
 
-#include "cli/sim/jobs_csv.hpp"
-#include "cli/sim/resource_names.hpp"
-#include "cli/sim/timeline.hpp"
+#include "sim/experiment/jobs_csv.hpp"
+#include "sim/experiment/resource_names.hpp"
+#include "sim/experiment/timeline.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
-class Recorder final : public sim::Observer {
+class Recorder final : public Observer {
  public:
   Recorder(const GridConfig& config, const std::filesystem::path& jobs_file);
 
-  void on_job(const sim::JobOutcome& job) override;
+  void on_job(const JobOutcome& job) override;
   void on_outage(const std::string& what, bool down, Time now) override;
   OnShares watch_shares(const std::string& agent, std::optional<AgentId> neighbour) override;
 
@@ -21,8 +21,8 @@ class Recorder final : public sim::Observer {
   Timeline finish();
 
  private:
-  report::Chart placement_chart();
-  void add_share_charts(report::Body& body);
+  web::Chart placement_chart();
+  void add_share_charts(web::Body& body);
 
   const GridConfig& config_;
   JobsCsv jobs_;
@@ -31,16 +31,16 @@ class Recorder final : public sim::Observer {
   std::map<AgentId, const AgentConfig*> agents_;
 
   /// By the time of submission.
-  report::Bins outcomes_;
-  report::Bins placed_;
+  web::Bins outcomes_;
+  web::Bins placed_;
   double count_ = 0;
-  report::Gantt gantt_;
+  web::Gantt gantt_;
   /// For the cores or links of each table: a series for each class, and a last one of the time in
   /// which they were contended.
-  std::map<std::string, report::Bins> shares_;
-  std::vector<report::Mark> marks_;
+  std::map<std::string, web::Bins> shares_;
+  std::vector<web::Mark> marks_;
   /// The marks of the outages that have not ended.
   std::map<std::string, std::size_t> open_marks_;
 };
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

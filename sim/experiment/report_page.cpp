@@ -1,25 +1,25 @@
-#include "cli/sim/report_page.hpp"
+#include "sim/experiment/report_page.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
 
-#include "cli/sim/comparison.hpp"
-#include "cli/sim/resource_names.hpp"
-#include "report/page.hpp"
+#include "base/version.hpp"
+#include "sim/experiment/comparison.hpp"
+#include "sim/experiment/resource_names.hpp"
+#include "web/page.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 namespace {
 
-using report::Chart;
-using sim::RunResult;
+using web::Chart;
 
 /// One for each colour. It also bounds the page's size.
 constexpr std::size_t most_variants_drawn = 12;
 constexpr std::size_t most_points_drawn = 60;
 
-void add_bar(report::Series& series, const sim::Estimate& estimate) {
+void add_bar(web::Series& series, const Estimate& estimate) {
   series.y.push_back(estimate.mean);
   series.error.push_back(estimate.ci95.value_or(0));
 }
@@ -28,7 +28,7 @@ void add_bar(report::Series& series, const sim::Estimate& estimate) {
 void scale_to_fit(Chart& chart) {
   double least = never.seconds();
   double most = 0;
-  for (const report::Series& series : chart.series) {
+  for (const web::Series& series : chart.series) {
     for (const double value : series.y) {
       least = value > 0 ? std::min(least, value) : least;
       most = value > 0 ? std::max(most, value) : most;
@@ -40,7 +40,7 @@ void scale_to_fit(Chart& chart) {
 
 /// A bar for each policy: at each point of a sweep, or else for all jobs and for each class.
 Chart policy_bars(const Findings& findings, const Measure& of_run,
-                  const std::function<double(const sim::ClassResult&)>& of_class) {
+                  const std::function<double(const ClassResult&)>& of_class) {
   const std::vector<Variant>& variants = findings.experiment.variants();
   const std::size_t policies = findings.experiment.policies();
   const Point& swept = variants.front().point;
@@ -70,19 +70,18 @@ Chart policy_bars(const Findings& findings, const Measure& of_run,
   return chart;
 }
 
-void add_comparison(const Findings& findings, report::Body& body) {
+void add_comparison(const Findings& findings, web::Body& body) {
   body.table(comparison(findings));
   body.note(fmt::format("{}", fmt::join(comparison_notes(findings), " ")));
-  Chart missed = policy_bars(findings, percent_missed, [](const sim::ClassResult& one) {
+  Chart missed = policy_bars(findings, percent_missed, [](const ClassResult& one) {
     return one.jobs == 0 ? 0
                          : 100 * static_cast<double>(one.missed) / static_cast<double>(one.jobs);
   });
   missed.title = "Missed deadlines";
   missed.y_label = "missed (% of jobs)";
   body.chart(missed);
-  Chart response = policy_bars(findings, mean_response, [](const sim::ClassResult& one) {
-    return one.mean_response.value();
-  });
+  Chart response = policy_bars(findings, mean_response,
+                               [](const ClassResult& one) { return one.mean_response.value(); });
   response.title = "Mean response";
   response.y_label = "response (s)";
   scale_to_fit(response);
@@ -90,9 +89,9 @@ void add_comparison(const Findings& findings, report::Body& body) {
 }
 
 void add_curves(const Experiment& experiment, const std::vector<std::string>& labels,
-                const std::function<Timeline(std::size_t)>& timeline_of, report::Body& body) {
+                const std::function<Timeline(std::size_t)>& timeline_of, web::Body& body) {
   enum Part : std::size_t { jobs, missed, completed, responses, parts };
-  report::Bins bins{labels.size() * parts, points_for(never.seconds())};
+  web::Bins bins{labels.size() * parts, points_for(never.seconds())};
   double all_jobs = 0;
   for (std::size_t run = 0; run < labels.size() * experiment.seeds(); ++run) {
     const std::size_t first = run / experiment.seeds() * parts;
@@ -105,7 +104,7 @@ void add_curves(const Experiment& experiment, const std::vector<std::string>& la
     }
   }
   bins.limit(points_for(all_jobs / static_cast<double>(labels.size())));
-  const std::vector<report::Mark> marks = timeline_of(0).marks;
+  const std::vector<web::Mark> marks = timeline_of(0).marks;
   const auto ratio = [&](Part part, Part whole, double factor) {
     return chart_over(bins, labels, marks, [&](std::size_t variant, std::size_t bin) {
       return factor * bins.sum(variant * parts + part, bin) /
@@ -125,11 +124,11 @@ void add_curves(const Experiment& experiment, const std::vector<std::string>& la
   body.chart(response);
 }
 
-report::Table resource_table(const Variant& variant, const RunResult& run) {
+web::Table resource_table(const Variant& variant, const RunResult& run) {
   const ResourceGroups groups{variant.scenario.config};
-  report::Table table{{"resource", ">jobs", ">cores used %", ">times set aside"}};
+  web::Table table{{"resource", ">jobs", ">cores used %", ">times set aside"}};
   for (std::size_t group = 0; group < groups.names.size(); ++group) {
-    sim::ResourceResult sum;
+    ResourceResult sum;
     double members = 0;
     for (std::size_t i = 0; i < run.resources.size(); ++i) {
       if (groups.group_of[i] == group) {
@@ -150,7 +149,7 @@ std::string subtitle_of(const Experiment& experiment) {
   const std::uint64_t first = experiment.seed_of(0);
   const std::uint64_t last = first + experiment.seeds() - 1;
   return fmt::format(
-      "Simulated by gridq {} with {}", GRIDQ_VERSION,
+      "Simulated by gridq {} with {}", gridq::version(),
       first == last ? fmt::format("seed {}", first) : fmt::format("seeds {} to {}", first, last));
 }
 
@@ -172,8 +171,8 @@ std::string report_page(const Findings& findings,
   std::vector<std::string> labels(std::min(variants.size(), most_variants_drawn));
   std::ranges::transform(std::span{variants}.first(labels.size()), labels.begin(), &Variant::label);
 
-  report::Page page{.title = experiment.file().filename(), .subtitle = subtitle_of(experiment)};
-  report::Body& body = page.body;
+  web::Page page{.title = experiment.file().filename(), .subtitle = subtitle_of(experiment)};
+  web::Body& body = page.body;
   add_comparison(findings, body);
   add_curves(experiment, labels, timeline_of, body);
   if (labels.size() < variants.size()) {
@@ -184,7 +183,7 @@ std::string report_page(const Findings& findings,
     body.heading(differences_title(experiment));
     body.table(differences(findings));
   }
-  std::vector<std::pair<std::string, report::Body>> details;
+  std::vector<std::pair<std::string, web::Body>> details;
   for (const std::size_t i : fewest_misses_first(findings, labels.size())) {
     const std::size_t run = i * experiment.seeds();
     details.emplace_back(labels[i], timeline_of(run).details);
@@ -195,4 +194,4 @@ std::string report_page(const Findings& findings,
   return page.html();
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

@@ -1,13 +1,13 @@
 // The report.html of an experiment.
 #pragma once
 
-#include "cli/sim/findings.hpp"
-#include "cli/sim/timeline.hpp"
+#include "sim/experiment/findings.hpp"
+#include "sim/experiment/timeline.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 /// `timeline_of` takes the number of a run.
 std::string report_page(const Findings& findings,
                         const std::function<Timeline(std::size_t)>& timeline_of);
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

@@ -1,10 +1,10 @@
-#include "cli/sim/resource_names.hpp"
+#include "sim/experiment/resource_names.hpp"
 
 #include <algorithm>
 
-#include "report/gantt.hpp"
+#include "web/gantt.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 std::size_t first_resource(const GridConfig& config) {
   const auto first = std::ranges::find(config.agents, Role::resource, &AgentConfig::role);
@@ -32,11 +32,11 @@ ResourceGroups::ResourceGroups(const GridConfig& config) {
   if (group_of.size() > most_groups && names.size() > 1 && names.size() <= most_groups) {
     return;
   }
-  const std::size_t size = report::group_size(group_of.size(), most_groups);
-  names = report::group_names(resource_names(config), size);
+  const std::size_t size = web::group_size(group_of.size(), most_groups);
+  names = web::group_names(resource_names(config), size);
   for (std::size_t i = 0; i < group_of.size(); ++i) {
     group_of[i] = i / size;
   }
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

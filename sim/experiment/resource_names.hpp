@@ -3,7 +3,7 @@
 
 #include "agents/config/grid_config.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 /// Its position among the agents. Resources stand last.
 std::size_t first_resource(const GridConfig& config);
@@ -20,4 +20,4 @@ struct ResourceGroups {
   std::vector<std::size_t> group_of;
 };
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

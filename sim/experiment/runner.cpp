@@ -1,25 +1,25 @@
-#include "cli/sim/runner.hpp"
+#include "sim/experiment/runner.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/common/progress_bar.hpp"
-#include "cli/sim/history_file.hpp"
-#include "cli/sim/learned_files.hpp"
-#include "cli/sim/on_grid.hpp"
-#include "cli/sim/recorder.hpp"
+#include "base/progress_bar.hpp"
 #include "sim/child_runs.hpp"
+#include "sim/experiment/history_file.hpp"
+#include "sim/experiment/learned_files.hpp"
+#include "sim/experiment/on_grid.hpp"
+#include "sim/experiment/recorder.hpp"
 #include "sim/run.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
-std::vector<sim::RunResult> Runner::results(std::size_t first, std::size_t count) const {
-  std::vector<sim::RunResult> results(count);
+std::vector<RunResult> Runner::results(std::size_t first, std::size_t count) const {
+  std::vector<RunResult> results(count);
   std::vector<std::size_t> lacking;
   const bool resumes =
       out_ != nullptr && options_.save_learned.empty() && options_.save_history.empty();
   for (std::size_t run = first; run < first + count; ++run) {
-    if (std::optional<sim::RunResult> result = resumes ? out_->finished(run) : std::nullopt) {
+    if (std::optional<RunResult> result = resumes ? out_->finished(run) : std::nullopt) {
       results[run - first] = std::move(*result);
     } else {
       lacking.push_back(run);
@@ -28,7 +28,7 @@ std::vector<sim::RunResult> Runner::results(std::size_t first, std::size_t count
   if (lacking.size() < count) {
     fmt::print(stderr, "{} of {} runs are already done\n", count - lacking.size(), count);
   }
-  std::vector<sim::RunResult> made =
+  std::vector<RunResult> made =
       options_.on_grid && !lacking.empty() ? make_on_grid(lacking) : make_here(lacking);
   for (std::size_t i = 0; i < made.size(); ++i) {
     results[lacking[i] - first] = std::move(made[i]);
@@ -36,26 +36,26 @@ std::vector<sim::RunResult> Runner::results(std::size_t first, std::size_t count
   return results;
 }
 
-std::vector<sim::RunResult> Runner::make_here(const std::vector<std::size_t>& runs) const {
+std::vector<RunResult> Runner::make_here(const std::vector<std::size_t>& runs) const {
   std::optional<HistoryFile> history;
   if (!options_.save_history.empty()) {
     history.emplace(options_.save_history);
   }
-  const auto make = [&](std::size_t index, const sim::Child& child) {
+  const auto make = [&](std::size_t index, const Child& child) {
     const std::size_t number = runs[index];
     const Variant& variant = experiment_.variant_of(number);
     std::optional<Recorder> recorder;
     if (out_ != nullptr) {
       recorder.emplace(variant.scenario.config, out_->begin(number));
     }
-    sim::Observer nobody;
-    sim::Observer& observer = recorder ? *recorder : nobody;
+    Observer nobody;
+    Observer& observer = recorder ? *recorder : nobody;
     if (history) {
       observer.on_history = [&](const HistoryRecord& record) { history->add(record); };
     }
-    sim::Run& run = sim::Run::in_this_process(variant.scenario, variant.loaded.policies,
-                                              experiment_.seed_of(number), observer);
-    const sim::RunResult result = run.play([&](double share) { child.report_progress(share); });
+    Run& run = Run::in_this_process(variant.scenario, variant.loaded.policies,
+                                    experiment_.seed_of(number), observer);
+    const RunResult result = run.play([&](double share) { child.report_progress(share); });
     if (!options_.save_learned.empty()) {
       write_learned(run.learned(), options_.save_learned);
     }
@@ -69,24 +69,24 @@ std::vector<sim::RunResult> Runner::make_here(const std::vector<std::size_t>& ru
   };
   ProgressBar bar;
   const std::string caption = fmt::format("of {} runs", runs.size());
-  std::vector<sim::RunResult> results;
-  for (const std::string& result : sim::run_in_children(
+  std::vector<RunResult> results;
+  for (const std::string& result : run_in_children(
            runs.size(), options_.parallel, make, [&](double share) { bar.show(share, caption); })) {
-    results.push_back(sim::run_result_from(nlohmann::ordered_json::parse(result)));
+    results.push_back(run_result_from(nlohmann::ordered_json::parse(result)));
   }
   return results;
 }
 
-std::vector<sim::RunResult> Runner::make_on_grid(const std::vector<std::size_t>& runs) const {
+std::vector<RunResult> Runner::make_on_grid(const std::vector<std::size_t>& runs) const {
   const int exit_code = run_on_grid(options_, runs);
-  std::vector<sim::RunResult> results;
+  std::vector<RunResult> results;
   for (const std::size_t run : runs) {
-    if (std::optional<sim::RunResult> result = out_->finished(run)) {
+    if (std::optional<RunResult> result = out_->finished(run)) {
       results.push_back(std::move(*result));
     }
   }
   if (results.size() < runs.size()) {
-    throw sim::RunFailed(fmt::format(
+    throw RunFailed(fmt::format(
         "{} of {} runs did not come back from the grid; {}, and give the command again",
         runs.size() - results.size(), runs.size(),
         exit_code != 0 ? "see `gridq logs last`"
@@ -95,4 +95,4 @@ std::vector<sim::RunResult> Runner::make_on_grid(const std::vector<std::size_t>&
   return results;
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

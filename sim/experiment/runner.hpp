@@ -1,9 +1,9 @@
 // Makes the runs of an experiment: here, a process each, or on a live grid.
 #pragma once
 
-#include "cli/sim/out_folder.hpp"
+#include "sim/experiment/out_folder.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 class Runner {
  public:
@@ -12,15 +12,15 @@ class Runner {
       : options_(options), experiment_(experiment), out_(out) {}
 
   /// The results of `count` runs from `first`. Those that `out` has are not made again.
-  std::vector<sim::RunResult> results(std::size_t first, std::size_t count) const;
+  std::vector<RunResult> results(std::size_t first, std::size_t count) const;
 
  private:
-  std::vector<sim::RunResult> make_here(const std::vector<std::size_t>& runs) const;
-  std::vector<sim::RunResult> make_on_grid(const std::vector<std::size_t>& runs) const;
+  std::vector<RunResult> make_here(const std::vector<std::size_t>& runs) const;
+  std::vector<RunResult> make_on_grid(const std::vector<std::size_t>& runs) const;
 
   const SimOptions& options_;
   const Experiment& experiment_;
   const OutFolder* out_;
 };
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

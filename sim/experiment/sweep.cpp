@@ -1,13 +1,13 @@
-#include "cli/sim/sweep.hpp"
+#include "sim/experiment/sweep.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 namespace {
 
 constexpr std::size_t most_points = 10'000;
@@ -66,4 +66,4 @@ std::vector<Point> points_of(const std::vector<std::string>& sweeps) {
   return points;
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

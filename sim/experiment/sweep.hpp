@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 struct Setting {
   std::string key;
@@ -20,4 +20,4 @@ using Point = std::vector<Setting>;
 /// A comma inside brackets, braces or quotes is part of its value.
 std::vector<Point> points_of(const std::vector<std::string>& sweeps);
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

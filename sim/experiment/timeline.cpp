@@ -1,14 +1,14 @@
-#include "cli/sim/timeline.hpp"
+#include "sim/experiment/timeline.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 std::string Timeline::json() const {
   using Json = nlohmann::json;
@@ -27,7 +27,7 @@ Timeline Timeline::from_json(const std::string& text) {
   using Json = nlohmann::json;
   try {
     const Json all = Json::parse(text);
-    Timeline timeline{.details = report::Body::from_json(all.at("details").dump())};
+    Timeline timeline{.details = web::Body::from_json(all.at("details").dump())};
     for (const Json& slice : all.at("slices")) {
       timeline.slices.push_back(
           {Time{slice.at(0).get<double>()}, slice.at(1), slice.at(2), slice.at(3), slice.at(4)});
@@ -46,15 +46,15 @@ std::size_t points_for(double jobs) {
   return static_cast<std::size_t>(std::clamp(jobs / 100, 16.0, 120.0));
 }
 
-report::Chart chart_over(const report::Bins& bins, const std::vector<std::string>& names,
-                         const std::vector<report::Mark>& marks,
-                         const std::function<double(std::size_t, std::size_t)>& value) {
-  const report::TimeUnit unit = report::unit_for(bins.latest() - Time{});
-  report::Chart chart{.x_label = fmt::format("time ({})", unit.name)};
+web::Chart chart_over(const web::Bins& bins, const std::vector<std::string>& names,
+                      const std::vector<web::Mark>& marks,
+                      const std::function<double(std::size_t, std::size_t)>& value) {
+  const web::TimeUnit unit = web::unit_for(bins.latest() - Time{});
+  web::Chart chart{.x_label = fmt::format("time ({})", unit.name)};
   // The last bin is left out unless most of it has passed.
   const auto filled = static_cast<std::size_t>((bins.latest() - Time{}) / bins.width() + 0.25);
   for (std::size_t i = 0; i < names.size(); ++i) {
-    report::Series& series = chart.series.emplace_back(report::Series{names[i]});
+    web::Series& series = chart.series.emplace_back(web::Series{names[i]});
     for (std::size_t bin = 0; bin < std::max<std::size_t>(filled, 1); ++bin) {
       series.x.push_back((static_cast<double>(bin) + 0.5) * (bins.width() / unit.size));
       series.y.push_back(value(i, bin));
@@ -66,4 +66,4 @@ report::Chart chart_over(const report::Bins& bins, const std::vector<std::string
   return chart;
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

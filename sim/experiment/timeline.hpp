@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "report/body.hpp"
+#include "web/body.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 struct Timeline {
   /// Of the jobs that were submitted around one time.
@@ -20,9 +20,9 @@ struct Timeline {
 
   std::vector<Slice> slices;
   /// In seconds.
-  std::vector<report::Mark> marks;
+  std::vector<web::Mark> marks;
   /// The charts of this run alone.
-  report::Body details;
+  web::Body details;
 
   std::string json() const;
   /// Throws an InputError if it is damaged.
@@ -33,8 +33,8 @@ struct Timeline {
 std::size_t points_for(double jobs);
 
 /// A chart over the bins' time, in a unit that suits it, with a series for each name.
-report::Chart chart_over(const report::Bins& bins, const std::vector<std::string>& names,
-                         const std::vector<report::Mark>& marks,
-                         const std::function<double(std::size_t series, std::size_t bin)>& value);
+web::Chart chart_over(const web::Bins& bins, const std::vector<std::string>& names,
+                      const std::vector<web::Mark>& marks,
+                      const std::function<double(std::size_t series, std::size_t bin)>& value);
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <map>
 
-#include "agents/text/strings.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
 #include "sim/digest.hpp"
-#include "sim/read_text.hpp"
 
 namespace gridq::sim {
 namespace {

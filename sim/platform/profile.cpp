@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::sim {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "agents/errors.hpp"
-#include "agents/random.hpp"
+#include "base/errors.hpp"
+#include "base/random.hpp"
 #include "messages/quantity.hpp"
 
 namespace gridq::sim {

@@ -11,10 +11,10 @@
 #include <cmath>
 #include <cstring>
 
-#include "agents/text/strings.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
 #include "sim/child_runs.hpp"
 #include "sim/memory_file.hpp"
-#include "sim/read_text.hpp"
 #include "sim/runtime/platform.hpp"
 
 namespace gridq::sim {

@@ -22,9 +22,19 @@ void Calendar::at(Time when, std::function<void()> action, const Lifetime* lifet
   std::push_heap(heap_.begin(), heap_.end());
 }
 
+void Calendar::advance_engine() {
+  const double clock = Engine::get_clock();
+  double goal = std::max(now_.seconds(), clock);
+  // SimGrid adds the difference to its clock, and aborts if rounding carries it past the goal.
+  while (clock + (goal - clock) > goal) {
+    goal = clock + (goal - clock);
+  }
+  engine_.run_until(goal);
+}
+
 void Calendar::touch_engine() {
   if (!std::exchange(touched_, true)) {
-    engine_.run_until(std::max(now_.seconds(), Engine::get_clock()));
+    advance_engine();
   }
 }
 
@@ -47,14 +57,17 @@ void Calendar::run(const std::function<bool()>& engine_has_work) {
 
 Time Calendar::next_engine_event() {
   // This ends what is due, and lets the actors that were woken start their executions.
-  engine_.run_until(std::max(now_.seconds(), Engine::get_clock()));
+  advance_engine();
   Time next = never;
   for (simgrid::kernel::resource::Model* model : engine_.get_all_models()) {
     if (const double wait = model->next_occurring_event(Engine::get_clock()); wait >= 0) {
       next = std::min(next, Time{Engine::get_clock() + wait});
     }
   }
-  return std::max(next, now_);
+  // SimGrid ends an activity only if its clock comes within a nanosecond of the date, and a long
+  // step can be rounded further than that. A step that at most doubles the clock is exact.
+  const Time furthest{std::max(2 * Engine::get_clock(), 1e6)};
+  return std::max(next < never ? std::min(next, furthest) : never, now_);
 }
 
 void Calendar::run_first() {

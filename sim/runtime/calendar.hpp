@@ -57,6 +57,7 @@ class Calendar {
     }
   };
 
+  void advance_engine();
   Time next_engine_event();
   void run_first();
 

@@ -6,7 +6,7 @@
 
 #include <utility>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gridq::sim {
 namespace {

@@ -108,7 +108,7 @@ void Cpu::prepare(Ticket ticket, const Dispatch& dispatch) {
                                             .program = program,
                                             .attempt = dispatch.attempt,
                                             .threads = dispatch.needs.cpus,
-                                            .time_left = workload.time_limit});
+                                            .time_left = workload.terms.time_limit});
 }
 
 void Cpu::start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> /*gpus*/) {
@@ -194,7 +194,7 @@ void Cpu::report_exit(Job& job) {
               .cpu = job.program.work * job.threads / speed()};
   if (job.stopped) {
     ending = {job.timed_out ? Ending::Kind::timed_out : Ending::Kind::signalled, SIGKILL};
-    usage.cpu = std::min(usage.cpu, workloads_[job.program.workload].time_limit * job.threads);
+    usage.cpu = std::min(usage.cpu, workloads_[job.program.workload].terms.time_limit * job.threads);
   }
   resource_->on_exit(job.ticket, ending, usage, job.program.output);
 }

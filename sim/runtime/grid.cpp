@@ -51,14 +51,14 @@ Grid::Grid(const Scenario& scenario, const Policies& policies, std::uint64_t see
       tally_(config_),
       hosts_(config_.agents.size()) {
   const auto on_start = [this](AgentId broker, Ticket ticket) {
-    hosts_[positions_.at(broker)].ledger->note_start(ticket);
+    hosts_[positions_.at(broker)].journal->note_start(ticket);
   };
   for (std::size_t i = 0; i < hosts_.size(); ++i) {
     const AgentConfig& agent = config_.agents[i];
     positions_[agent_id(agent.name)] = i;
     if (agent.role == Role::broker) {
-      hosts_[i].ledger = std::make_unique<Ledger>(
-          network_.station(i),
+      hosts_[i].journal = std::make_unique<MemoryJournal>(
+          network_.ports(i),
           [this, i](const JobOutcome& job, const std::string& at) { conclude(job, i, at); },
           observer_.on_history ? &history_ : nullptr, goes_down(i, config_));
       hosts_[i].reach = reach_of(i, config_, platform_);
@@ -77,24 +77,24 @@ void Grid::start_agent(std::size_t index) {
   Host& host = hosts_[index];
   const AgentConfig& config = config_.agents[index];
   platform_.set_running(index, true);
-  Station& station = network_.station(index);
-  Surroundings surroundings{config_.settings_of(config), sharings_, station, station};
-  surroundings.settings.seed = seed_;
-  surroundings.settings.incarnation = ++host.incarnation;
+  AgentPorts& ports = network_.ports(index);
+  AgentContext context{config_.settings_of(config), sharings_, ports, ports};
+  context.settings.seed = seed_;
+  context.settings.incarnation = ++host.incarnation;
 
-  if (host.ledger) {
+  if (host.journal) {
     // Every simulated failure shows as a link going down, so probing busy resources finds nothing.
     auto broker = std::make_unique<Broker>(
-        surroundings, Broker::Parts{policies_.placements, *host.ledger, *host.ledger, false,
-                                    host.ledger->wants_history() ? host.ledger.get() : nullptr});
-    host.ledger->attach(broker.get());
+        context, Broker::Parts{policies_.placements, *host.journal, *host.journal, false,
+                               host.journal->wants_history() ? host.journal.get() : nullptr});
+    host.journal->attach(broker.get());
     host.agent = std::move(broker);
   } else if (host.cpu) {
-    auto resource = std::make_unique<Resource>(surroundings, capacity_of(config), *host.cpu);
+    auto resource = std::make_unique<Resource>(context, capacity_of(config), *host.cpu);
     host.cpu->attach(*resource);
     host.agent = std::move(resource);
   } else {
-    host.agent = std::make_unique<Router>(surroundings);
+    host.agent = std::make_unique<Router>(context);
   }
   if (!host.learned.empty()) {
     host.agent->load_learned(host.learned);
@@ -120,9 +120,9 @@ void Grid::stop_agent(std::size_t index) {
   if (host.cpu) {
     host.cpu->crash();
   }
-  if (host.ledger) {
+  if (host.journal) {
     count_quarantines(host);
-    host.ledger->attach(nullptr);
+    host.journal->attach(nullptr);
   }
   host.learned = host.agent->save_learned();
   host.agent.reset();
@@ -132,8 +132,8 @@ void Grid::stop_agent(std::size_t index) {
 JobId Grid::submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival,
                    std::vector<JobId> after) {
   const Host& host = hosts_[broker];
-  return host.ledger->submit(workload, arrival, std::move(after),
-                             host.reach.best_speed(workload, arrival));
+  return host.journal->submit(workload, arrival, std::move(after),
+                              host.reach.best_speed(workload, arrival));
 }
 
 void Grid::conclude(JobOutcome job, std::size_t broker, const std::string& resource) {
@@ -147,8 +147,8 @@ void Grid::conclude(JobOutcome job, std::size_t broker, const std::string& resou
 
 bool Grid::has_open_jobs() const {
   // Brokers stand first.
-  for (std::size_t i = 0; i < hosts_.size() && hosts_[i].ledger; ++i) {
-    if (hosts_[i].ledger->has_open_jobs()) {
+  for (std::size_t i = 0; i < hosts_.size() && hosts_[i].journal; ++i) {
+    if (hosts_[i].journal->has_open_jobs()) {
       return true;
     }
   }
@@ -165,7 +165,7 @@ void Grid::count_quarantines(const Host& host) {
   if (broker == nullptr) {
     return;
   }
-  for (const Member& member : broker->roster().members()) {
+  for (const ResourceState& member : broker->roster().resources()) {
     if (member.times_aside > 0) {
       auto& [times, reason] = quarantines_[member.name];
       times += member.times_aside;
@@ -186,9 +186,9 @@ LearnedStates Grid::learned() const {
 RunResult Grid::run() {
   calendar_.run([this] { return !workers_.all_idle(); });
   for (const Host& host : hosts_) {
-    if (host.ledger) {
+    if (host.journal) {
       count_quarantines(host);
-      host.ledger->fail_open_jobs();
+      host.journal->fail_open_jobs();
     }
   }
   RunResult result = tally_.result();

@@ -6,7 +6,7 @@
 #include "broker/policies.hpp"
 #include "sim/runtime/cpu.hpp"
 #include "sim/runtime/history_tap.hpp"
-#include "sim/runtime/ledger.hpp"
+#include "sim/runtime/memory_journal.hpp"
 #include "sim/runtime/network.hpp"
 #include "sim/runtime/reach.hpp"
 #include "sim/scenario.hpp"
@@ -44,9 +44,9 @@ class Grid {
 
  private:
   struct Host {
-    std::unique_ptr<Ledger> ledger;
+    std::unique_ptr<MemoryJournal> journal;
     std::unique_ptr<Cpu> cpu;
-    std::unique_ptr<Node> agent;
+    std::unique_ptr<LinkedAgent> agent;
     /// What the next agent starts from, if anything.
     std::string learned;
     std::uint64_t incarnation = 0;

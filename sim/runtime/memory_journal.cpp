@@ -1,4 +1,4 @@
-#include "sim/runtime/ledger.hpp"
+#include "sim/runtime/memory_journal.hpp"
 
 namespace gridq::sim {
 namespace {
@@ -9,8 +9,8 @@ TaskRange tasks_of(const Arrival& arrival) { return {std::min(arrival.tasks, 1U)
 
 }  // namespace
 
-JobId Ledger::submit(const WorkloadConfig& workload, const Arrival& arrival,
-                     std::vector<JobId> after, std::optional<Speed> best_speed) {
+JobId MemoryJournal::submit(const WorkloadConfig& workload, const Arrival& arrival,
+                            std::vector<JobId> after, std::optional<Speed> best_speed) {
   succeeded_.push_back(false);
   const JobId id{succeeded_.size()};
   const TaskRange tasks = tasks_of(arrival);
@@ -29,7 +29,7 @@ JobId Ledger::submit(const WorkloadConfig& workload, const Arrival& arrival,
   return id;
 }
 
-void Ledger::attach(Broker* broker) {
+void MemoryJournal::attach(Broker* broker) {
   broker_ = broker;
   tasks_by_ticket_.clear();
   if (broker_ == nullptr) {
@@ -43,32 +43,23 @@ void Ledger::attach(Broker* broker) {
   }
 }
 
-void Ledger::hand_over(JobId id, const Entry& entry) {
+void MemoryJournal::hand_over(JobId id, const Entry& entry) {
   const Arrival& arrival = entry.arrival;
-  ResumedJob job{
-      .id = id,
-      .terms = {.name = std::string{arrival.name},
-                .job_class = arrival.job_class,
-                .deadline = arrival.deadline,
-                .expire = arrival.expire,
-                .requirements = {arrival.needs, {arrival.require.begin(), arrival.require.end()}},
-                .after = entry.after,
-                .input_size = arrival.input,
-                .data_size = arrival.tasks > 1 ? arrival.input : Bytes{},
-                .user = std::string{arrival.user},
-                .time_limit =
-                    std::min(arrival.requested_time.value_or(forever), entry.workload->time_limit),
-                .no_pause = arrival.no_pause},
-      .age = clock_.now() - arrival.time,
-      .fresh = entry.fresh,
-      .all_succeeded = entry.all_succeeded};
+  ResumedJob job{.id = id,
+                 .terms = arrival.terms,
+                 .age = clock_.now() - arrival.time,
+                 .fresh = entry.fresh,
+                 .all_succeeded = entry.all_succeeded};
+  job.terms.after = entry.after;
+  job.terms.input_size = arrival.input;
+  job.terms.data_size = arrival.tasks > 1 ? arrival.input : Bytes{};
   for (const auto& [task, tried] : entry.tried) {
     job.tried.push_back(tried.record);
   }
   broker_->resume(std::move(job));
 }
 
-void Ledger::record(const TaskRecord& record) {
+void MemoryJournal::record(const TaskRecord& record) {
   Entry& entry = open_.at(record.job);
   entry.fresh.take(record.tasks);
   if (!is_final(record.state)) {
@@ -83,7 +74,7 @@ void Ledger::record(const TaskRecord& record) {
   }
 }
 
-void Ledger::conclude(const Entry& entry, const TaskRecord& record, std::uint32_t task) {
+void MemoryJournal::conclude(const Entry& entry, const TaskRecord& record, std::uint32_t task) {
   const Arrival arrival = entry.arrival.of_task(task);
   const auto tried = entry.tried.find(task);
   on_outcome_({.workload = *entry.workload,
@@ -100,18 +91,18 @@ void Ledger::conclude(const Entry& entry, const TaskRecord& record, std::uint32_
               record.resource);
 }
 
-void Ledger::close(JobId job, bool succeeded) {
+void MemoryJournal::close(JobId job, bool succeeded) {
   succeeded_[static_cast<std::size_t>(job) - 1] = succeeded;
   open_.erase(job);
 }
 
-void Ledger::note_start(Ticket ticket) {
+void MemoryJournal::note_start(Ticket ticket) {
   if (const auto task = tasks_by_ticket_.find(ticket); task != tasks_by_ticket_.end()) {
     open_.at(task->second.job).tried.at(task->second.task).started = clock_.now();
   }
 }
 
-void Ledger::fail_open_jobs() {
+void MemoryJournal::fail_open_jobs() {
   for (auto& [id, entry] : open_) {
     std::vector<TaskRange> left = entry.fresh.ranges();
     for (const auto& [task, tried] : entry.tried) {
@@ -124,17 +115,17 @@ void Ledger::fail_open_jobs() {
   open_.clear();
 }
 
-std::optional<Bytes> Ledger::data_size(TaskId task) {
+std::optional<Bytes> MemoryJournal::data_size(TaskId task) {
   return open_.at(task.job).arrival.of_task(task.task).input;
 }
 
-Cargo::Packed Ledger::pack(Ticket ticket) {
+AttemptFiles::Packed MemoryJournal::pack(Ticket ticket) {
   const TaskId task = tasks_by_ticket_.at(ticket);
   const Arrival arrival = open_.at(task.job).arrival.of_task(task.task);
   return {.program = arrival.program.bytes(), .input_size = arrival.input};
 }
 
-void Ledger::add(HistoryRecord record) {
+void MemoryJournal::add(HistoryRecord record) {
   if (remembers_) {
     remembered_.push_back(record);
   }

@@ -1,4 +1,4 @@
-// A simulated broker's journal and cargo. It is in memory, durable at once, and outlives the
+// A simulated broker's journal and files. It is in memory, durable at once, and outlives the
 // broker.
 #pragma once
 
@@ -10,13 +10,13 @@
 
 namespace gridq::sim {
 
-class Ledger final : public Journal, public Cargo, public HistoryLog {
+class MemoryJournal final : public Journal, public AttemptFiles, public HistoryLog {
  public:
   /// The outcome has all but the positions of its agents.
   using OnOutcome = std::function<void(JobOutcome, const std::string& resource)>;
 
   /// `history` may be null. With `remembers`, a broker that restarts is told of the latest tasks.
-  Ledger(Clock& clock, OnOutcome on_outcome, HistoryLog* history, bool remembers)
+  MemoryJournal(Clock& clock, OnOutcome on_outcome, HistoryLog* history, bool remembers)
       : clock_(clock),
         on_outcome_(std::move(on_outcome)),
         history_(history),

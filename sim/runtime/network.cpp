@@ -14,13 +14,13 @@ Network::Network(Calendar& calendar, Workers& workers, const GridConfig& config,
                  const Platform& platform)
     : platform_(platform) {
   for (const AgentConfig& agent : config.agents) {
-    stations_.emplace_back(calendar, agent);
+    ports_.emplace_back(calendar, agent);
   }
   for (std::size_t link = 0; link < config.links.size(); ++link) {
     Connection& connection = connections_.emplace_back();
     for (const std::size_t end : {0U, 1U}) {
-      Station& from = stations_[config.links[link].ends[end]];
-      Station& to = stations_[config.links[link].ends[1 - end]];
+      AgentPorts& from = ports_[config.links[link].ends[end]];
+      AgentPorts& to = ports_[config.links[link].ends[1 - end]];
       const Route& route = platform.route(link, end);
       Channel::Ends ends{[&] { from.agent_->on_link_ready(to.id_); },
                          [&](Frame frame) { to.agent_->on_frame(from.id_, std::move(frame)); }};
@@ -37,16 +37,16 @@ Network::Network(Calendar& calendar, Workers& workers, const GridConfig& config,
 }
 
 void Network::attach(std::size_t index, Agent& agent) {
-  stations_[index].agent_ = &agent;
-  for (const auto& [neighbour, port] : stations_[index].ports_) {
+  ports_[index].agent_ = &agent;
+  for (const auto& [neighbour, port] : ports_[index].ports_) {
     refresh(port.link);
   }
 }
 
 void Network::detach(std::size_t index) {
-  stations_[index].agent_ = nullptr;
-  stations_[index].lifetime_.end();
-  for (const auto& [neighbour, port] : stations_[index].ports_) {
+  ports_[index].agent_ = nullptr;
+  ports_[index].lifetime_.end();
+  for (const auto& [neighbour, port] : ports_[index].ports_) {
     refresh(port.link);
   }
 }
@@ -57,7 +57,7 @@ void Network::set_link_on(std::size_t link, bool on) {
 }
 
 void Network::set_delay(std::size_t agent, Duration delay) {
-  for (const auto& [neighbour, port] : stations_[agent].ports_) {
+  for (const auto& [neighbour, port] : ports_[agent].ports_) {
     port.channel->set_delay(delay);
   }
 }

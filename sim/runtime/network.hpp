@@ -14,9 +14,9 @@
 namespace gridq::sim {
 
 /// The ports of the agent on one host.
-class Station final : public Clock, public Links {
+class AgentPorts final : public Clock, public Links {
  public:
-  Station(Calendar& calendar, const AgentConfig& config)
+  AgentPorts(Calendar& calendar, const AgentConfig& config)
       : calendar_(calendar), id_(agent_id(config.name)), role_(config.role) {}
 
   Time now() const override { return calendar_.now(); }
@@ -52,7 +52,7 @@ class Network {
  public:
   Network(Calendar& calendar, Workers& workers, const GridConfig& config, const Platform& platform);
 
-  Station& station(std::size_t agent) { return stations_[agent]; }
+  AgentPorts& ports(std::size_t agent) { return ports_[agent]; }
 
   void attach(std::size_t index, Agent& agent);
   /// The agent is gone, and its timers with it.
@@ -65,14 +65,14 @@ class Network {
 
  private:
   struct Connection {
-    std::array<Station*, 2> ends{};
+    std::array<AgentPorts*, 2> ends{};
     std::array<std::unique_ptr<Channel>, 2> channels;
     bool on = true;
     bool up = false;
   };
 
   const Platform& platform_;
-  std::deque<Station> stations_;
+  std::deque<AgentPorts> ports_;
   std::vector<Connection> connections_;
 };
 

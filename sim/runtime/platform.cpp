@@ -11,11 +11,10 @@
 #include <fstream>
 
 #include "sim/memory_file.hpp"
+#include "sim/runtime/simgrid_names.hpp"
 
 namespace gridq::sim {
 namespace {
-
-namespace s4u = simgrid::s4u;
 
 double finite(Bandwidth bandwidth) { return std::min(bandwidth.value(), 1e15); }
 
@@ -113,20 +112,20 @@ void Platform::find_routes(const GridConfig& config) {
 }
 
 void Platform::build(const GridConfig& config) {
-  s4u::NetZone* const zone = s4u::create_star_zone("grid");
   const std::vector<std::vector<double>> speeds = speeds_of_hosts(config);
+  s4u::NetZone* const zone = make_root_zone();
   for (std::size_t i = 0; i < config.agents.size(); ++i) {
     const AgentConfig& agent = config.agents[i];
-    hosts_.push_back(zone->create_host(agent.name, speeds[i])
+    hosts_.push_back(add_host(*zone, agent.name, speeds[i])
                          ->set_core_count(static_cast<int>(agent.cores.value_or(1)))
                          ->seal());
   }
-  backstage_ = zone->create_host(std::string{backstage_host}, 1)->seal();
+  backstage_ = add_host(*zone, std::string{backstage_host}, {1})->seal();
   for (const LinkConfig& link : config.links) {
     const auto one_way = [&](std::size_t from, std::size_t to) {
       const std::string name =
           fmt::format("{}>{}", config.agents[from].name, config.agents[to].name);
-      s4u::Link* const own = zone->create_link(name, finite(link.bandwidth));
+      s4u::Link* const own = add_link(*zone, name, finite(link.bandwidth));
       return Route{hosts_[from], hosts_[to], {own->set_latency(link.latency.value())->seal()}};
     };
     routes_.push_back({one_way(link.ends[0], link.ends[1]), one_way(link.ends[1], link.ends[0])});

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <string>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 #include "messages/quantity.hpp"
 
 namespace gridq::sim {

@@ -21,15 +21,15 @@ void Reach::add(const std::string& name, const Capacity& capacity, Speed speed) 
 
 std::optional<Speed> Reach::best_speed(const WorkloadConfig& workload,
                                        const Arrival& arrival) const {
-  const Requirements requirements{arrival.needs, {arrival.require.begin(), arrival.require.end()}};
+  const Requirements& requirements = arrival.terms.requirements;
   std::optional<Speed> best;
   const auto consider = [&](const Machine& machine) {
-    if (satisfies(machine.site, requirements)) {
-      const Speed speed = machine.speed * speedup_on(workload, machine.site.capacity.tags);
+    if (satisfies(machine.resource, requirements)) {
+      const Speed speed = machine.speed * speedup_on(workload, machine.resource.capacity.tags);
       best = std::max(best.value_or(speed), speed);
     }
   };
-  for (const std::string_view tag : arrival.require) {
+  for (const std::string_view tag : requirements.tags) {
     if (tag.starts_with('@')) {
       if (const auto named = by_name_.find(tag.substr(1)); named != by_name_.end()) {
         consider(named->second);

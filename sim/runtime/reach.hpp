@@ -18,7 +18,7 @@ class Reach {
 
  private:
   struct Machine {
-    Site site;
+    ResourceView resource;
     Speed speed;
   };
 

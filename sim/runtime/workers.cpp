@@ -4,10 +4,9 @@
 #include <simgrid/s4u/Semaphore.hpp>
 
 #include <utility>
+#include "sim/runtime/simgrid_names.hpp"
 
 namespace gridq::sim {
-
-namespace s4u = simgrid::s4u;
 
 struct Workers::Worker {
   s4u::SemaphorePtr called = s4u::Semaphore::create(0);
@@ -22,7 +21,7 @@ void Workers::run(std::function<void()> work) {
   if (idle_.empty()) {
     Worker* const worker = workers_.emplace_back(std::make_unique<Worker>()).get();
     idle_.push_back(worker);
-    s4u::Actor::create("worker", &home_, [this, worker] {
+    add_actor(home_, "worker", [this, worker] {
       while (true) {
         worker->called->acquire();
         std::exchange(worker->work, nullptr)();

@@ -6,28 +6,26 @@
 #include <cmath>
 #include <ranges>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::sim {
 namespace {
 
-using Json = nlohmann::json;
-
-Json parse_workload(std::string_view text, const std::string& source) {
+nlohmann::json parse_workload(std::string_view text, const std::string& source) {
   try {
-    return Json::parse(text, nullptr, true, true);
-  } catch (const Json::parse_error& error) {
+    return nlohmann::json::parse(text, nullptr, true, true);
+  } catch (const nlohmann::json::parse_error& error) {
     const auto line = std::ranges::count(text.substr(0, error.byte), '\n') + 1;
     const std::string_view what = error.what();
     throw InputError({source, static_cast<std::size_t>(line)},
                      "this is not valid JSON" + printable(what.substr(what.find(": "), 200)));
-  } catch (const Json::out_of_range&) {
+  } catch (const nlohmann::json::out_of_range&) {
     throw InputError(Origin{source}, "a number in it is too large");
   }
 }
 
 /// Ids and names may be written as numbers.
-std::optional<std::string> word_at(const Json& object, const char* key) {
+std::optional<std::string> word_at(const nlohmann::json& object, const char* key) {
   const auto found = object.find(key);
   if (found == object.end() || !(found->is_string() || found->is_number())) {
     return std::nullopt;
@@ -35,7 +33,7 @@ std::optional<std::string> word_at(const Json& object, const char* key) {
   return found->is_string() ? found->get<std::string>() : found->dump();
 }
 
-double number_at(const Json& object, const char* key, double least) {
+double number_at(const nlohmann::json& object, const char* key, double least) {
   const auto found = object.find(key);
   if (found == object.end() || !found->is_number() || *found < least || *found >= 1e12) {
     throw InputError(fmt::format(R"("{}" must be a number from {} to 1e12)", key, least));
@@ -43,7 +41,7 @@ double number_at(const Json& object, const char* key, double least) {
   return found->get<double>();
 }
 
-void add_job(const Json& job, const Json& profiles, Trace& trace) {
+void add_job(const nlohmann::json& job, const nlohmann::json& profiles, Trace& trace) {
   const std::string name = word_at(job, "profile").value_or("");
   const auto profile = profiles.find(name);
   if (profile == profiles.end()) {
@@ -69,7 +67,7 @@ void add_job(const Json& job, const Json& profiles, Trace& trace) {
 }  // namespace
 
 Trace parse_batsim(std::string_view text, const std::string& source) {
-  const Json workload = parse_workload(text, source);
+  const nlohmann::json workload = parse_workload(text, source);
   const auto jobs = workload.find("jobs");
   const auto profiles = workload.find("profiles");
   if (jobs == workload.end() || !jobs->is_array() || profiles == workload.end()) {
@@ -77,7 +75,7 @@ Trace parse_batsim(std::string_view text, const std::string& source) {
   }
   Trace trace;
   std::size_t position = 0;
-  for (const Json& job : *jobs) {
+  for (const nlohmann::json& job : *jobs) {
     ++position;
     try {
       add_job(job, *profiles, trace);

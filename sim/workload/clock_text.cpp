@@ -1,8 +1,9 @@
 #include "sim/workload/clock_text.hpp"
 
 #include <chrono>
+#include <ctime>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::sim {
 namespace {
@@ -26,15 +27,15 @@ std::optional<Duration> parse_time_of_day(std::string_view text) {
 
 /// "Z", "+02", "+0200" or "+02:00".
 std::optional<Duration> parse_zone(std::string_view text) {
-  if (text.empty() || text == "Z" || text == "UTC") {
+  if (text.empty() || text == "UTC") {
     return Duration{};
   }
-  const auto hours = parse_number<unsigned>(text.substr(1, 2));
-  const auto minutes = text.size() > 3 ? parse_number<unsigned>(text.substr(text.size() - 2)) : 0U;
-  if (!hours || !minutes || text.size() > 6) {
-    return std::nullopt;
-  }
-  return Duration{(text.front() == '-' ? -60.0 : 60.0) * (60.0 * *hours + *minutes)};
+  const std::string zone{text};
+  std::tm parts{};
+  const char* const rest = ::strptime(zone.c_str(), "%z", &parts);
+  return rest != nullptr && *rest == '\0'
+             ? std::optional{Duration{static_cast<double>(parts.tm_gmtoff)}}
+             : std::nullopt;
 }
 
 }  // namespace

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <utility>
 
-#include "agents/text/strings.hpp"
-#include "agents/text/table_reader.hpp"
-#include "agents/units.hpp"
+#include "base/strings.hpp"
+#include "base/table_reader.hpp"
+#include "base/units.hpp"
 #include "messages/job.hpp"
 #include "sim/workload/clock_text.hpp"
 #include "sim/workload/job_ties.hpp"

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::sim {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "agents/config/grid_config.hpp"
-#include "agents/random.hpp"
+#include "base/random.hpp"
 #include "sim/runtime/program.hpp"
 
 namespace gridq::sim {
@@ -16,17 +16,11 @@ struct Arrival {
   std::uint64_t number = 0;
   /// What a trace calls it, if anything.
   std::string_view id;
-  std::string_view name;
-  ClassId job_class{};
-  Duration deadline = forever;
-  Duration expire = forever;
+  /// Its `after`, `tasks` and sizes are filled in when it is handed to a broker.
+  JobTerms terms;
   std::optional<Duration> requested_time;
-  Needs needs;
   Bytes input;
   Program program;
-  std::string_view user;
-  std::span<const std::string> require;
-  bool no_pause = false;
   /// The positions, among the arrivals of its source, of those that must succeed first.
   std::span<const std::size_t> after;
 
@@ -73,13 +67,7 @@ Q draw(const Spread<Q>& spread, Random& random) {
 /// The parts of a job that every kind of workload draws alike.
 inline Arrival draw_arrival(const WorkloadConfig& workload, Time time, Random& random) {
   Arrival arrival{.time = time,
-                  .name = workload.name,
-                  .job_class = workload.job_class,
-                  .deadline = workload.deadline,
-                  .expire = workload.expire,
-                  .user = workload.user,
-                  .require = workload.require,
-                  .no_pause = workload.no_pause,
+                  .terms = workload.terms,
                   .tasks = workload.tasks,
                   .vary = [](Arrival& /*task*/) {}};
   arrival.input = draw(workload.input, random);

@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::sim {
 namespace {

@@ -25,12 +25,7 @@ std::optional<Arrival> TraceSource::next() {
   }
   const Trace::Record& record = trace_.records[position_++];
   Arrival arrival = draw_arrival(workload_, arrival_of(record, workload_), random_);
-  arrival.name = record.name.empty() ? workload_.name : record.name;
-  arrival.needs = record.needs;
   arrival.requested_time = record.requested_time;
-  arrival.user = record.user.empty() ? workload_.user : record.user;
-  arrival.require = record.require.empty() ? workload_.require : record.require;
-  arrival.no_pause = arrival.no_pause || record.no_pause;
   arrival.after = record.after;
   arrival.tasks = record.tasks > 0 ? record.tasks : arrival.tasks;
   const std::size_t first = position_ - 1;
@@ -58,22 +53,29 @@ void TraceSource::set_load(const Trace::Record& record, Arrival& arrival) const 
 }
 
 void TraceSource::set_terms(const Trace::Record& record, Arrival& arrival) const {
-  if (record.job_class && record.job_class != workload_.job_class) {
+  JobTerms& terms = arrival.terms;
+  terms.name = record.name.empty() ? terms.name : record.name;
+  terms.user = record.user.empty() ? terms.user : record.user;
+  terms.requirements = {record.needs,
+                        record.require.empty() ? terms.requirements.tags : record.require};
+  terms.time_limit = std::min(terms.time_limit, record.requested_time.value_or(forever));
+  terms.no_pause = terms.no_pause || record.no_pause;
+  if (record.job_class && record.job_class != terms.job_class) {
     const JobClass& own = classes_[*record.job_class];
-    arrival.job_class = *record.job_class;
-    arrival.deadline = own.deadline;
-    arrival.expire = own.expire < forever ? own.expire : workload_.expire;
+    terms.job_class = *record.job_class;
+    terms.deadline = own.deadline;
+    terms.expire = own.expire < forever ? own.expire : terms.expire;
   }
   const auto& jobs = std::get<TraceJobs>(workload_.jobs);
   if (record.deadline) {
-    arrival.deadline = *record.deadline;
+    terms.deadline = *record.deadline;
   } else if (jobs.deadline_factor) {
     const Duration* const run_time = std::get_if<Duration>(&record.length);
     const Duration taken = run_time != nullptr ? *run_time : arrival.program.work / *jobs.speed;
-    arrival.deadline = record.requested_time.value_or(taken) * *jobs.deadline_factor;
+    terms.deadline = record.requested_time.value_or(taken) * *jobs.deadline_factor;
   }
-  if (index_of(arrival.job_class) >= classes_.declared()) {
-    arrival.job_class = classes_.for_unnamed(arrival.deadline < forever);
+  if (index_of(terms.job_class) >= classes_.declared()) {
+    terms.job_class = classes_.for_unnamed(terms.deadline < forever);
   }
 }
 

@@ -1,8 +1,8 @@
 #include "sim/workload/trace_file.hpp"
 
-#include "agents/text/table_reader.hpp"
+#include "base/files.hpp"
+#include "base/table_reader.hpp"
 #include "sim/digest.hpp"
-#include "sim/read_text.hpp"
 #include "sim/workload/batsim.hpp"
 #include "sim/workload/job_list.hpp"
 #include "sim/workload/swf.hpp"

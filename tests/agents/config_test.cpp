@@ -82,8 +82,8 @@ TEST(Config, AWorkloadTakesItsClassesTermsAndPathsAreRelativeToTheFile) {
     trace = "log.swf"
     trace_speed = "100MIPS")");
   const WorkloadConfig& workload = config.workloads.at(0);
-  EXPECT_EQ(workload.deadline, Duration{4});
-  EXPECT_EQ(workload.expire, Duration{120});
+  EXPECT_EQ(workload.terms.deadline, Duration{4});
+  EXPECT_EQ(workload.terms.expire, Duration{120});
   EXPECT_EQ(std::get<TraceJobs>(workload.jobs).file, "lab/log.swf");
 }
 

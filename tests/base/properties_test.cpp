@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "agents/config/grid_config.hpp"
-#include "agents/text/strings.hpp"
-#include "agents/text/table_reader.hpp"
-#include "agents/units.hpp"
+#include "base/strings.hpp"
+#include "base/table_reader.hpp"
+#include "base/units.hpp"
 #include "live/files/placeholders.hpp"
 #include "tests/support/properties.hpp"
 

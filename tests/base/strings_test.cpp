@@ -1,4 +1,4 @@
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 #include <gtest/gtest.h>
 

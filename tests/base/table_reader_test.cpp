@@ -1,4 +1,4 @@
-#include "agents/text/table_reader.hpp"
+#include "base/table_reader.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "agents/units.hpp"
+#include "base/units.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
 // Agents whose lists of classes differ.
 #include <gmock/gmock.h>
 
-#include "tests/support/fake_grid.hpp"
+#include "tests/support/fake/fake_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -23,7 +23,7 @@ TEST_F(UnlikeClasses, AResourceWithItsOwnConfigGoesByTheName) {
   start(Classes{{{.name = "new"}, {.name = "light"}, {.name = "heavy", .weight = 9}}});
   EXPECT_DOUBLE_EQ(executor("a").cores_of(ClassId{2}), 0.9);
   run_for(20_s);
-  EXPECT_DOUBLE_EQ(broker().member_named("a").reports.at(0).share, 9);
+  EXPECT_DOUBLE_EQ(broker().resource_named("a").reports.at(0).share, 9);
 }
 
 TEST_F(UnlikeClasses, AnInvitedResourceTakesItsBrokersList) {

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "tests/support/fake_grid.hpp"
+#include "tests/support/fake/fake_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -199,7 +199,7 @@ TEST_F(Dispatching, TasksThatWentAheadAreTakenBackForAResourceThatComesFree) {
   run_for(1_s);
   ASSERT_EQ(executions(array).size(), 2);
   EXPECT_EQ(executions(array)[1].resource, "b");
-  EXPECT_EQ(task(array, 2).tries.mishaps, 0);
+  EXPECT_EQ(task(array, 2).tries.infrastructure_failures, 0);
 }
 
 TEST_F(Dispatching, AJobThatWaitsForAnotherLendsItItsCoresBeforeItsOwnArray) {

@@ -9,23 +9,24 @@
 
 namespace gridq::testing {
 
-class Desk final : Clock, Dispatcher::Port {
+class DispatcherRig final : Clock, Dispatcher::Port {
  public:
-  Desk(const std::string& policy, std::size_t resources, std::uint32_t cores = 1, Bytes memory = {})
+  DispatcherRig(const std::string& policy, std::size_t resources, std::uint32_t cores = 1,
+                Bytes memory = {})
       : dispatcher_(settings_.policy, built_in_placements().make(policy, {settings_, Random{1}}),
                     roster_, *this, *this) {
     for (std::size_t i = 0; i < resources; ++i) {
-      Member& member = roster_.named("r" + std::to_string(i));
-      member.reachable = true;
-      roster_.set_capacity(member, {.cores = cores, .memory = memory, .pooled = true});
+      ResourceState& resource = roster_.named("r" + std::to_string(i));
+      resource.reachable = true;
+      roster_.set_capacity(resource, {.cores = cores, .memory = memory, .pooled = true});
     }
   }
 
   Placement& placement() { return dispatcher_.placement(); }
-  Member& site(std::size_t index) { return roster_.members()[index]; }
+  ResourceState& resource(std::size_t index) { return roster_.resources()[index]; }
   std::uint64_t waiting() const { return dispatcher_.backlog().tasks_of({}); }
   /// The resource of the attempt that has been out longest.
-  std::size_t oldest() const { return out_.front().site->index; }
+  std::size_t oldest() const { return out_.front().resource->index; }
 
   Time now() const override { return now_; }
   /// The dispatcher acts at each time that it has asked for on the way.
@@ -41,33 +42,32 @@ class Desk final : Clock, Dispatcher::Port {
 
   void submit(std::uint32_t tasks, Time deadline = never, const Requirements& requirements = {},
               std::string name = {}) {
-    Job& job = jobs_.emplace_back(Job{.view = {.id = JobId{jobs_.size() + 1},
-                                               .name = std::move(name),
-                                               .needs = requirements.needs,
-                                               .submitted = std::min(now_, deadline),
-                                               .deadline = deadline,
-                                               .is_array = tasks > 1},
-                                      .requirements = requirements,
-                                      .open_tasks = tasks,
-                                      .served = now_});
+    Job& job = jobs_.emplace_back(
+        Job{.view = {.id = JobId{jobs_.size() + 1},
+                     .terms = {.name = std::move(name), .requirements = requirements},
+                     .submitted = std::min(now_, deadline),
+                     .deadline = deadline,
+                     .is_array = tasks > 1},
+            .open_tasks = tasks,
+            .served = now_});
     dispatcher_.add({.job = &job, .tasks = TaskSet{std::vector{TaskRange{1, tasks}}}});
     advance({});
   }
 
   /// The oldest attempt there ends now, after running for `wall`.
   void finish(std::size_t index, Duration wall, int exit_code = 0) {
-    const auto attempt = std::ranges::find(out_, &site(index), &Placed::site);
+    const auto attempt = std::ranges::find(out_, &resource(index), &Placed::resource);
     GRIDQ_CHECK(attempt != out_.end());
     const Result result{.ending = {Ending::Kind::exited, exit_code}, .usage = {.wall = wall}};
     dispatcher_.on_reward(*attempt, exit_code == 0 && now_ <= attempt->job->deadline);
-    roster_.count_attempt(site(index), *attempt->job, false, now_);
+    roster_.count_attempt(resource(index), *attempt->job, false, now_);
     dispatcher_.on_ended(*attempt, &result);
-    const bool has_queue = site(index).outstanding >= site(index).capacity.cores;
-    const auto next = std::find_if(has_queue ? out_.begin() : out_.end(), out_.end(),
-                                   [&](const Assignment& other) {
-                                     return &other != &*attempt && other.site == attempt->site &&
-                                            other.state == Assignment::State::queued;
-                                   });
+    const bool has_queue = resource(index).outstanding >= resource(index).capacity.cores;
+    const auto next = std::find_if(
+        has_queue ? out_.begin() : out_.end(), out_.end(), [&](const Assignment& other) {
+          return &other != &*attempt && other.resource == attempt->resource &&
+                 other.state == Assignment::State::queued;
+        });
     if (next != out_.end()) {
       dispatcher_.on_started(*next);
     }
@@ -83,13 +83,13 @@ class Desk final : Clock, Dispatcher::Port {
     alarms_.emplace(when, std::move(action));
   }
   void measure(Job& /*job*/, std::uint32_t /*task*/) override {}
-  void tell(const Site& /*site*/, Message /*message*/) override {}
+  void tell(const ResourceView& /*resource*/, Message /*message*/) override {}
 
   Assignment& launch(Backlog::Taken task, Choice choice) override {
     const JobView& job = task.job->view;
-    roster_.count_attempt(site(choice.site->index), job, true, now_);
-    Assignment& sent = out_.emplace_back(
-        Assignment{{Ticket{++tickets_}, &job, choice.site, now_, now_ >= job.deadline}, task.job});
+    roster_.count_attempt(resource(choice.resource->index), job, true, now_);
+    Assignment& sent = out_.emplace_back(Assignment{
+        {Ticket{++tickets_}, &job, choice.resource, now_, now_ >= job.deadline}, task.job});
     at(now_, [this, &sent] {
       if (sent.state == Assignment::State::starting) {
         dispatcher_.on_started(sent);

@@ -17,9 +17,9 @@ struct Estimates : ::testing::Test {
     estimator.recall(record);
   }
 
-  double time_of(const JobView& job, const std::string& resource = "r") const {
-    const Site site{.name = resource, .id = agent_id(resource)};
-    return estimator.estimate(estimator.prospect_of(job), job, site).cpu.value();
+  double time_of(const JobView& job, const std::string& name = "r") const {
+    const ResourceView place{.name = name, .id = agent_id(name)};
+    return estimator.estimate(estimator.prospect_of(job), job, place).cpu.value();
   }
 
   /// For a job of 50 bytes, after 60 of 1 to 100 bytes.
@@ -28,20 +28,20 @@ struct Estimates : ::testing::Test {
       const Bytes size{1 + random.below(100)};
       ran("job", time(size.real()), "r", {.data_size = size});
     }
-    return time_of({.name = "job", .data_size = Bytes{50}});
+    return time_of({.terms = {.name = "job"}, .data_size = Bytes{50}});
   }
 
   Random random{1};
   Estimator estimator{PolicySettings{}};
-  const Site site{.name = "r", .id = agent_id("r")};
+  const ResourceView resource{.name = "r", .id = agent_id("r")};
 };
 
 TEST_F(Estimates, BelongToTheNameWhateverItsClass) {
   ran("quick", 2, "r", {.class_name = "untimed"});
   ran("slow", 500, "r", {.class_name = "untimed"});
-  EXPECT_NEAR(time_of({.name = "quick", .job_class = ClassId{0}}), 2, 1e-9);
-  EXPECT_NEAR(time_of({.name = "slow", .job_class = ClassId{1}}), 500, 1e-9);
-  EXPECT_FALSE(estimator.prospect_of({.name = "new"}).known);
+  EXPECT_NEAR(time_of({.terms = {.name = "quick", .job_class = ClassId{0}}}), 2, 1e-9);
+  EXPECT_NEAR(time_of({.terms = {.name = "slow", .job_class = ClassId{1}}}), 500, 1e-9);
+  EXPECT_FALSE(estimator.prospect_of({.terms = {.name = "new"}}).known);
 }
 
 TEST_F(Estimates, WhatOneProgramShowsOfAResourceHoldsForAnother) {
@@ -50,8 +50,8 @@ TEST_F(Estimates, WhatOneProgramShowsOfAResourceHoldsForAnother) {
     ran("one", 4, "slow");
   }
   ran("other", 100, "fast");
-  EXPECT_NEAR(time_of({.name = "one"}, "slow"), 4, 0.2);
-  EXPECT_NEAR(time_of({.name = "other"}, "slow"), 350, 60);
+  EXPECT_NEAR(time_of({.terms = {.name = "one"}}, "slow"), 4, 0.2);
+  EXPECT_NEAR(time_of({.terms = {.name = "other"}}, "slow"), 350, 60);
 }
 
 TEST_F(Estimates, JobsThatAskForTheSameAreMoreAlike) {
@@ -59,15 +59,15 @@ TEST_F(Estimates, JobsThatAskForTheSameAreMoreAlike) {
     ran("job", 10, "r", {.time_limit = Duration{60}});
     ran("job", 1000, "r", {.time_limit = Duration{3600}});
   }
-  EXPECT_NEAR(time_of({.name = "job", .time_limit = Duration{60}}), 10, 0.1);
-  EXPECT_NEAR(time_of({.name = "job", .time_limit = Duration{3600}}), 1000, 10);
-  EXPECT_NEAR(time_of({.name = "job", .time_limit = Duration{5}}), 5, 0.1);
+  EXPECT_NEAR(time_of({.terms = {.name = "job", .time_limit = Duration{60}}}), 10, 0.1);
+  EXPECT_NEAR(time_of({.terms = {.name = "job", .time_limit = Duration{3600}}}), 1000, 10);
+  EXPECT_NEAR(time_of({.terms = {.name = "job", .time_limit = Duration{5}}}), 5, 0.1);
 }
 
 TEST_F(Estimates, GrowWhenATaskOutlastsThemAndNeverShrinkByAFailure) {
   ran("job", 10);
-  const JobView job{.name = "job"};
-  const Placed attempt{.job = &job, .site = &site};
+  const JobView job{.terms = {.name = "job"}};
+  const Placed attempt{.job = &job, .resource = &resource};
   estimator.on_result(attempt, {.ending = {Ending::Kind::exited, 1}, .usage = {Duration{0.1}}});
   EXPECT_NEAR(time_of(job), 10, 1e-9);
   estimator.on_progress(attempt, Duration{1000});
@@ -77,7 +77,7 @@ TEST_F(Estimates, GrowWhenATaskOutlastsThemAndNeverShrinkByAFailure) {
 TEST_F(Estimates, MemoryIsTheRecentPeak) {
   ran("job", 1, "r", {.usage = {.peak_memory = Bytes{1000}}});
   ran("job", 1, "r", {.usage = {.peak_memory = Bytes{10}}});
-  EXPECT_EQ(estimator.prospect_of({.name = "job"}).memory, Bytes{700});
+  EXPECT_EQ(estimator.prospect_of({.terms = {.name = "job"}}).memory, Bytes{700});
 }
 
 TEST_F(Estimates, GoByTheSizeOfTheInputWhereThatTellsMore) {
@@ -86,13 +86,13 @@ TEST_F(Estimates, GoByTheSizeOfTheInputWhereThatTellsMore) {
 
 TEST_F(Estimates, IgnoreTheSizeOfTheInputWhereItTellsNothing) {
   predicted_after([&](double /*size*/) { return random.lognormal(100, 1); });
-  EXPECT_EQ(estimator.prospect_of({.name = "job"}).curves, nullptr);
+  EXPECT_EQ(estimator.prospect_of({.terms = {.name = "job"}}).curves, nullptr);
 }
 
 TEST_F(Estimates, IgnoreTheSizeOfTheInputIfPredictionIsOff) {
   estimator = Estimator{PolicySettings{.prediction = false}};
   predicted_after([](double size) { return 2 * size; });
-  EXPECT_EQ(estimator.prospect_of({.name = "job"}).curves, nullptr);
+  EXPECT_EQ(estimator.prospect_of({.terms = {.name = "job"}}).curves, nullptr);
 }
 
 }  // namespace

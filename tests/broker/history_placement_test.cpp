@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "broker/placement/classified.hpp"
-#include "tests/learning/desk.hpp"
+#include "tests/broker/dispatcher_rig.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -26,15 +26,16 @@ struct LoadedNodes : ::testing::Test {
   }
 
   void expect_loads(const std::string& name, double on_busy, double on_full, Time now = {}) {
-    EXPECT_THAT(policy.loads({.name = name}, std::vector<const Site*>{&busy, &full}, now),
+    EXPECT_THAT(policy.loads({.terms = {.name = name}},
+                             std::vector<const ResourceView*>{&busy, &full}, now),
                 ElementsAre(Field(&NodeLoad::load, DoubleEq(on_busy)),
                             Field(&NodeLoad::load, DoubleEq(on_full))));
   }
 
   AgentSettings settings;
   LeastLoad policy{{settings, Random{1}}};
-  Site busy{.index = 0, .name = "busy", .capacity = {4, Bytes{1000}}, .threads = {0}};
-  Site full{.index = 1, .name = "full", .capacity = {4, Bytes{1000}}, .threads = {0}};
+  ResourceView busy{.index = 0, .name = "busy", .capacity = {4, Bytes{1000}}, .threads = {0}};
+  ResourceView full{.index = 1, .name = "full", .capacity = {4, Bytes{1000}}, .threads = {0}};
 };
 
 TEST_F(LoadedNodes, ANodesLoadIsWeightedByWhatTheNameDemands) {
@@ -57,19 +58,19 @@ TEST_F(LoadedNodes, JobsAlreadyPlacedCountAndAReportFades) {
   expect_loads("new", 0.8 / std::exp(1), 0.5 + 0.2 / std::exp(1), Time{60});
 }
 
-std::vector<std::uint32_t> outstanding_at(Desk& desk, std::size_t resources) {
+std::vector<std::uint32_t> outstanding_at(DispatcherRig& rig, std::size_t resources) {
   std::vector<std::uint32_t> counts;
   for (std::size_t i = 0; i < resources; ++i) {
-    counts.push_back(desk.site(i).outstanding);
+    counts.push_back(rig.resource(i).outstanding);
   }
   return counts;
 }
 
 TEST(LeastLoadPlacement, ABurstIsSpreadByCores) {
-  Desk desk{"least-load", 2};
-  desk.site(1).capacity.cores = 3;
-  desk.submit(40);
-  EXPECT_THAT(outstanding_at(desk, 2), ElementsAre(10, 30));
+  DispatcherRig rig{"least-load", 2};
+  rig.resource(1).capacity.cores = 3;
+  rig.submit(40);
+  EXPECT_THAT(outstanding_at(rig, 2), ElementsAre(10, 30));
 }
 
 /// Classifiers that send small jobs to r0 and large ones to r1, whatever the load.
@@ -85,16 +86,16 @@ std::string classifiers_by_size() {
 TEST(ClassifiedPlacement, FallsBackUntilItHasAClassifierThatKnowsEveryCandidate) {
   const std::string classifiers = classifiers_by_size();
   for (const std::string policy : {"mlp", "svm"}) {
-    Desk desk{policy, 2};
-    desk.submit(4);
-    EXPECT_THAT(outstanding_at(desk, 2), ElementsAre(2, 2));
-    EXPECT_THAT(desk.placement().remark(), HasSubstr("too little history"));
-    desk.placement().adopt(classifiers);
-    desk.submit(4);
-    EXPECT_THAT(outstanding_at(desk, 2), ElementsAre(6, 2));
-    EXPECT_EQ(desk.placement().remark(), "");
+    DispatcherRig rig{policy, 2};
+    rig.submit(4);
+    EXPECT_THAT(outstanding_at(rig, 2), ElementsAre(2, 2));
+    EXPECT_THAT(rig.placement().remark(), HasSubstr("too little history"));
+    rig.placement().adopt(classifiers);
+    rig.submit(4);
+    EXPECT_THAT(outstanding_at(rig, 2), ElementsAre(6, 2));
+    EXPECT_EQ(rig.placement().remark(), "");
 
-    Desk grown{policy, 3};
+    DispatcherRig grown{policy, 3};
     grown.placement().adopt(classifiers);
     grown.submit(6);
     EXPECT_THAT(outstanding_at(grown, 3), ElementsAre(2, 2, 2));
@@ -103,12 +104,12 @@ TEST(ClassifiedPlacement, FallsBackUntilItHasAClassifierThatKnowsEveryCandidate)
 }
 
 TEST(ClassifiedPlacement, TrainsItselfOnItsFallbacksChoicesAndKeepsALongQueueEven) {
-  Desk desk{"svm", 3};
-  desk.submit(Classified::enough_examples - 1);
-  EXPECT_THAT(desk.placement().remark(), HasSubstr("1 more jobs"));
-  desk.submit(401);
-  EXPECT_EQ(desk.placement().remark(), "");
-  EXPECT_THAT(outstanding_at(desk, 3),
+  DispatcherRig rig{"svm", 3};
+  rig.submit(Classified::enough_examples - 1);
+  EXPECT_THAT(rig.placement().remark(), HasSubstr("1 more jobs"));
+  rig.submit(401);
+  EXPECT_EQ(rig.placement().remark(), "");
+  EXPECT_THAT(outstanding_at(rig, 3),
               ::testing::Each(::testing::AllOf(::testing::Gt(295), ::testing::Lt(305))));
 }
 

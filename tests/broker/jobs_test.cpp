@@ -1,7 +1,7 @@
 // A job's way from submission to its one outcome.
 #include <gmock/gmock.h>
 
-#include "tests/support/fake_grid.hpp"
+#include "tests/support/fake/fake_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -92,7 +92,7 @@ TEST_F(Jobs, FailedLaunchesHaveALimitOfTheirOwn) {
   const JobId hopeless = submit({.retries = 100}, {.endings = {no_launch}});
   run_for(60_s);
   EXPECT_EQ(state(mended), completed);
-  EXPECT_EQ(task(mended).tries.mishaps, 2);
+  EXPECT_EQ(task(mended).tries.infrastructure_failures, 2);
   EXPECT_EQ(task(mended).tries.failures, 1);
   EXPECT_EQ(state(hopeless), failed);
   EXPECT_EQ(executions(hopeless).size(), 5);

@@ -4,7 +4,7 @@
 
 #include "agents/sharing/levels.hpp"
 #include "agents/sharing/table.hpp"
-#include "tests/learning/desk.hpp"
+#include "tests/broker/dispatcher_rig.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -43,10 +43,10 @@ TEST(Learned, IsDescribedWithoutDrivingTheTerminal) {
 }
 
 TEST(Learned, ALoadedBiasFindsItsResourceByName) {
-  Desk desk{"smart", 3};
-  desk.placement().load({{"class timed on r0", -1}, {"class timed on r2", -1}});
-  desk.submit(1);
-  EXPECT_EQ(desk.site(1).outstanding, 1U);
+  DispatcherRig rig{"smart", 3};
+  rig.placement().load({{"class timed on r0", -1}, {"class timed on r2", -1}});
+  rig.submit(1);
+  EXPECT_EQ(rig.resource(1).outstanding, 1U);
 }
 
 TEST(Levels, AdmissionKeepsTheTotalAndAQuarterOfEachReserve) {

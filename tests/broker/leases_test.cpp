@@ -1,7 +1,7 @@
 // Outages, lost resources and restarts. The lease is 30 s.
 #include <gmock/gmock.h>
 
-#include "tests/support/fake_grid.hpp"
+#include "tests/support/fake/fake_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -31,7 +31,7 @@ TEST(Lease, AnOutageShorterThanItRerunsNothingWheneverItBegins) {
   }
 }
 
-TEST_F(Outages, ALostResourceCostsItsRunningTaskAMishapAndItsQueuedTaskNothing) {
+TEST_F(Outages, ALostResourceCostsItsRunningTaskAnInfrastructureFailureAndItsQueuedTaskNothing) {
   star({"a"});
   const JobId started = submit({}, {.takes = 10_s});
   const JobId queued = submit({}, {.takes = 10_s});
@@ -48,8 +48,8 @@ TEST_F(Outages, ALostResourceCostsItsRunningTaskAMishapAndItsQueuedTaskNothing) 
     EXPECT_EQ(task(job).resource, "b");
     EXPECT_EQ(task(job).tries.failures, 0);
   }
-  EXPECT_EQ(task(started).tries.mishaps, 1);
-  EXPECT_EQ(task(queued).tries.mishaps, 0);
+  EXPECT_EQ(task(started).tries.infrastructure_failures, 1);
+  EXPECT_EQ(task(queued).tries.infrastructure_failures, 0);
 }
 
 TEST_F(Outages, AResourceThatRestartsLosesItsTasksWithoutWaitingForTheLease) {
@@ -180,7 +180,7 @@ TEST_F(Restarts, AnInputThatWasHalfSentIsSentAnew) {
   broker_is_down_for(1_s);
   run_for(5_s);
   EXPECT_EQ(store().output(job), noise(200'000));
-  EXPECT_EQ(task(job).tries.mishaps, 0);
+  EXPECT_EQ(task(job).tries.infrastructure_failures, 0);
 }
 
 TEST_F(Restarts, DeadlinesAndExpiryKeepCountingWhileTheBrokerIsDown) {

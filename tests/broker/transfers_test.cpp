@@ -1,7 +1,7 @@
 // Inputs and outputs on their way through a router, with real bytes.
 #include <gtest/gtest.h>
 
-#include "tests/support/fake_grid.hpp"
+#include "tests/support/fake/fake_grid.hpp"
 
 namespace gridq::testing {
 namespace {

@@ -6,8 +6,8 @@
 #include <climits>
 #include <sstream>
 
-#include "agents/random.hpp"
-#include "tests/live/live_grid.hpp"
+#include "base/random.hpp"
+#include "tests/support/live_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -150,7 +150,7 @@ TEST_F(BatchPlan, PublicNetsAreReadAndRefusedAtTheirFault) {
         {"cpntools_protocol.cpn", "transition \"Transmit Packet\""}}) {
     const auto file = shared_file(std::string{"data/petri/"} + name);
     if (!file) {
-      GTEST_SKIP() << "the public nets are not beside the checkout";
+      GTEST_SKIP() << "../shared is absent";
     }
     const Finished finished = box.run("gridq batch plan '" + file->string() + "'");
     EXPECT_EQ(finished.exit_code, 2);

@@ -36,7 +36,7 @@ TEST_F(PackCommand, PrintsThePlacementTheUseAndTheVerdict) {
                              HasSubstr("5 nodes for 33 replicas of 5 applications: optimal")));
 }
 
-TEST_F(PackCommand, WritesAPageOnWhichNamesStayText) {
+TEST_F(PackCommand, InABrowserWritesAPageOnWhichNamesStayText) {
   const Finished run = box.run(
       "sed -i 's/^web/<web>/' services.csv; gridq pack services.csv --capacity "
       "cores=16,memory=64GiB --report plan.html");

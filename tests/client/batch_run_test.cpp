@@ -1,7 +1,7 @@
 // `gridq batch run` on live grids.
 #include <fmt/core.h>
 
-#include "tests/live/live_grid.hpp"
+#include "tests/support/live_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -22,7 +22,7 @@ class BatchRun : public LiveGrid {
 
 TEST_F(BatchRun, TheExampleRunsOnThePrivateGrid) {
   std::filesystem::copy(source_file("configs/batch/chains.csv"), box.path());
-  EXPECT_THAT(run("gridq batch run chains.csv --out o && zcat large.txt.gz | wc -l"),
+  EXPECT_THAT(run("gridq batch run chains.csv --out o; zcat large.txt.gz | wc -l"),
               ContainsRegex("6 completed in .*s; replan predicted .*\n400000\n"));
   EXPECT_THAT(box.read("o/run.html"), HasSubstr("large/pack"));
 }
@@ -88,8 +88,8 @@ TEST_F(BatchRun, TheTasksOfALostNodeRunElsewhere) {
   box.write("work", "[ $GRIDQ_RESOURCE = a ] || { touch began; sleep 600; }; echo >>ran");
   box.write("t.csv", "name,time,command\n1,1,sh work\n2,1,sh work\n3,1,sh work\n4,1,sh work\n");
   EXPECT_EQ(on_two_nodes(R"sh(gridq batch run t.csv --method mip --json >run.json 2>said &
-                              await test -e began && kill -KILL "$(agent b pid)"
-                              wait $! && grep -x 'gridq: b is down' said && tasks .actual.node run.json
+                              await test -e began; kill -KILL "$(agent b pid)"
+                              wait $!; grep -x 'gridq: b is down' said; tasks .actual.node run.json
                               jq '[.tasks[].moves] | add' run.json; wc -l <ran; count all waiting)sh"),
             "gridq: b is down\na a a a\n1\n4\n0\n");
 }
@@ -98,18 +98,18 @@ TEST_F(BatchRun, ItWaitsForTheOnlyNodeOfATaskAndOutlivesItsBroker) {
   box.write("t.csv",
             "name,time,nodes,command\nt,1,b,touch began; until test -e go; do sleep 0.02; done\n");
   EXPECT_EQ(on_two_nodes(R"sh(gridq batch run t.csv --json >run.json 2>said &
-                              await test -e began && kill -KILL "$(agent b pid)"
+                              await test -e began; kill -KILL "$(agent b pid)"
                               await grep 'wait for a node' said
-                              broker=$(agent main pid) && kill -KILL "$broker" && await gone "$broker"
-                              touch go && gridq up --detach
-                              wait $! && tasks .state run.json)sh"),
+                              broker=$(agent main pid); kill -KILL "$broker"; await gone "$broker"
+                              touch go; gridq up --detach
+                              wait $!; tasks .state run.json)sh"),
             "completed\n");
 }
 
 TEST_F(BatchRun, CtrlCCancelsWhatRunsAndStartsNoMore) {
   box.write("t.csv", "chain,name,time,command\nx,1,1,touch began; sleep 600\nx,2,1,true\n");
   EXPECT_EQ(on_two_nodes(R"sh(gridq batch run t.csv --json >run.json &
-                              await test -e began && kill -INT $!
+                              await test -e began; kill -INT $!
                               wait $! || echo $?; tasks .state run.json; field all state)sh"),
             "130\ncancelled skipped\ncancelled\n");
 }

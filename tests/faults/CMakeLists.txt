@@ -6,4 +6,4 @@ target_link_libraries(storms PRIVATE gridq_storm)
 set_target_properties(storms PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 add_test(NAME Storm.SixHundredSeeds COMMAND storms 1 600)
 
-gridq_test(storm_test unit SOURCES storm_test.cpp USES gridq_storm)
+gridq_test(storm_test unit FILES storm_test.cpp USES gridq_storm)

@@ -54,7 +54,7 @@ bool Audit::has_cause(const Accepted& job, const TaskRecord& record) const {
     case TaskState::expired:
       return job.terms.expire < forever;
     default:
-      return record.tries.mishaps == 5 ||
+      return record.tries.infrastructure_failures == 5 ||
              (record.tries.failures == job.terms.retries + 1 && !job.script.endings[0].succeeded());
   }
 }
@@ -73,7 +73,7 @@ void Audit::check_outcomes() const {
 }
 
 void Audit::check_capacity(const std::string& resource, const Capacity& capacity) const {
-  const bool pooled = grid_.broker().member_named(resource).advertised.pooled;
+  const bool pooled = grid_.broker().resource_named(resource).advertised.pooled;
   for (const Execution& latest : grid_.executions()) {
     Bytes memory;
     std::uint32_t threads_of_class = 0;

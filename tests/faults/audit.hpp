@@ -1,7 +1,7 @@
 // The promises, checked against what clients were told and what the executors really ran.
 #pragma once
 
-#include "tests/support/fake_grid.hpp"
+#include "tests/support/fake/fake_grid.hpp"
 
 namespace gridq::testing {
 

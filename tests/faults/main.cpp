@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 #include "tests/faults/storm.hpp"
 
 namespace {

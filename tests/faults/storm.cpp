@@ -24,8 +24,8 @@ enum class Weather : std::uint8_t {
 class FirstFit final : public Placement {
   Decision place(const Applicant& task, Candidates candidates, Time /*now*/) override {
     const auto idle = std::ranges::find_if(
-        candidates, [&](const Site* site) { return task.room_at(*site).starts(); });
-    return idle == candidates.end() ? Decision{Hold{}} : Choice{.site = *idle};
+        candidates, [&](const ResourceView* resource) { return task.room_at(*resource).starts(); });
+    return idle == candidates.end() ? Decision{Hold{}} : Choice{.resource = *idle};
   }
   DispatchRules rules() const override { return {.binds_late = true, .first_come = true}; }
 };

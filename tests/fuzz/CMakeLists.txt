@@ -1,9 +1,9 @@
 add_library(gridq_fuzz_targets STATIC frames.cpp parsers.cpp requests.cpp)
 target_compile_options(gridq_fuzz_targets PRIVATE -O0)
 target_link_libraries(gridq_fuzz_targets PUBLIC gridq::fake_grid gridq::test_support
-  gridq_batch_files gridq_pack_files gridq::service_cli gridq::sim)
+  gridq::client gridq::planner_formats gridq::sim)
 
-gridq_test(fuzz_seeds_test system SOURCES seeds_test.cpp USES gridq_fuzz_targets)
+gridq_test(fuzz_seeds_test system FILES seeds_test.cpp USES gridq_fuzz_targets)
 
 # Always compiled, so that it is linted and cannot rot. Only Clang can link it.
 add_library(gridq_fuzz_main OBJECT main.cpp)

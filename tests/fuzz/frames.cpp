@@ -5,7 +5,7 @@
 #include "messages/link.hpp"
 #include "tests/fuzz/steps.hpp"
 #include "tests/fuzz/targets.hpp"
-#include "tests/support/fake_grid.hpp"
+#include "tests/support/fake/fake_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -75,7 +75,8 @@ std::vector<std::string> frame_seeds() {
   grid.run_for(10_s);
   for (std::uint8_t way = 0; way < bare; ++way) {
     std::vector<Message> messages = grid.line(hops.at(way).from, hops.at(way).to).messages;
-    messages.insert(messages.end(), {Farewell{}, Tend{{Ticket{1}}}, Readings{{{JobId{1}, 1, 1}}}});
+    messages.insert(messages.end(),
+                    {Farewell{}, PollReplicas{{Ticket{1}}}, Readings{{{JobId{1}, 1, 1}}}});
     for (const Message& message : messages) {
       seeds.push_back(joined({{static_cast<std::uint8_t>(bare + way), encode(Batch{{message}})}}));
     }

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "cli/common/files.hpp"
+#include "base/files.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace {
@@ -31,7 +31,7 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
   }
   chosen = *target;
   for (int number = 0; const std::string& seed : chosen.seeds()) {
-    gridq::cli::write_file(corpus / fmt::format("seed-{}", ++number), seed);
+    gridq::write_file(corpus / fmt::format("seed-{}", ++number), seed);
   }
   return 0;
 }

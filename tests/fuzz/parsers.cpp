@@ -1,19 +1,19 @@
 // Every parser that gridq has of its own, in families. An input's first byte picks the parser.
 #include "agents/learning/learned.hpp"
-#include "agents/text/strings.hpp"
-#include "agents/units.hpp"
-#include "broker/history_csv.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
+#include "base/units.hpp"
 #include "broker/policies.hpp"
-#include "broker/services/policies/model.hpp"
-#include "cli/common/files.hpp"
-#include "cli/live/arrays.hpp"
-#include "cli/plan/batch/readers.hpp"
-#include "cli/plan/batch/writers.hpp"
-#include "cli/plan/pack/readers.hpp"
-#include "cli/service/service_file.hpp"
+#include "client/arrays.hpp"
+#include "history/classify/classifiers.hpp"
+#include "history/csv.hpp"
 #include "live/files/placeholders.hpp"
 #include "live/grid/access.hpp"
-#include "planner/classify/classifiers.hpp"
+#include "planner/formats/batch/readers.hpp"
+#include "planner/formats/batch/writers.hpp"
+#include "planner/formats/packing/readers.hpp"
+#include "services/policies/model.hpp"
+#include "services/service_file.hpp"
 #include "sim/platform/platform_file.hpp"
 #include "sim/workload/batsim.hpp"
 #include "sim/workload/clock_text.hpp"
@@ -25,8 +25,6 @@
 namespace gridq::testing {
 namespace {
 
-namespace batches = cli::batches;
-namespace pack = cli::pack;
 using Text = const std::string&;
 
 struct Parser {
@@ -61,20 +59,18 @@ FuzzTarget family(std::string name, std::vector<Parser> (*make)()) {
   return {std::move(name), seeds, feed};
 }
 
-std::string example(Text name) {
-  return cli::read_file(source_file("configs/" + name), largest_config);
-}
+std::string example(Text name) { return read_file(source_file("configs/" + name), largest_config); }
 
 /// As the verb does it.
-void assemble_checked(pack::Draft draft) {
+void assemble_checked(packing::Draft draft) {
   if (draft.problem.apps.empty() || draft.resources.empty() ||
       (!draft.new_node && draft.problem.nodes.empty())) {
     throw InputError("there is nothing to pack, or nowhere to put it");
   }
-  pack::assemble(std::move(draft), false);
+  packing::assemble(std::move(draft), false);
 }
 
-void assemble_on_roomy_nodes(pack::Draft draft) {
+void assemble_on_roomy_nodes(packing::Draft draft) {
   draft.new_node.emplace();
   for (Text resource : draft.resources) {
     draft.new_node->amounts[resource].append(resource == "memory" ? "64GiB" : "64");
@@ -90,33 +86,33 @@ std::vector<Parser> toml_parsers() {
          parse_config(grid, "grid.toml", {text}, Policies{}.names());
        },
        {"policy.placement=random", "sim.duration=1h"}},
-      {[](Text text) { cli::service::parse_service_file(text, "/absent/services.toml"); },
+      {[](Text text) { services::parse_service_file(text, "/absent/services.toml", "desk"); },
        {example("services/shop.toml")}},
-      {[](Text text) { assemble_checked(pack::read_toml(text, "apps")); },
+      {[](Text text) { assemble_checked(packing::read_toml(text, "apps")); },
        {example("pack/day-and-night.toml")}}};
 }
 
 std::vector<Parser> table_parsers() {
   const std::string apps = example("pack/services.csv");
   return {
-      {[](Text text) { assemble_on_roomy_nodes(pack::read_app_table(text, "apps", {})); },
+      {[](Text text) { assemble_on_roomy_nodes(packing::read_app_table(text, "apps", {})); },
        {apps, "app_id\tnb_instances\tcore\tinter_degree\tinter_aff\n1\t3\t[1, 2]\t1\t[(1, 2)]\n"}},
       {[apps](Text text) {
-         pack::Draft draft = pack::read_app_table(apps, "apps", {});
-         pack::read_node_table(text, "nodes", draft);
+         packing::Draft draft = packing::read_app_table(apps, "apps", {});
+         packing::read_node_table(text, "nodes", draft);
          assemble_checked(std::move(draft));
        },
        {example("pack/nodes.csv")}},
       {[](Text text) {
-         pack::Draft draft = pack::read_app_table("name,cores\nweb,1\n", "apps", {});
-         pack::read_node_table("name,cores\na,4\n", "nodes", draft);
-         pack::read_placement(text, "placement", draft);
+         packing::Draft draft = packing::read_app_table("name,cores\nweb,1\n", "apps", {});
+         packing::read_node_table("name,cores\na,4\n", "nodes", draft);
+         packing::read_placement(text, "placement", draft);
          assemble_checked(std::move(draft));
        },
        {"node,app,replicas\na,web,1\n"}},
-      {[](Text text) { batches::link_chains(batches::read_task_table(text, "tasks")); },
+      {[](Text text) { batch::link_chains(batch::read_task_table(text, "tasks")); },
        {example("batch/tasks.csv"), example("batch/chains.csv")}},
-      {[](Text text) { batches::read_node_table(text, "nodes"); }, {example("batch/nodes.csv")}},
+      {[](Text text) { batch::read_node_table(text, "nodes"); }, {example("batch/nodes.csv")}},
       {[](Text text) { parse_history(text, "history"); },
        {history_header() + history_row({.name = "=zip", .resource = "a", .loads = {{"a", 1}}}),
         "Jobs\r\nName;Resource;Run Time\r\n\"a;\"\"b\";r;1,5\r\n"}}};
@@ -130,7 +126,7 @@ std::vector<Parser> trace_parsers() {
                 "profiles": {"p": {"type": "delay", "delay": 5}}})"}},
           {[](Text text) { sim::parse_job_list(text, "trace", {}); },
            {"id,submit,run_time,cpus,deadline,input\na,2026-03-31 14:05:00,1:30:00,2,5min,1MB\n"}},
-          {[](Text text) { assemble_checked(pack::read_vbp(text, "items")); },
+          {[](Text text) { assemble_checked(packing::read_vbp(text, "items")); },
            {"2\n10 10\n2\n3 4 2\n5 1 1\n"}},
           {[](Text text) {
              const sim::Profile profile = sim::parse_profile(text, {"profile"});
@@ -142,7 +138,7 @@ std::vector<Parser> trace_parsers() {
 }
 
 std::vector<Parser> xml_parsers() {
-  return {{[](Text text) { batches::agenda_of(batches::read_net(text, "net")); },
+  return {{[](Text text) { batch::agenda_of(batch::read_net(text, "net")); },
            {example("batch/learning.pnml"), example("batch/learning.cpn")}},
           {[](Text text) { sim::parse_platform(text, source_file("configs/platform/x.xml")); },
            {example("platform/two-sites.xml")}}};
@@ -159,10 +155,10 @@ std::string sample_classifiers() {
 }
 
 std::string sample_plan() {
-  const batches::Agenda agenda{.entries = {{.name = "a", .id = "a", .command = "true"}},
-                               .slots = {{.node = "n"}},
-                               .batch = {1, {{.times = {Duration{1}}}}}};
-  return batches::plan_json(agenda, {.schedule = {{.end = Duration{1}}}, .bound = Duration{1}});
+  const batch::Agenda agenda{.entries = {{.name = "a", .id = "a", .command = "true"}},
+                             .slots = {{.node = "n"}},
+                             .batch = {1, {{.times = {Duration{1}}}}}};
+  return batch::plan_json(agenda, {.schedule = {{.end = Duration{1}}}, .bound = Duration{1}});
 }
 
 std::string sample_access() {
@@ -184,7 +180,7 @@ std::vector<Parser> state_parsers() {
            },
            {sample_classifiers()}},
           {services::Model::load, {services::Model{random}.save()}},
-          {[](Text text) { batches::read_plan_json(text, "plan"); }, {sample_plan()}},
+          {[](Text text) { batch::read_plan_json(text, "plan"); }, {sample_plan()}},
           {[](Text text) { live::Access::parse(text, "access"); }, {sample_access()}}};
 }
 
@@ -195,10 +191,10 @@ std::vector<Parser> word_parsers() {
           {parse_quantity<Speed>, {"250MIPS"}},
           {parse_quantity<Frequency>, {"0.4/s"}},
           {Address::parse, {"tcp://[::1]:7400"}},
-          {cli::parse_array, {"1,5,10-20:2"}},
+          {parse_array, {"1,5,10-20:2"}},
           {[](Text text) { live::expand(text, text, 7); }, {"a/b.c {} {/.} {#} {{"}},
-          {[](Text text) { pack::parse_series(text); }, {"[500m, 1.2]"}},
-          {batches::parse_nodes, {"a,b=2.5"}},
+          {[](Text text) { packing::parse_series(text); }, {"[500m, 1.2]"}},
+          {batch::parse_nodes, {"a,b=2.5"}},
           {sim::parse_clock, {"2-01:30:00.5"}},
           {sim::parse_date, {"2026-03-31T14:05+02:00"}},
           {[](Text text) { printable(valid_utf8(as_utf8(text))); }, {"\xFF\xFE\x3D\xD8\x01\xDE"}}};

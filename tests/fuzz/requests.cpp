@@ -1,10 +1,10 @@
 // Asks a live broker, which has a journal but no resources, and then starts it again from that.
 #include "broker/policies.hpp"
-#include "live/desk/live_broker.hpp"
+#include "live/broker/live_broker.hpp"
 #include "messages/codec.hpp"
 #include "tests/fuzz/steps.hpp"
 #include "tests/fuzz/targets.hpp"
-#include "tests/support/fake_network.hpp"
+#include "tests/support/fake/fake_network.hpp"
 #include "tests/support/sandbox.hpp"
 
 namespace gridq::testing {
@@ -37,17 +37,17 @@ std::vector<std::string> request_seeds() {
       Read{{job.job, 1}},
       Fetch{job.job},
       Explain{{job.job, 2}},
-      Survey{},
+      GetStatus{},
       Admit{"guest", Role::resource, std::string(40, 'k')},
       Revoke{"guest"},
       Drain{"guest"},
       AdjustService{"web", AdjustService::Action::scale, 3},
       Rebalance{},
-      Lesson{0.5, 1_s},
+      TrainRescheduler{0.5, 1_s},
       Await{{job.job}, 1_s},
-      Recall{0, {"sum"}, 5},
+      QueryHistory{0, {"sum"}, 5},
       Import{token, {{.name = "sum", .usage = {.wall = 1_s}, .resource = "r", .loads = {{"r"}}}}},
-      Teach{"gridq-classifiers 1"}};
+      SetClassifiers{"gridq-classifiers 1"}};
   const auto step = [](const Question& question) {
     return FuzzStep{0, encode(Request{1, question})};
   };
@@ -72,7 +72,7 @@ class BrokerLife {
 
   void ask(const FuzzStep& step) {
     const bool is_owner = step.way % 2 == 0;
-    live_.desk.on_request({step.way % 4U, {"user", Role::client, is_owner}}, step.bytes);
+    live_.clients.on_request({step.way % 4U, {"user", Role::client, is_owner}}, step.bytes);
     pause(step.way < 128 ? 20_ms : 10_s);
   }
 
@@ -85,7 +85,7 @@ class BrokerLife {
   }
 
   Timeline timeline_;
-  Station clock_{timeline_, "broker", Role::broker};
+  AgentPorts clock_{timeline_, "broker", Role::broker};
   Policies policies_;
   live::Loop loop_;
   live::Mesh mesh_;

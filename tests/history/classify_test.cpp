@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "planner/classify/assessment.hpp"
+#include "history/classify/assessment.hpp"
 #include "tests/support/input_errors.hpp"
 
 namespace gridq::classify {
@@ -27,12 +27,12 @@ std::vector<Example> taught(std::size_t count) {
 }
 
 TEST(Svm, SeparatesExclusiveOrAndVotesForNoClassWithoutSamples) {
-  learning::Rows inputs{2};
+  models::Rows inputs{2};
   inputs.add({-1, -1});
   inputs.add({1, 1});
   inputs.add({-1, 1});
   inputs.add({1, -1});
-  const learning::Svm svm{inputs, std::vector<std::size_t>{2, 2, 0, 0}, 3, {.cost = 10}};
+  const models::Svm svm{inputs, std::vector<std::size_t>{2, 2, 0, 0}, 3, {.cost = 10}};
   EXPECT_THAT(svm.votes(std::vector{0.9, 1.1}), ElementsAre(0.5, 0, 1.5));
   EXPECT_THAT(svm.votes(std::vector{-0.9, 1.1}), ElementsAre(1.5, 0, 0.5));
 }

@@ -1,4 +1,4 @@
-#include "broker/history_csv.hpp"
+#include "history/csv.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>

@@ -1,11 +1,11 @@
-#include "planner/learning/mlp.hpp"
+#include "history/models/mlp.hpp"
 
 #include <gmock/gmock.h>
 
 #include <cmath>
 #include <limits>
 
-namespace gridq::learning {
+namespace gridq::models {
 namespace {
 
 using ::testing::ElementsAre;
@@ -109,4 +109,4 @@ TEST(Mlp, LoadsExactlyWhatWasSavedAndRefusesTheRest) {
 }
 
 }  // namespace
-}  // namespace gridq::learning
+}  // namespace gridq::models

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <functional>
 
-#include "agents/random.hpp"
-#include "planner/prediction/run_times.hpp"
-#include "planner/prediction/speeds.hpp"
+#include "base/random.hpp"
+#include "history/prediction/run_times.hpp"
+#include "history/prediction/speeds.hpp"
 
 namespace gridq::prediction {
 namespace {

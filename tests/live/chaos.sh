@@ -28,7 +28,7 @@ CONFIG
     gridq up --detach 2>/dev/null
   done
   for pid in "${submitters[@]}"; do
-    wait "$pid" || { tail errors >&2 && false; }
+    wait "$pid" || { tail errors >&2; false; }
   done
   gridq wait all 2>/dev/null
   echo "ids: $(sort -u ids | wc -l), completed: $(count all completed) of $(gridq jobs all --json | jq length)," \

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # A broker whose disk fills and empties again. It needs a mount namespace of its own.
-# shellcheck source=tests/live/helpers.sh
-source "$(dirname "$0")/helpers.sh"
+# shellcheck source=tests/support/helpers.sh
+source "$(dirname "$0")/../support/helpers.sh"
 
 mkdir -p "$GRIDQ_DIR/agents/main"
 mount -t tmpfs -o size=8m,mode=700 disk "$GRIDQ_DIR/agents/main"
@@ -24,6 +24,6 @@ code gridq submit -- touch refused
 rm "$GRIDQ_DIR/agents/main/filler"
 gridq wait 1-2 2>/dev/null
 gridq run -- echo resumed
-gridq down 2>/dev/null && gridq up --detach 2>/dev/null
+gridq down 2>/dev/null; gridq up --detach 2>/dev/null
 field all state
-gridq logs 2 | cmp - <(seq 100000) && sort ran && test ! -e refused
+gridq logs 2 | cmp - <(seq 100000); sort ran; test ! -e refused

@@ -1,8 +1,8 @@
 // A live grid's history: what it records, keeps, imports and learns.
-#include "live/desk/history_book.hpp"
+#include "live/journal/sqlite_history.hpp"
 #include "live/system/load_gauge.hpp"
 #include "live/system/loop.hpp"
-#include "tests/live/live_grid.hpp"
+#include "tests/support/live_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -21,7 +21,7 @@ TEST_F(LiveHistory, RecordsWhatTheKernelCountedAndOutlivesTheJobs) {
                      gridq run -- true
                      forgotten() { ! gridq jobs 1; }
                      await forgotten
-                     gridq down && gridq up --detach
+                     gridq down; gridq up --detach
                      gridq history --json | jq -c '
                        (.[0] | [.name, .type, .input_size, .resource, .node_cores, .node_memory,
                                 .node_processors > 0, .run_time > 1, .mean_cpu < 0.5,
@@ -33,14 +33,13 @@ TEST_F(LiveHistory, RecordsWhatTheKernelCountedAndOutlivesTheJobs) {
 }
 
 TEST_F(LiveHistory, EachTaskHasTheSizeOfItsOwnFiles) {
-  EXPECT_EQ(
-      run(R"sh(mkdir all && for size in 10 200 3000; do head -c $size /dev/zero >all/$size; done
+  EXPECT_EQ(run(R"sh(mkdir all; for size in 10 200 3000; do head -c $size /dev/zero >all/$size; done
                      sizes() { gridq history --json --name "$1" | jq -c 'sort_by(.id) | map(.input_size)'; }
                      gridq submit --wait --array 10,200,3000 -- cksum all/{} all/10 >/dev/null
                      gridq submit --wait --array 10,200 --input all/{} -- true >/dev/null
                      gridq run --input all -- ls >/dev/null
                      sizes cksum; sizes true; sizes ls)sh"),
-      "[20,210,3010]\n[10,200]\n[3210]\n");
+            "[20,210,3010]\n[10,200]\n[3210]\n");
 }
 
 TEST_F(LiveHistory, AnExportImportsWholeOnceAndABadFileNotAtAll) {
@@ -68,14 +67,14 @@ TEST_F(LiveHistory, TrainedClassifiersReachARunningBrokerAndOutlastARestart) {
                gridq history import old.csv
                gridq history train --json | jq -c '.classifiers | [.held_out, .mlp.accuracy, .svm.accuracy]'
                echo $(where left; where left; where left; where right; where right; where right)
-               gridq down && sed -i s/svm/mlp/ grid.toml && gridq up --detach
+               gridq down; sed -i s/svm/mlp/ grid.toml; gridq up --detach
                echo $(where right; where right; where right; where left; where left; where left))sh"),
       AllOf(HasSubstr("too little history, so it places as least-load"),
             HasSubstr("fall back on least-load.\n"),
             HasSubstr("[15,1,1]\na a a b b b\nb b b a a a\n")));
 }
 
-std::vector<std::string> remembered(const live::HistoryBook& book, const Recall& recall) {
+std::vector<std::string> remembered(const live::SqliteHistory& book, const QueryHistory& recall) {
   std::vector<std::string> ids;
   for (const HistoryRecord& record : book.page(recall).records) {
     ids.push_back(record.name + std::to_string(record.task.task));
@@ -83,11 +82,11 @@ std::vector<std::string> remembered(const live::HistoryBook& book, const Recall&
   return ids;
 }
 
-TEST(HistoryBook, AHugeArrayPushesOutOnlyItsOwnTasks) {
+TEST(SqliteHistory, AHugeArrayPushesOutOnlyItsOwnTasks) {
   const Sandbox box;
   live::Loop loop;
   live::Store store{loop, box.path() / "journal.db"};
-  live::HistoryBook book{store, 100};
+  live::SqliteHistory book{store, 100};
   book.add({.name = "rare"});
   for (std::uint32_t task = 1; task <= 1000; ++task) {
     book.add({.task = {JobId{2}, task}, .name = "many"});

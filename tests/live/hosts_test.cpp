@@ -2,7 +2,7 @@
 #include <zmq.hpp>
 
 #include "live/grid/access.hpp"
-#include "tests/live/live_grid.hpp"
+#include "tests/support/live_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -46,7 +46,7 @@ TEST_F(Hosts, InitMakesPrivateKeysAndHostsStartInAnyOrder) {
   EXPECT_THAT(run(R"sh(gridq init --address "127.0.0.1:$(free_port)" --host far
                        stat -c %a grid.keys/* | sort -u
                        on far gridq up grid.toml --detach
-                       gridq up grid.toml --detach && await agent_is far up
+                       gridq up grid.toml --detach; await agent_is far up
                        code gridq submit -- true
                        gridq drain local
                        gridq run --scratch -- sh -c 'echo "on $GRIDQ_RESOURCE"')sh"),
@@ -55,12 +55,12 @@ TEST_F(Hosts, InitMakesPrivateKeysAndHostsStartInAnyOrder) {
 }
 
 TEST_F(Hosts, NoVerbOverwritesOrIgnoresAConfigInSilence) {
-  EXPECT_THAT(run(R"sh(lab '' && cp grid.toml before
+  EXPECT_THAT(run(R"sh(lab ''; cp grid.toml before
                        code gridq invite ann --role client --out grid.toml
                        code gridq init grid.toml --host gpu9
                        cmp grid.toml before
                        code gridq up --detach
-                       echo '[class.new]' >>grid.toml && touch -d '1 minute' grid.toml
+                       echo '[class.new]' >>grid.toml; touch -d '1 minute' grid.toml
                        code gridq up --detach)sh"),
               AllOf(HasSubstr("no access file; name another\n[2]"),
                     HasSubstr("without them\n[2]\nAll of this machine's agents are running."),
@@ -80,7 +80,7 @@ between = ["main", "hub"]
 between = ["hub", "far"]
 EOF
                      gridq run --input big --output copy -- cp big copy
-                     cmp big copy && field 1 resource)sh"),
+                     cmp big copy; field 1 resource)sh"),
             "far\n");
 }
 
@@ -90,22 +90,22 @@ TEST_F(Hosts, AnUrgentJobPassesABulkTransferOnASlowLink) {
   }
   // The bulk input needs 80 s, so the others can end first only by passing it.
   EXPECT_EQ(run("source '" + source_file("tests/live/bottleneck.sh").string() + R"sh('
-                trap remove_hosts EXIT && start_hosts
-                truncate --size 100MB big && echo text >small
-                gridq submit --input big -- true && await has_sent 500000
+                trap remove_hosts EXIT; start_hosts
+                truncate --size 100MB big; echo text >small
+                gridq submit --input big -- true; await has_sent 500000
                 gridq run --deadline 1min --array 1-6 --input small --output {} -- cp small {}
-                cat 6 && field 1 state)sh"),
+                cat 6; field 1 state)sh"),
             "1\ntext\nwaiting\n");
 }
 
 TEST_F(Hosts, AnInvitedMachineOpensNoPortAndIsShutOutWhenRevoked) {
-  EXPECT_THAT(run(R"sh(lab '' && enter extra resource --set cores=3 --set 'tags=["new"]'
-                       await agent_is extra up && agent extra cores
+  EXPECT_THAT(run(R"sh(lab ''; enter extra resource --set cores=3 --set 'tags=["new"]'
+                       await agent_is extra up; agent extra cores
                        gridq run --scratch --require new -- echo ran
                        pid=$(on extra agent extra pid)
                        ss -Hltnp | grep -c "pid=$pid," || true
-                       gridq revoke extra && await gone "$pid"
-                       gridq down && gridq up --detach
+                       gridq revoke extra; await gone "$pid"
+                       gridq down; gridq up --detach
                        code on extra gridq agent extra.access extra
                        cat state/agents/main/log)sh"),
               AllOf(HasSubstr("3\nran\n0\n"), HasSubstr("has been revoked)\n[78]"),
@@ -113,9 +113,9 @@ TEST_F(Hosts, AnInvitedMachineOpensNoPortAndIsShutOutWhenRevoked) {
 }
 
 TEST_F(Hosts, OfTwoAgentsWithOneKeyTheOlderIsToldToStop) {
-  EXPECT_THAT(run(R"sh(lab '' && enter extra resource && await agent_is extra up
+  EXPECT_THAT(run(R"sh(lab ''; enter extra resource; await agent_is extra up
                        older=$(on extra agent extra pid)
-                       on twin gridq join extra.access && await gone "$older"
+                       on twin gridq join extra.access; await gone "$older"
                        cat state-extra/agents/extra/log)sh"),
               HasSubstr("another agent with the same key has connected"));
 }
@@ -136,7 +136,7 @@ TEST_F(Hosts, AnInvitedResourceFollowsAnEditedListOfClassesAndKeepsItsJobs) {
 }
 
 TEST_F(Hosts, APeerWithAnotherNameKeyOrProtocolIsToldWhy) {
-  run("lab '' && gridq invite ann --role client --out ann.access");
+  run("lab ''; gridq invite ann --role client --out ann.access");
   using Call = live::Dialer::Call;
   EXPECT_EQ(refusal([](Call&) {}), "admitted");
   EXPECT_THAT(refusal([](Call& call) { call.own_name = "main"; }),
@@ -148,15 +148,15 @@ TEST_F(Hosts, APeerWithAnotherNameKeyOrProtocolIsToldWhy) {
 }
 
 TEST_F(Hosts, AFailedJoinSaysWhichAddressesWereTried) {
-  EXPECT_THAT(run(R"sh(lab '' && gridq invite ann --role client --out ann.access && gridq down
+  EXPECT_THAT(run(R"sh(lab ''; gridq invite ann --role client --out ann.access; gridq down
                        code on ann gridq join ann.access)sh"),
               ::testing::ContainsRegex("127.0.0.1:[0-9]+: nothing listens there"));
 }
 
 TEST_F(Hosts, AColleagueOvertakesThreeHundredFilesAndCancelsOnlyTheirOwn) {
-  EXPECT_THAT(run(R"sh(lab $'[resource.r]\ncores = 2' && enter ann client && enter bob client
-                       mkdir laptop && cd laptop
-                       for i in {1..300}; do echo "text $i" >"$i.txt" && echo "$i.txt"; done >files
+  EXPECT_THAT(run(R"sh(lab $'[resource.r]\ncores = 2'; enter ann client; enter bob client
+                       mkdir laptop; cd laptop
+                       for i in {1..300}; do echo "text $i" >"$i.txt"; echo "$i.txt"; done >files
                        on ann gridq submit --each-line files --input {} --output {.}.up -- sh -c \
                          'while test {#} -gt 20 -a ! -e "$0"; do sleep 0.02; done; tr a-z A-Z <{} >{.}.up' "$PWD/go"
                        await on ann at_least 20 1 completed
@@ -165,9 +165,9 @@ TEST_F(Hosts, AColleagueOvertakesThreeHundredFilesAndCancelsOnlyTheirOwn) {
                        on bob gridq cancel all
                        code on bob gridq cancel 1
                        code on bob gridq revoke ann
-                       touch go && on ann gridq wait 2>&1
-                       test ! -e 1.up && on ann gridq fetch 2>&1
-                       cat 300.up && field 2-3 state && field 2-3 user)sh"),
+                       touch go; on ann gridq wait 2>&1
+                       test ! -e 1.up; on ann gridq fetch 2>&1
+                       cat 300.up; field 2-3 state; field 2-3 user)sh"),
               AllOf(HasSubstr("1\nurgent\n3\ngridq: job 1 is ann's"),
                     HasSubstr("only the broker's own user"), HasSubstr("300 completed\n"),
                     HasSubstr("Fetched 300 files.\nTEXT 300\ncompleted cancelled\nbob bob\n")));

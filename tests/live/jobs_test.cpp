@@ -1,5 +1,5 @@
 // Jobs on one machine, as a user meets them.
-#include "tests/live/live_grid.hpp"
+#include "tests/support/live_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -29,7 +29,7 @@ TEST_F(Jobs, ListingsStayValidForAnyNameAndForJobsThatNeverStarted) {
       run(R"sh(export LC_ALL=C
                        gridq submit --name $'caf\xe9\e[2J' --cpus 9999 -- true
                        gridq cancel 1
-                       gridq jobs && gridq why 1 && gridq logs 1
+                       gridq jobs; gridq why 1; gridq logs 1
                        field 1 resource
                        code gridq wait 1)sh"),
       AllOf(HasSubstr("caf\\xe9\\x1b[2J"), HasSubstr("1 cancelled\nnull\n"), HasSubstr("[3]")));
@@ -80,7 +80,7 @@ TEST_F(Jobs, DependantsWaitAndAreCancelledIfTheFirstFails) {
                        gridq why 2
                        touch go
                        code gridq wait all
-                       field all state && field all attempts)sh"),
+                       field all state; field all attempts)sh"),
       AllOf(HasSubstr("2 waiting: it comes after job 1"),
             HasSubstr("completed failed cancelled\n2 1 0\n")));
 }
@@ -90,14 +90,14 @@ TEST_F(Jobs, JobsRetriedTogetherKeepTheirOrder) {
       run(R"sh(gridq submit -- sh -c 'test -e mended && until test -e go; do sleep 0.02; done'
                        gridq submit --after 1 -- true
                        gridq wait all || touch mended
-                       gridq retry 2 1 && gridq why 4
-                       touch go && gridq wait 3-4)sh"),
+                       gridq retry 2 1; gridq why 4
+                       touch go; gridq wait 3-4)sh"),
       HasSubstr("4 waiting: it comes after job 3"));
 }
 
 TEST_F(Jobs, TasksThatWaitForAGpuKeepNoOtherFromAFreeCore) {
   EXPECT_EQ(run(R"sh(grid <<<$'[resource.r]\ncores = 4\ngpus = 1'
-                     gridq submit --gpus 1 --array 1-8 -- sleep 600 && await is 1.1 running
+                     gridq submit --gpus 1 --array 1-8 -- sleep 600; await is 1.1 running
                      gridq submit --gpus 1 --deadline 1h -- true
                      timeout 60 gridq run -- echo untimed
                      timeout 60 gridq run --deadline 2h -- echo timed)sh"),
@@ -105,7 +105,7 @@ TEST_F(Jobs, TasksThatWaitForAGpuKeepNoOtherFromAFreeCore) {
 }
 
 TEST_F(Jobs, OutputsAreNotPartlyDeliveredNorSentAsInputs) {
-  EXPECT_EQ(run(R"sh(mkdir -p work/{two,.gridq-0} && cd work && echo old >one
+  EXPECT_EQ(run(R"sh(mkdir -p work/{two,.gridq-0}; cd work; echo old >one
                      gridq run --output one --output two -- sh -c 'echo new >one; echo new >two' || cat one
                      gridq run --input . --output own -- sh -c 'ls -A; mkdir -m 700 own'
                      stat -c %a own)sh"),
@@ -113,10 +113,10 @@ TEST_F(Jobs, OutputsAreNotPartlyDeliveredNorSentAsInputs) {
 }
 
 TEST_F(Jobs, CtrlCCancelsARunWhoseReaderHasStalled) {
-  EXPECT_EQ(run(R"sh(mkfifo pipe && exec 3<>pipe
+  EXPECT_EQ(run(R"sh(mkfifo pipe; exec 3<>pipe
                      gridq run -- sh -c 'head -c 500000 /dev/zero; sleep 600' >pipe &
                      head -c 1 <&3 >/dev/null
-                     kill -INT $! && await is 1 cancelled && code wait $!)sh"),
+                     kill -INT $!; await is 1 cancelled; code wait $!)sh"),
             "[130]\n");
 }
 
@@ -148,7 +148,7 @@ TEST_F(Jobs, RunningTasksGetDifferentGpus) {
 }
 
 TEST_F(Jobs, StagedPathsStayInsideTheFolderAndOutputsComeOnlyOnSuccess) {
-  EXPECT_THAT(run(R"sh(mkdir -p in/deep && echo data >in/deep/file
+  EXPECT_THAT(run(R"sh(mkdir -p in/deep; echo data >in/deep/file
                        gridq run --input in --output out -- cp -r in out
                        cat out/deep/file
                        code gridq run --output half -- sh -c 'echo x >half; false'
@@ -166,7 +166,7 @@ TEST_F(Jobs, LogsCanBeFollowedAndAreCappedWithAMark) {
       run(R"sh(gridq submit -- sh -c 'echo one; until test -e go; do sleep 0.02; done; echo two' >/dev/null
                      gridq logs --follow 1 >seen &
                      await grep one seen
-                     touch go && wait && cat seen
+                     touch go; wait; cat seen
                      gridq run --log-limit 4B -- seq 100000 2>&1)sh"),
       "one\ntwo\n1\n2\n\n[gridq: output truncated at 4B; see --log-limit]\n");
 }
@@ -179,12 +179,12 @@ TEST_F(Jobs, AClosedPipeEndsQuietlyAndEndsARun) {
 }
 
 TEST_F(Jobs, CtrlCHalfwayThroughFiveHundredFilesThenRetryTheRest) {
-  EXPECT_THAT(run(R"sh(for i in {1..500}; do echo "text $i" >"$i.txt" && echo "$i.txt"; done >files
+  EXPECT_THAT(run(R"sh(for i in {1..500}; do echo "text $i" >"$i.txt"; echo "$i.txt"; done >files
                        gridq submit --wait --each-line files -- sh -c \
                          'while test {#} -gt 250 -a ! -e go; do sleep 0.02; done; tr a-z A-Z <{} >{.}.up; echo {} >>done' 2>said &
                        await at_least 250 1 completed
-                       kill -INT $! && code wait $! && cat said
-                       gridq down && touch go
+                       kill -INT $!; code wait $!; cat said
+                       gridq down; touch go
                        gridq retry last --wait 2>&1
                        echo "$(wc -l <done) $(sort -u done | wc -l) $(cat 500.up)")sh"),
               AllOf(HasSubstr("[130]"), HasSubstr("250 completed, 250 cancelled. `gridq retry 1`"),

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "live/desk/sqlite_journal.hpp"
+#include "live/journal/sqlite_journal.hpp"
 #include "live/system/loop.hpp"
 #include "tests/support/sandbox.hpp"
 

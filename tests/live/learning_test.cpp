@@ -1,5 +1,5 @@
 // What a live grid learns, and keeps.
-#include "tests/live/live_grid.hpp"
+#include "tests/support/live_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -32,12 +32,12 @@ TEST_F(LiveLearning, AStateTrainedInSimulationIsLoadedAndOutlastsRestarts) {
   EXPECT_THAT(run(R"sh(gridq sim grid.toml --save-learned trained >/dev/null
                        gridq learned trained/main.json >expected
                        echo 'policy.learned = "trained"' >>grid.toml
-                       gridq up grid.toml --detach && gridq down
+                       gridq up grid.toml --detach; gridq down
                        rm -r trained
-                       gridq up --detach && gridq down
-                       gridq learned main | diff - expected && cat expected
+                       gridq up --detach; gridq down
+                       gridq learned main | diff - expected; cat expected
                        echo '{"damaged' >state/agents/main/learned.json
-                       gridq up --detach && cat state/agents/main/learned.json.*.unread)sh"),
+                       gridq up --detach; cat state/agents/main/learned.json.*.unread)sh"),
               AllOf(HasSubstr("slow"), HasSubstr(R"({"damaged)")));
 }
 

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include "live/exec/cgroups.hpp"
+#include "live/executors/process/cgroups.hpp"
 #include "live/files/stream_sink.hpp"
 #include "live/files/stream_source.hpp"
 #include "tests/support/sandbox.hpp"

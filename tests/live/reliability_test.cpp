@@ -1,11 +1,11 @@
 // The promises of docs/reliability.md, on real processes.
 #include <zmq.hpp>
 
-#include "agents/errors.hpp"
-#include "live/client/client.hpp"
+#include "base/errors.hpp"
+#include "client/client.hpp"
 #include "live/system/machine.hpp"
 #include "messages/codec.hpp"
-#include "tests/live/live_grid.hpp"
+#include "tests/support/live_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -20,7 +20,7 @@ using ::testing::ThrowsMessage;
 class Reliability : public LiveGrid {
  protected:
   std::string chaos(const std::string& victims) const {
-    return run("source '" + source_file("tests/live/chaos.sh").string() + "' && chaos " + victims);
+    return run("source '" + source_file("tests/live/chaos.sh").string() + "'; chaos " + victims);
   }
 
   live::Access owner() const {
@@ -63,34 +63,34 @@ TEST_F(Reliability, OnAFullDiskTheBrokerRefusesJobsKeepsAnsweringAndResumes) {
 }
 
 TEST_F(Reliability, ADamagedJournalIsKeptAndSalvageSaysWhichJobsAreLost) {
-  EXPECT_THAT(run(R"sh(grid <<<'[resource.r]' && gridq drain r 2>/dev/null >&2
+  EXPECT_THAT(run(R"sh(grid <<<'[resource.r]'; gridq drain r 2>/dev/null >&2
                        for name in first "$(printf 'needle%.0s' {1..600})" third; do gridq submit -- echo "$name"; done
-                       gridq submit --after 2 -- true && gridq down 2>/dev/null
+                       gridq submit --after 2 -- true; gridq down 2>/dev/null
                        journal=state/agents/main/journal.db
                        at=$(grep -abo needle $journal | sed -n '300s/:.*//p')
                        dd if=/dev/zero of=$journal bs=1 seek="$at" count=100 conv=notrunc status=none
                        cp $journal damaged
-                       code gridq up --detach && cmp $journal damaged
-                       gridq salvage && cmp $journal.damaged-*[0-9] damaged
-                       gridq up --detach 2>/dev/null && gridq drain r --undo 2>/dev/null >&2
-                       gridq wait 1 3 2>/dev/null && gridq logs 3 && gridq submit -- true)sh"),
+                       code gridq up --detach; cmp $journal damaged
+                       gridq salvage; cmp $journal.damaged-*[0-9] damaged
+                       gridq up --detach 2>/dev/null; gridq drain r --undo 2>/dev/null >&2
+                       gridq wait 1 3 2>/dev/null; gridq logs 3; gridq submit -- true)sh"),
               AllOf(HasSubstr("journal.db is damaged"), HasSubstr("`gridq salvage`"),
                     HasSubstr("Jobs kept: 2\nJobs lost: 2 4\n"), EndsWith("third\n5\n")));
 }
 
 TEST_F(Reliability, TheJobsOfANewJournalDoNotShowTheLogsOfTheLastOne) {
   EXPECT_EQ(
-      run(R"sh(gridq run -- echo old >/dev/null && gridq down && rm state/agents/broker/journal.db*
-                     gridq submit --cpus 9999 -- true && gridq logs 1
+      run(R"sh(gridq run -- echo old >/dev/null; gridq down; rm state/agents/broker/journal.db*
+                     gridq submit --cpus 9999 -- true; gridq logs 1
                      cat state/agents/broker/logs.before-*/1/*.out)sh"),
       "1\nold\n");
 }
 
 TEST_F(Reliability, DamagedLearnedStateIsSetAsideWithAWarning) {
-  EXPECT_THAT(run(R"sh(grid <<<'[resource.r]' && gridq down 2>/dev/null
+  EXPECT_THAT(run(R"sh(grid <<<'[resource.r]'; gridq down 2>/dev/null
                        echo '{"format": "gridq-lea' >state/agents/main/learned.json
-                       gridq up --detach 2>/dev/null && gridq run -- echo works
-                       cat state/agents/main/learned.json.*.unread && grep -c 'aside' state/agents/main/log)sh"),
+                       gridq up --detach 2>/dev/null; gridq run -- echo works
+                       cat state/agents/main/learned.json.*.unread; grep -c 'aside' state/agents/main/log)sh"),
               "works\n{\"format\": \"gridq-lea\n1\n");
 }
 
@@ -100,19 +100,19 @@ TEST_F(Reliability, OldJobsGoWithTheirFilesAndTheJournalShrinks) {
                        is_small() { gridq run -- true && (($(size) < 2000000)); }
                        seq -f '%0100.0f' 100000 >lines
                        gridq submit --require absent --each-line lines -- true 2>/dev/null
-                       gridq run -- echo some output && test -d state/agents/main/logs/2
+                       gridq run -- echo some output; test -d state/agents/main/logs/2
                        gridq submit --require absent --after 2 -- true 2>/dev/null
-                       (($(size) > 10000000)) && gridq cancel 1 2>/dev/null
-                       await is_small && await test ! -e state/agents/main/logs/2
+                       (($(size) > 10000000)); gridq cancel 1 2>/dev/null
+                       await is_small; await test ! -e state/agents/main/logs/2
                        code gridq logs 2
-                       gridq down 2>/dev/null && gridq up --detach 2>/dev/null && field 3 state)sh"),
+                       gridq down 2>/dev/null; gridq up --detach 2>/dev/null; field 3 state)sh"),
               AllOf(HasSubstr("no job 2, or it is no longer kept"), EndsWith("[2]\nwaiting\n")));
 }
 
 TEST_F(Reliability, JobsAreForgottenByAgeAndTheirIdsAreNotReused) {
-  EXPECT_EQ(run(R"sh(grid <<<$'keep_for = "1s"\n[resource.r]' && gridq run -- true
+  EXPECT_EQ(run(R"sh(grid <<<$'keep_for = "1s"\n[resource.r]'; gridq run -- true
                      none_is_kept() { [[ $(gridq jobs all --json | jq length) == 0 ]]; }
-                     await none_is_kept && gridq down 2>/dev/null && gridq up --detach 2>/dev/null
+                     await none_is_kept; gridq down 2>/dev/null; gridq up --detach 2>/dev/null
                      gridq submit -- true)sh"),
             "2\n");
 }
@@ -120,48 +120,47 @@ TEST_F(Reliability, JobsAreForgottenByAgeAndTheirIdsAreNotReused) {
 TEST_F(Reliability, ABrokerThatStoodStillForSeveralLeasesDropsNobody) {
   EXPECT_EQ(run(R"sh(grid <<<$'[network]\nlease = "1s"\n[resource.r]'
                      gridq submit -- sh -c 'echo ran >>ran; sleep 3; touch slept; until test -e go; do sleep 0.02; done'
-                     await is 1 running && broker=$(agent main pid) && kill -STOP "$broker"
-                     await test -e slept && kill -CONT "$broker"
-                     gridq run --deadline 1h -- touch go && gridq wait 1 2>/dev/null && cat ran)sh"),
+                     await is 1 running; broker=$(agent main pid); kill -STOP "$broker"
+                     await test -e slept; kill -CONT "$broker"
+                     gridq run --deadline 1h -- touch go; gridq wait 1 2>/dev/null; cat ran)sh"),
             "1\nran\n");
 }
 
 TEST_F(Reliability, StepsOfTheWallClockChangeNoDeadlineOrLeaseEvenAcrossARestart) {
-  EXPECT_EQ(
-      run(std::string{skewed} + R"sh(echo +0 >skew && skewed grid <<<$'[resource.r]\ncores = 2'
+  EXPECT_EQ(run(std::string{skewed} + R"sh(echo +0 >skew; skewed grid <<<$'[resource.r]\ncores = 2'
                      gridq submit --deadline 1h --expire 2h -- sh -c 'until test -e go; do sleep 0.02; done'
-                     await is 1 running && echo +10d >skew && gridq run --deadline 1h -- true
-                     kill -KILL "$(agent main pid)" && skewed gridq up --detach 2>/dev/null
-                     gridq run --deadline 1h -- true && echo -10d >skew
-                     touch go && gridq wait all 2>/dev/null
+                     await is 1 running; echo +10d >skew; gridq run --deadline 1h -- true
+                     kill -KILL "$(agent main pid)"; skewed gridq up --detach 2>/dev/null
+                     gridq run --deadline 1h -- true; echo -10d >skew
+                     touch go; gridq wait all 2>/dev/null
                      gridq jobs all --json | jq '(.[1].submitted - .[0].submitted) / 86400 | round'
-                     field all late && field all attempts && gridq jobs 1 --json | jq '.[0].run_time | 0 <= . and . < 600')sh"),
-      "1\n10\nfalse false false\n1 1 1\ntrue\n");
+                     field all late; field all attempts; gridq jobs 1 --json | jq '.[0].run_time | 0 <= . and . < 600')sh"),
+            "1\n10\nfalse false false\n1 1 1\ntrue\n");
 }
 
 TEST_F(Reliability, AResourceWhoseClockIsMinutesBehindDelaysNothing) {
-  EXPECT_EQ(run(std::string{skewed} + R"sh(grid <<<'[resource.r]' && resource=$(agent r pid)
-                     kill "$resource" && await gone "$resource"
-                     echo -10m >skew && skewed gridq up --detach 2>/dev/null
-                     test $(($(date +%s) - $(gridq run --deadline 1min -- date +%s))) -gt 500 && field 1 late)sh"),
+  EXPECT_EQ(run(std::string{skewed} + R"sh(grid <<<'[resource.r]'; resource=$(agent r pid)
+                     kill "$resource"; await gone "$resource"
+                     echo -10m >skew; skewed gridq up --detach 2>/dev/null
+                     test $(($(date +%s) - $(gridq run --deadline 1min -- date +%s))) -gt 500; field 1 late)sh"),
             "false\n");
 }
 
 TEST_F(Reliability, AnAgentStopsThoughItsNeighbourTakesNothing) {
   EXPECT_EQ(run(R"sh(grid <<<'[resource.r]'
                      gridq submit -- sh -c 'until test -e go; do sleep 0.02; done; head -c 50M /dev/zero; touch wrote'
-                     await is 1 running && broker=$(agent main pid) && resource=$(agent r pid)
-                     trap 'kill -CONT "$broker"' EXIT && kill -STOP "$broker" && touch go && await test -e wrote
-                     kill "$resource" && await gone "$resource" && echo stopped)sh"),
+                     await is 1 running; broker=$(agent main pid); resource=$(agent r pid)
+                     trap 'kill -CONT "$broker"' EXIT; kill -STOP "$broker"; touch go; await test -e wrote
+                     kill "$resource"; await gone "$resource"; echo stopped)sh"),
             "1\nstopped\n");
 }
 
 TEST_F(Reliability, ASubmissionThatIsRepeatedAfterARestartMakesNoSecondJob) {
   run("grid </dev/null");
   const Order once = order();
-  EXPECT_EQ(live::Client(owner(), true).ask<Accepted>(once).job, JobId{1});
-  run(R"sh(kill -KILL "$(agent main pid)" && gridq up --detach)sh");
-  EXPECT_EQ(live::Client(owner(), true).ask<Accepted>(once).job, JobId{1});
+  EXPECT_EQ(Client(owner(), true).ask<Accepted>(once).job, JobId{1});
+  run(R"sh(kill -KILL "$(agent main pid)"; gridq up --detach)sh");
+  EXPECT_EQ(Client(owner(), true).ask<Accepted>(once).job, JobId{1});
   EXPECT_EQ(run("field all id"), "1\n");
 }
 
@@ -173,7 +172,7 @@ TEST_F(Reliability, MalformedMessagesAreDroppedAndCounted) {
   std::optional<live::Dialer> dialer;
   const auto ask = [&] {
     for (const std::string& body :
-         {std::string{"junk"}, std::string(64, '\xff'), encode(Request{1, Survey{}})}) {
+         {std::string{"junk"}, std::string(64, '\xff'), encode(Request{1, GetStatus{}})}) {
       dialer->send({Envelope::Kind::request, body});
     }
   };
@@ -183,13 +182,13 @@ TEST_F(Reliability, MalformedMessagesAreDroppedAndCounted) {
                              answered = true;
                            }});
   loop.run_until([&] { return answered; });
-  EXPECT_EQ(run("gridq status --json | jq .dropped_messages && gridq run -- echo alive"),
+  EXPECT_EQ(run("gridq status --json | jq .dropped_messages; gridq run -- echo alive"),
             "2\nalive\n");
 }
 
 TEST_F(Reliability, AnOrderPastALimitIsRefusedWithThatLimit) {
   run("grid </dev/null");
-  live::Client client{owner(), true};
+  Client client{owner(), true};
   const auto expect_refused = [&](const std::string& limit,
                                   const std::function<void(Order&)>& alter) {
     Order altered = order();

@@ -1,5 +1,5 @@
 // Overtaking, lending and classes, with real processes.
-#include "tests/live/live_grid.hpp"
+#include "tests/support/live_grid.hpp"
 
 namespace gridq::testing {
 namespace {

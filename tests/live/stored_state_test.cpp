@@ -1,5 +1,5 @@
 // What each release stored must open whole. tests/live/states/record says what is in the folders.
-#include "tests/live/live_grid.hpp"
+#include "tests/support/live_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -12,16 +12,16 @@ class StoredState : public LiveGrid, public ::testing::WithParamInterface<const 
         R"sh(.tar.gz'
         sed -i -E "s/127\.0\.0\.1:[0-9]+/127.0.0.1:$(free_port)/" grid.toml
         sed -i -E "s/127\.0\.0\.1:[0-9]+/$(grep -o '127[0-9.:]*' grid.toml)/" guest.access
-        echo '[policy]' >>grid.toml && echo 'placement = "svm"' >>grid.toml
+        echo '[policy]' >>grid.toml; echo 'placement = "svm"' >>grid.toml
         gridq up grid.toml --detach)sh");
   }
 };
 
 TEST_P(StoredState, KeepsOutcomesLogsAndOpenJobs) {
   EXPECT_EQ(
-      run("field 1-2,9-11 state && field 2 exit_code && gridq logs 1 2>&1"),
+      run("field 1-2,9-11 state; field 2 exit_code; gridq logs 1 2>&1"),
       "completed failed completed failed cancelled waiting waiting waiting\n1 0 1\nout\nerr\n");
-  EXPECT_EQ(run("gridq drain r --undo >&2 && gridq wait 10 11 && gridq logs 10.2 11 2>/dev/null"),
+  EXPECT_EQ(run("gridq drain r --undo >&2; gridq wait 10 11; gridq logs 10.2 11 2>/dev/null"),
             "two\nafter\n");
 }
 
@@ -34,7 +34,7 @@ TEST_P(StoredState, KeepsHistoryModelsAndLearnedState) {
 
 TEST_P(StoredState, KeepsServicesAndKeys) {
   EXPECT_EQ(run(R"sh(both_run() { [[ $(gridq service list --json | jq '.[0].running') == 2 ]]; }
-                     gridq drain r --undo >&2 && await both_run
+                     gridq drain r --undo >&2; await both_run
                      gridq join --dir state-guest guest.access >&2
                      gridq run --dir state-guest --scratch -- echo admitted)sh"),
             "admitted\n");

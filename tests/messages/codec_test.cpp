@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "agents/random.hpp"
+#include "base/random.hpp"
 #include "messages/job.hpp"
 #include "messages/packet.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "tests/live/live_grid.hpp"
+#include "tests/support/live_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -24,7 +24,7 @@ TEST_F(Configs, EveryFileIsCheckedOrRun) {
       {"/.toml", R"(gridq check "$file"
           ! grep -qF '[[workload]]' "$file" || gridq sim "$file" --set sim.duration=60s --json |
             jq -e '.runs[0].completed > 0')"},
-      {"services/.toml", R"(gridq up --detach && gridq service apply "$file" && gridq down)"},
+      {"services/.toml", R"(gridq up --detach; gridq service apply "$file"; gridq down)"},
       {"batch/.csv", plan + "$file --nodes batch/nodes.csv"},
       {"batch/nodes.csv", plan + "batch/tasks.csv --nodes $file"},
       {"batch/learning-tasks.csv", plan + "batch/learning.cpn --tasks $file"},
@@ -50,7 +50,7 @@ TEST_F(Configs, EveryFileIsCheckedOrRun) {
 }
 
 TEST_F(Configs, TheLabRunsOnThreeMachines) {
-  EXPECT_EQ(run(R"sh(sed -i "s/head:7400/127.0.0.1:$(free_port)/" lab.toml && gridq init lab.toml
+  EXPECT_EQ(run(R"sh(sed -i "s/head:7400/127.0.0.1:$(free_port)/" lab.toml; gridq init lab.toml
       export GRIDQ_MACHINE=head
       gridq up lab.toml --detach
       for host in gpu1 gpu2; do

@@ -1,7 +1,7 @@
 // This build, installed to a prefix and packed for Debian. Nothing is installed on the machine.
 #include <fmt/core.h>
 
-#include "tests/live/live_grid.hpp"
+#include "tests/support/live_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -26,7 +26,7 @@ class Installed : public LiveGrid {
 
   /// Where it may mount, the checkout and the build folder are empty while it runs.
   std::string check_install() const {
-    return with_trees(R"sh(chmod 755 . && cp "$source/scripts/check-install" .
+    return with_trees(R"sh(chmod 755 .; cp "$source/scripts/check-install" .
         check='PATH=/usr/bin:/bin ./check-install usr --set sim.duration=200s'
         if unshare --mount mount -t tmpfs none "$build" 2>/dev/null; then
           unshare --mount bash -ec 'mount -t tmpfs none "$1"; mount -t tmpfs none "$2"; '"$check" \
@@ -60,9 +60,9 @@ TEST_F(Installed, TheWorkerPackageWorksAloneAndTheOtherAddsTheRest) {
   EXPECT_THAT(check_install(), is_whole());
 }
 
-TEST_F(Installed, SystemdAcceptsTheUnitsAndTheirCommandsRun) {
+TEST_F(Installed, TheUnitsCommandsRun) {
   install();
-  EXPECT_EQ(run(R"sh(mkdir etc && printf '[broker.main]\n' >etc/grid.toml
+  EXPECT_EQ(run(R"sh(mkdir etc; printf '[broker.main]\n' >etc/grid.toml
       start() {
         eval "exec $(sed -n "s|^ExecStart=||; T; s|%i|$2|g; s|/etc/gridq|etc|; s|/var/lib/gridq|state|; p" \
           "usr/lib/systemd/system/$1@.service")" 2>"$2.log"
@@ -73,10 +73,14 @@ TEST_F(Installed, SystemdAcceptsTheUnitsAndTheirCommandsRun) {
       gridq run -- echo served
       gridq down)sh"),
             "served\n");
+}
+
+TEST_F(Installed, SystemdAcceptsTheUnits) {
+  install();
   if (box.run("command -v systemd-analyze").exit_code != 0) {
     GTEST_SKIP() << "systemd-analyze is not installed";
   }
-  EXPECT_EQ(run(R"sh(cd usr/lib/systemd/system && sed -i "s|^ExecStart=|&$OLDPWD/usr/bin/|" ./*
+  EXPECT_EQ(run(R"sh(cd usr/lib/systemd/system; sed -i "s|^ExecStart=|&$OLDPWD/usr/bin/|" ./*
       systemd-analyze verify --man=no ./gridq-{agent,joined}@a.service 2>&1)sh"),
             "");
 }
@@ -94,8 +98,8 @@ TEST_F(Installed, TheManPageHasTheVerbsAndFlagsOfAllThreePrograms) {
 TEST_F(Installed, BashCompletesVerbsAndFlags) {
   const auto offers = [&](const std::string& words) {
     return with_trees(fmt::format(R"sh(source "$source/packaging/completion.bash"
-        COMP_WORDS=(gridq {}) && COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
-        _gridq gridq "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}" && echo -n "${{COMPREPLY[*]}}")sh",
+        COMP_WORDS=(gridq {}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+        _gridq gridq "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"; echo -n "${{COMPREPLY[*]}}")sh",
                                   words));
   };
   EXPECT_EQ(offers("su"), "submit");

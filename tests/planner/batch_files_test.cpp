@@ -2,12 +2,12 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "cli/plan/batch/inscriptions.hpp"
-#include "cli/plan/batch/readers.hpp"
-#include "cli/plan/batch/writers.hpp"
+#include "planner/formats/batch/inscriptions.hpp"
+#include "planner/formats/batch/readers.hpp"
+#include "planner/formats/batch/writers.hpp"
 #include "tests/support/input_errors.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 using gridq::testing::refusal_of;
@@ -169,4 +169,4 @@ TEST(BatchPlanFile, ItIsReadBackWholeOrRefused) {
 }
 
 }  // namespace
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

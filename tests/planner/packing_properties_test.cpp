@@ -1,7 +1,7 @@
 // The planner against an exhaustive search, on problems small enough for one.
 #include <algorithm>
 
-#include "agents/random.hpp"
+#include "base/random.hpp"
 #include "planner/packing/affinity.hpp"
 #include "planner/packing/pack.hpp"
 #include "tests/support/properties.hpp"

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "agents/random.hpp"
+#include "base/random.hpp"
 #include "planner/packing/bound.hpp"
 #include "planner/packing/classic/progress.hpp"
 #include "planner/packing/pack.hpp"

@@ -1,8 +1,5 @@
-gridq_test(plugins_test system
-  SOURCES
-    plugins_test.cpp)
+gridq_test(plugins_test system FILES *.cpp RUNS ${programs})
 target_compile_definitions(plugins_test PRIVATE
   GRIDQ_PLUGINS="${CMAKE_CURRENT_BINARY_DIR}/libraries")
-add_dependencies(plugins_test gridq gridq-sim)
 
 add_subdirectory(libraries)

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "tests/live/live_grid.hpp"
+#include "tests/support/live_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -13,7 +13,7 @@ using ::testing::HasSubstr;
 class Plugins : public LiveGrid {
  protected:
   Plugins() {
-    run(fmt::format(R"sh(mkdir build && cp '{}'/*.so build
+    run(fmt::format(R"sh(mkdir build; cp '{}'/*.so build
         sed 's|"build/libquickest.so"|&, "build/libprobe.so"|; s/1000s/200s/' '{}' >grid.toml)sh",
                     GRIDQ_PLUGINS, source_file("examples/policy/grid.toml").string()));
   }
@@ -120,29 +120,29 @@ TEST_F(Plugins, ALiveGridOutlivesAFault) {
   const std::string use_probe = R"sh(sed -i 's/= "quickest"/= "probe"/' grid.toml
       printf '[policy.probe]\nact = "throw"\n' >>grid.toml)sh";
   EXPECT_THAT(run(use_probe + R"sh(
-      gridq up grid.toml --detach && gridq run -- echo served && agent main remark)sh"),
+      gridq up grid.toml --detach; gridq run -- echo served; agent main remark)sh"),
               HasSubstr("served\nthe policy \"probe\" failed on main: out of ideas; "
                         "least-outstanding stands in"));
-  EXPECT_THAT(run(R"sh(gridq down && sed -i s/throw/garble/ grid.toml
-      gridq up grid.toml --detach && gridq run -- echo served && cat state/agents/*/log)sh"),
+  EXPECT_THAT(run(R"sh(gridq down; sed -i s/throw/garble/ grid.toml
+      gridq up grid.toml --detach; gridq run -- echo served; cat state/agents/*/log)sh"),
               AllOf(HasSubstr("served\n"), HasSubstr("a weight of nan")));
-  EXPECT_THAT(run("gridq down && sed -i s/garble/refuse/ grid.toml && code gridq up grid.toml -d"),
+  EXPECT_THAT(run("gridq down; sed -i s/garble/refuse/ grid.toml; code gridq up grid.toml -d"),
               EndsWith("cannot start on main: not here\n[2]\n"));
 }
 
 TEST_F(Plugins, AnInvitedResourceNeedsTheLibrariesOnlyForItsSharing) {
   const std::string join = R"sh(gridq up grid.toml --detach 2>/dev/null
-      gridq drain slow && gridq drain fast
+      gridq drain slow; gridq drain fast
       gridq invite "$name" --role resource --out access
       code gridq join access --dir "state-$name")sh";
   EXPECT_THAT(run("name=one\n" + join),
               AllOf(HasSubstr("copy build/libquickest.so from the broker's host to"),
                     EndsWith("state-one/plugins/libquickest.so\n[2]\n")));
-  EXPECT_EQ(run(R"sh(cp -r build state-one/plugins && gridq join access --dir state-one
-      gridq run -- true && field last resource && gridq down --dir state-one && gridq down)sh"),
+  EXPECT_EQ(run(R"sh(cp -r build state-one/plugins; gridq join access --dir state-one
+      gridq run -- true; field last resource; gridq down --dir state-one; gridq down)sh"),
             "one\n");
   EXPECT_THAT(run("name=two; sed -i /^sharing/d grid.toml\n" + join +
-                  "\ngridq run -- true && field last resource"),
+                  "\ngridq run -- true; field last resource"),
               EndsWith("[0]\ntwo\n"));
 }
 

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "resource/divide_cores.hpp"
-#include "tests/support/fake_grid.hpp"
+#include "tests/support/fake/fake_grid.hpp"
 
 namespace gridq::testing {
 namespace {

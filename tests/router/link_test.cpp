@@ -3,9 +3,9 @@
 
 #include <deque>
 
-#include "agents/link/class_queue.hpp"
 #include "agents/sharing/table.hpp"
 #include "messages/codec.hpp"
+#include "router/link/class_queue.hpp"
 
 namespace gridq {
 namespace {
@@ -28,12 +28,13 @@ struct Passage {
 using Passages = std::vector<Passage>;
 
 /// Each is a job of its own, unless `job` says whose it is.
-Parcel parcel_of(const Passages& passages, std::size_t index, std::optional<Ticket> job = {}) {
-  Parcel parcel{.chunk = {.ticket = job.value_or(Ticket{index}),
-                          .offset = Bytes{index},
-                          .job_class = static_cast<ClassId>(passages[index].lane)}};
-  parcel.payload.size = Bytes{passages[index].size} - parcel.wire_size();
-  return parcel;
+QueuedChunk queued_chunk(const Passages& passages, std::size_t index,
+                         std::optional<Ticket> job = {}) {
+  QueuedChunk queued{.chunk = {.ticket = job.value_or(Ticket{index}),
+                               .offset = Bytes{index},
+                               .job_class = static_cast<ClassId>(passages[index].lane)}};
+  queued.payload.size = Bytes{passages[index].size} - queued.wire_size();
+  return queued;
 }
 
 ClassQueue queue_for(const std::vector<JobClass>& classes, Allocation allocation,
@@ -50,11 +51,11 @@ void serve(ClassQueue queue, Passages& passages) {
   std::size_t arrived = 0;
   for (double now = 0; arrived < passages.size() || !queue.empty();) {
     for (; arrived < passages.size() && passages[arrived].arrives <= now; ++arrived) {
-      queue.push(parcel_of(passages, arrived), Time{passages[arrived].arrives}, rate);
+      queue.push(queued_chunk(passages, arrived), Time{passages[arrived].arrives}, rate);
     }
     const ClassQueue::Next next = queue.empty() ? ClassQueue::Next{} : queue.pop(Time{now}, rate);
-    if (next.parcel) {
-      Passage& sent = passages[next.parcel->chunk.offset.value()];
+    if (next.queued) {
+      Passage& sent = passages[next.queued->chunk.offset.value()];
       sent.starts = now;
       now = sent.leaves = now + sent.seconds();
     } else {
@@ -145,11 +146,11 @@ std::vector<std::uint64_t> order_of_two_jobs(const std::string& sharing) {
   ClassQueue queue = queue_for({{}}, Allocation::provisioning, sharing);
   const Passages passages(6);
   for (std::size_t i = 0; i < passages.size(); ++i) {
-    queue.push(parcel_of(passages, i, Ticket{i / 3}), Time{}, rate);
+    queue.push(queued_chunk(passages, i, Ticket{i / 3}), Time{}, rate);
   }
   std::vector<std::uint64_t> order;
   for (Time now; !queue.empty(); now = now + Duration{largest_time}) {
-    order.push_back(queue.pop(now, rate).parcel->chunk.offset.value());
+    order.push_back(queue.pop(now, rate).queued->chunk.offset.value());
   }
   return order;
 }
@@ -201,13 +202,13 @@ TEST(Rcsp, EachPacketLeavesAfterItsRegulatorAndWithinItsPrioritysBound) {
   }
 }
 
-TEST(Parcel, ItsWireSizeIsItsEncodedSize) {
+TEST(QueuedChunk, ItsWireSizeIsItsEncodedSize) {
   const Chunk full{Ticket{~0ULL}, Bytes{~0ULL}, ClassId{9}, forever, Duration{1}, ~0U, true};
   for (const std::size_t agents : {2U, 3U, 10U, 255U}) {
     for (const Chunk& chunk : {Chunk{}, full}) {
-      const Parcel parcel{Path(agents, AgentId{7}), 1, chunk, {.size = Bytes{123}}};
-      const Frame frame{encode(Packet{parcel.path, parcel.hop, chunk}), parcel.payload};
-      EXPECT_EQ(parcel.wire_size().value(), frame.size().value()) << agents;
+      const QueuedChunk queued{Path(agents, AgentId{7}), 1, chunk, {.size = Bytes{123}}};
+      const Frame frame{encode(Packet{queued.path, queued.hop, chunk}), queued.payload};
+      EXPECT_EQ(queued.wire_size().value(), frame.size().value()) << agents;
     }
   }
 }

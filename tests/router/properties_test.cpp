@@ -1,9 +1,9 @@
 // The queues against plain models, under any order of operations.
 #include <deque>
 
-#include "agents/link/class_queue.hpp"
 #include "agents/sharing/table.hpp"
 #include "broker/dispatch/backlog.hpp"
+#include "router/link/class_queue.hpp"
 #include "tests/support/properties.hpp"
 
 namespace gridq::testing {
@@ -35,18 +35,18 @@ class LinkModel {
 
   void pop() {
     ClassQueue::Next next = queue_.pop(now_, rate);
-    if (!next.parcel) {
+    if (!next.queued) {
       RC_ASSERT((next.retry > now_ && next.retry < never));
       next = queue_.pop(now_ = next.retry, rate);
     }
-    RC_ASSERT(next.parcel.has_value());
-    const auto flow = waiting_.find(next.parcel->chunk.ticket);
-    RC_ASSERT((flow != waiting_.end() && flow->second.front() == next.parcel->chunk.offset));
+    RC_ASSERT(next.queued.has_value());
+    const auto flow = waiting_.find(next.queued->chunk.ticket);
+    RC_ASSERT((flow != waiting_.end() && flow->second.front() == next.queued->chunk.offset));
     flow->second.pop_front();
     if (flow->second.empty()) {
       waiting_.erase(flow);
     }
-    now_ = now_ + next.parcel->wire_size() / rate;
+    now_ = now_ + next.queued->wire_size() / rate;
   }
 
   bool empty() const {
@@ -100,10 +100,11 @@ TEST(QueueProperties, TheBacklogGivesEachTaskOnceAndEachQueuesEarliestDeadlineFi
     std::map<JobId, Job> jobs;
     std::set<TaskId> waiting;
     for (std::uint64_t number = between(1U, 8U); number > 0; --number) {
-      Job& job = jobs[JobId{number}] = {.view = {.id = JobId{number},
-                                                 .job_class = static_cast<ClassId>(between(0, 1)),
-                                                 .deadline = Time{1.0 * between(1, 5)}},
-                                        .requirements = {.needs = {.cpus = between(1U, 2U)}}};
+      Job& job = jobs[JobId{number}] = {
+          .view = {.id = JobId{number},
+                   .terms = {.job_class = static_cast<ClassId>(between(0, 1)),
+                             .requirements = {.needs = {.cpus = between(1U, 2U)}}},
+                   .deadline = Time{1.0 * between(1, 5)}}};
       const TaskRange tasks{1, between(1U, 9U)};
       backlog.add({.job = &job, .tasks = TaskSet{{&tasks, 1}}});
       for (std::uint32_t task = 1; task <= tasks.last; ++task) {
@@ -121,8 +122,8 @@ TEST(QueueProperties, TheBacklogGivesEachTaskOnceAndEachQueuesEarliestDeadlineFi
       const Job& chosen = *first.lot.job;
       for (const TaskId& task : waiting) {
         const Job& other = jobs.at(task.job);
-        RC_ASSERT((other.view.job_class != chosen.view.job_class ||
-                   other.requirements != chosen.requirements ||
+        RC_ASSERT((other.view.terms.job_class != chosen.view.terms.job_class ||
+                   other.view.terms.requirements != chosen.view.terms.requirements ||
                    chosen.view.deadline <= other.view.deadline));
       }
       tick_off(backlog.take_one(first));

@@ -3,7 +3,7 @@
 
 #include "agents/sharing/fixed.hpp"
 #include "messages/codec.hpp"
-#include "tests/support/fake_grid.hpp"
+#include "tests/support/fake/fake_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -218,8 +218,8 @@ TEST_F(Impostor, AnAdvertIsOnlyForItsSenderInItsOwnRoleAndToANeighbour) {
   says("liar", {"liar", "hub", "broker"}, 1, as_another);
   EXPECT_EQ(agent("hub").refused_frames(), 2);
   EXPECT_EQ(broker().refused_frames(), 1);
-  EXPECT_EQ(broker().roster().members().front().capacity.cores, 1);
-  EXPECT_EQ(broker().roster().members().back().capacity.cores, 1);
+  EXPECT_EQ(broker().roster().resources().front().capacity.cores, 1);
+  EXPECT_EQ(broker().roster().resources().back().capacity.cores, 1);
 }
 
 TEST_F(Impostor, PacketsWithImpossiblePathsOrBodiesAreDropped) {

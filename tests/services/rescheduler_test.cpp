@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "sim/services/cluster.hpp"
+#include "services/study/cluster.hpp"
 #include "tests/services/service_grid.hpp"
 
 namespace gridq::testing {
@@ -51,16 +51,16 @@ void crowd(ServiceGrid& grid, std::uint32_t replicas, const std::vector<std::str
 }
 
 /// Replicas at steady levels, which what they reserve says nothing of.
-std::unique_ptr<sim::Cluster> steady_cluster(const std::string& policy, std::uint64_t seed) {
+std::unique_ptr<services::Cluster> steady_cluster(const std::string& policy, std::uint64_t seed) {
   Rescheduling settings = services::default_rescheduling();
   settings.policy = policy;
   settings.cooldown = {};
   settings.moves_per_hour = 1000;
   std::vector<ServiceSpec> specs;
   for (std::size_t i = 0; i < 20; ++i) {
-    specs.push_back(sim::simulated_service(i, 1, {0.1, 1e8}));
+    specs.push_back(services::simulated_service(i, 1, {0.1, 1e8}));
   }
-  auto cluster = std::make_unique<sim::Cluster>(
+  auto cluster = std::make_unique<services::Cluster>(
       std::vector<Use>{{2, 16e9}, {2, 4e9}, {2, 8e9}, {2, 8e9}, {2, 8e9}}, settings, specs, seed);
   Random random{seed};
   for (const ServiceSpec& spec : specs) {
@@ -160,10 +160,10 @@ TEST(Rescheduler, ADryRunExplainsAndMovesNothing) {
 
 TEST(Rescheduler, InLearningModeAMovesRewardIsTheDemandServedLessItsPrice) {
   ServiceGrid grid{{"a"}, "learned"};
-  grid.services().teach({.exploration = 0, .interval = 1_s});
+  grid.services().train({.exploration = 0, .interval = 1_s});
   crowd(grid, 2, {"b"});
   grid.run_for(200_s);
-  const LessonLearned learned = grid.services().teach({.interval = 1_s, .last = true});
+  const ReschedulerTrained learned = grid.services().train({.interval = 1_s, .last = true});
   EXPECT_EQ(learned.attempts, 1);
   EXPECT_NEAR(learned.reward, 0.4 - 0.0015 * (1 + 1.2), 1e-9);
   EXPECT_NE(learned.model, services::Model::load("").save());
@@ -175,7 +175,7 @@ TEST(Rescheduler, ExplorationMovesWhatNeedsNoMoveButOnlyInLearningMode) {
   grid.apply({service("idle", 2)});
   grid.run_for(30_s);
   EXPECT_THAT(grid.services().rebalance({}).moves, IsEmpty());
-  grid.services().teach({.exploration = 1, .interval = 1_s});
+  grid.services().train({.exploration = 1, .interval = 1_s});
   grid.run_for(30_s);
   EXPECT_EQ(grid.status("idle").moves, 2);
 }

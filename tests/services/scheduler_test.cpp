@@ -1,4 +1,4 @@
-#include "broker/services/scheduler.hpp"
+#include "services/scheduler.hpp"
 
 #include <gmock/gmock.h>
 
@@ -31,7 +31,7 @@ class Scheduler : public ::testing::Test {
     return chosen;
   }
 
-  std::vector<services::Host> hosts;
+  std::vector<services::ReplicaHost> hosts;
   std::vector<services::Occupancy> occupancies;
 };
 

@@ -1,9 +1,9 @@
 // Services on the real broker and resources, in memory. What truly runs is read from the executors.
 #pragma once
 
-#include "broker/services/broker_runner.hpp"
-#include "broker/services/rules.hpp"
-#include "tests/support/fake_grid.hpp"
+#include "services/broker_runner.hpp"
+#include "services/rules.hpp"
+#include "tests/support/fake/fake_grid.hpp"
 
 namespace gridq::testing {
 

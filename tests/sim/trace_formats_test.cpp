@@ -82,7 +82,8 @@ TEST(JobList, ABadCellIsRefusedWithItsLineAndColumn) {
 TEST(JobList, ARowsTermsGoBeforeItsClassesAndThoseBeforeTheWorkloads) {
   const Trace trace = job_list(
       "arrival,work,class,deadline\n0,1MI,fast,9\n0,1MI,fast,\n0,1MI,,7\n0,1MI,,\n0,1MI,fast,none");
-  const WorkloadConfig workload{.job_class = two_classes.for_unnamed(false), .jobs = TraceJobs{}};
+  const WorkloadConfig workload{.terms = {.job_class = two_classes.for_unnamed(false)},
+                                .jobs = TraceJobs{}};
   TraceSource source{workload, two_classes, trace, never, Random{1}};
   const ClassId fast = two_classes.named("fast");
   for (const auto& [job_class, deadline] : {std::pair{fast, Duration{9}},
@@ -91,8 +92,8 @@ TEST(JobList, ARowsTermsGoBeforeItsClassesAndThoseBeforeTheWorkloads) {
                                             {two_classes.for_unnamed(false), forever},
                                             {fast, forever}}) {
     const Arrival arrival = *source.next();
-    EXPECT_EQ(arrival.job_class, job_class);
-    EXPECT_EQ(arrival.deadline, deadline);
+    EXPECT_EQ(arrival.terms.job_class, job_class);
+    EXPECT_EQ(arrival.terms.deadline, deadline);
   }
 }
 
@@ -147,7 +148,7 @@ TEST(Batsim, ReadsItsOwnExamples) {
                                    {"v4_test_various_profile_types.json", 1U}}) {
     const auto file = testing::shared_file(std::string{"data/traces/"} + name);
     if (!file) {
-      GTEST_SKIP() << "no shared data";
+      GTEST_SKIP() << "../shared is absent";
     }
     EXPECT_EQ(read_trace(*file, {}).records.size(), jobs) << name;
   }

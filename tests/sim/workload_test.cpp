@@ -103,9 +103,9 @@ TEST_F(Swf, AReplayScalesArrivalsWorkAndDeadlines) {
       .jobs = TraceJobs{.speed = Speed{10}, .arrival_scale = 0.5, .deadline_factor = 2}};
   const auto arrivals = all_of(TraceSource{workload, {}, read(small_log), Time{112}, Random{1}});
   ASSERT_EQ(arrivals.size(), 2);
-  EXPECT_EQ(arrivals[0].needs.cpus, 4);
+  EXPECT_EQ(arrivals[0].terms.requirements.needs.cpus, 4);
   EXPECT_EQ(arrivals[0].program.work, Work{600});
-  EXPECT_EQ(arrivals[0].deadline, Duration{200});
+  EXPECT_EQ(arrivals[0].terms.deadline, Duration{200});
   EXPECT_EQ(arrivals[1].time, Time{110});
 }
 

@@ -6,7 +6,7 @@
 
 #include <cstdlib>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::testing {
 namespace {

@@ -33,7 +33,7 @@ gone() { [[ $(ps -o stat= -p "$1") != [^Z]* ]]; }
 
 # Starts a broker named main with the config on standard input.
 grid() {
-  { echo '[broker.main]' && cat; } >grid.toml
+  { echo '[broker.main]'; cat; } >grid.toml
   gridq up grid.toml --detach 2>/dev/null
 }
 

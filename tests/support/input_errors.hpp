@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gridq::testing {
 

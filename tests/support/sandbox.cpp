@@ -10,7 +10,7 @@
 #include <sstream>
 #include <thread>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gridq::testing {
 

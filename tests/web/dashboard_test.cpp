@@ -1,6 +1,6 @@
-#include "agents/text/strings.hpp"
-#include "tests/live/live_grid.hpp"
+#include "base/strings.hpp"
 #include "tests/support/browser.hpp"
+#include "tests/support/live_grid.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -26,7 +26,7 @@ class Dashboard : public LiveGrid {
                           gridq run --class 'a "quoted" class' --name '<img src=x onerror=alert(1)>' -- true
                           gridq submit --require gpu --array 1-3 -- true >/dev/null 2>&1
                           gridq dashboard --port 0 >url 2>errors </dev/null &
-                          echo $! >dashboard.pid && await test -s url && cat url)sh"))) {}
+                          echo $! >dashboard.pid; await test -s url; cat url)sh"))) {}
   ~Dashboard() override { box.run("kill $(cat dashboard.pid)"); }
 
   std::string curl(const std::string& path, const std::string& flags = {}) const {
@@ -45,7 +45,7 @@ class Dashboard : public LiveGrid {
   const std::string url;
 };
 
-TEST_F(Dashboard, ShowsTheGridAndWhyEachJobIsWhereItIsAndNamesStayText) {
+TEST_F(Dashboard, InABrowserShowsTheGridAndWhyEachJobIsWhereItIsAndNamesStayText) {
   EXPECT_THAT(
       browse(box, url, 3),
       AllOf(HasSubstr("2 of 2"), HasSubstr(R"(class="router up")"), HasSubstr("<line"),
@@ -55,7 +55,7 @@ TEST_F(Dashboard, ShowsTheGridAndWhyEachJobIsWhereItIsAndNamesStayText) {
   EXPECT_THAT(browse(box, url + "jobs/2.2"), HasSubstr("2.2 waiting: it fits no resource"));
 }
 
-TEST_F(Dashboard, ShowsEachReplicaOfAService) {
+TEST_F(Dashboard, InABrowserShowsEachReplicaOfAService) {
   start_service();
   EXPECT_THAT(browse(box, url),
               AllOf(HasSubstr(">Services<"), HasSubstr(">web<"), HasSubstr(">1 of 2<"),
@@ -96,7 +96,7 @@ TEST_F(Dashboard, PromtoolAcceptsTheMetrics) {
   }
   start_service();
   box.write("metrics", curl("metrics"));
-  EXPECT_EQ(run("test -s metrics && promtool check metrics <metrics 2>&1"), "");
+  EXPECT_EQ(run("test -s metrics; promtool check metrics <metrics 2>&1"), "");
 }
 
 }  // namespace

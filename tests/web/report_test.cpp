@@ -4,10 +4,10 @@
 
 #include <cmath>
 
-#include "report/page.hpp"
 #include "tests/support/browser.hpp"
+#include "web/page.hpp"
 
-namespace gridq::report {
+namespace gridq::web {
 namespace {
 
 using ::testing::HasSubstr;
@@ -50,7 +50,7 @@ TEST(Gantt, StaysSmallForAMillionJobsOnTenThousandRows) {
   EXPECT_LT(body.json().size(), 100'000);
 }
 
-TEST(Page, DrawsEveryBlockAndShowsMarkupAsText) {
+TEST(Page, InABrowserDrawsEveryBlockAndShowsMarkupAsText) {
   const std::string tag = "</script><img src=x onerror=console.error(1)><!--\xff";
   Page page{.title = tag, .subtitle = tag};
   Body& body = page.body;
@@ -91,11 +91,11 @@ TEST(Page, DrawsEveryBlockAndShowsMarkupAsText) {
       << "Chart.js gives a size to each canvas that it draws";
 }
 
-TEST(Page, AScriptErrorFailsTheTestThatLoadsIt) {
+TEST(Page, InABrowserAScriptErrorFailsTheTestThatLoadsIt) {
   const testing::Sandbox sandbox;
   sandbox.write("page.html", Page{.script = "missing();"}.html());
   EXPECT_NONFATAL_FAILURE(testing::browse(sandbox, "page.html"), "missing is not defined");
 }
 
 }  // namespace
-}  // namespace gridq::report
+}  // namespace gridq::web

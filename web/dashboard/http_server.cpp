@@ -1,4 +1,4 @@
-#include "live/http/server.hpp"
+#include "web/dashboard/http_server.hpp"
 
 // Boost 1.74's Asio forgets to include this.
 #include <utility>
@@ -10,7 +10,7 @@
 #include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/http.hpp>
 
-namespace gridq::live {
+namespace gridq::web {
 namespace {
 
 namespace beast = boost::beast;
@@ -129,4 +129,4 @@ void HttpServer::run() {
   state_->context.run();
 }
 
-}  // namespace gridq::live
+}  // namespace gridq::web

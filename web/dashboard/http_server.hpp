@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-namespace gridq::live {
+namespace gridq::web {
 
 class HttpServer {
  public:
@@ -32,4 +32,4 @@ class HttpServer {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace gridq::live
+}  // namespace gridq::web

@@ -1,4 +1,4 @@
-#include "cli/live/dashboard/metrics.hpp"
+#include "web/dashboard/metrics.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,9 @@
 #include <map>
 
 #include "agents/config/settings.hpp"
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
-namespace gridq::cli {
+namespace gridq::web {
 namespace {
 
 class Exposition {
@@ -125,4 +125,4 @@ std::string prometheus_metrics(const std::optional<Status>& status) {
   return metrics.text();
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::web

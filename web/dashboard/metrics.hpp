@@ -5,9 +5,9 @@
 
 #include "messages/client.hpp"
 
-namespace gridq::cli {
+namespace gridq::web {
 
 /// There is no status while the broker cannot be reached.
 std::string prometheus_metrics(const std::optional<Status>& status);
 
-}  // namespace gridq::cli
+}  // namespace gridq::web

@@ -1,9 +1,9 @@
-#include "cli/live/dashboard/trend.hpp"
+#include "web/dashboard/trend.hpp"
 
 #include <algorithm>
 #include <array>
 
-namespace gridq::cli {
+namespace gridq::web {
 namespace {
 
 constexpr Duration between_samples{1};
@@ -26,10 +26,10 @@ void Trend::add(const Status& status, Time now) {
   }
 }
 
-report::Chart Trend::queues() const {
-  report::Chart chart{.title = "Queues", .x_label = "Seconds from now", .y_label = "Tasks waiting"};
+Chart Trend::queues() const {
+  Chart chart{.title = "Queues", .x_label = "Seconds from now", .y_label = "Tasks waiting"};
   for (const std::string& name : class_names_) {
-    report::Series& series = chart.series.emplace_back(report::Series{name});
+    Series& series = chart.series.emplace_back(Series{name});
     for (const Sample& sample : samples_) {
       const auto counts = sample.classes.find(name);
       series.x.push_back(seconds_ago(sample));
@@ -40,12 +40,12 @@ report::Chart Trend::queues() const {
   return chart;
 }
 
-report::Chart Trend::outcomes() const {
-  report::Chart chart{.kind = report::Chart::Kind::stacked_areas,
-                      .title = "Deadlines",
-                      .x_label = "Seconds from now",
-                      .y_label = "Tasks ended per second",
-                      .series = {{"met"}, {"missed"}}};
+Chart Trend::outcomes() const {
+  Chart chart{.kind = Chart::Kind::stacked_areas,
+              .title = "Deadlines",
+              .x_label = "Seconds from now",
+              .y_label = "Tasks ended per second",
+              .series = {{"met"}, {"missed"}}};
   const auto met_and_missed = [](const Sample& sample) {
     std::array<double, 2> sums{};
     for (const auto& [name, counts] : sample.classes) {
@@ -66,4 +66,4 @@ report::Chart Trend::outcomes() const {
   return chart;
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::web

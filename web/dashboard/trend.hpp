@@ -5,16 +5,16 @@
 #include <map>
 
 #include "messages/client.hpp"
-#include "report/body.hpp"
+#include "web/body.hpp"
 
-namespace gridq::cli {
+namespace gridq::web {
 
 class Trend {
  public:
   void add(const Status& status, Time now);
 
-  report::Chart queues() const;
-  report::Chart outcomes() const;
+  Chart queues() const;
+  Chart outcomes() const;
 
  private:
   struct Sample {
@@ -31,4 +31,4 @@ class Trend {
   std::vector<std::string> class_names_;
 };
 
-}  // namespace gridq::cli
+}  // namespace gridq::web

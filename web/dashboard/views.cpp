@@ -1,4 +1,4 @@
-#include "cli/live/dashboard/views.hpp"
+#include "web/dashboard/views.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -6,11 +6,12 @@
 #include <numeric>
 #include <ranges>
 
-#include "agents/text/strings.hpp"
-#include "cli/live/outcomes.hpp"
-#include "cli/live/reasons.hpp"
+#include "base/strings.hpp"
+#include "base/units.hpp"
+#include "client/outcomes.hpp"
+#include "client/reasons.hpp"
 
-namespace gridq::cli {
+namespace gridq::web {
 namespace {
 
 constexpr std::uint64_t latest_jobs = 20;
@@ -22,7 +23,7 @@ std::string as_text(const nlohmann::json& json) {
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::vector<report::Figure> headline(const Status& status) {
+std::vector<Figure> headline(const Status& status) {
   Counts all;
   for (const ClassStatus& one : status.classes) {
     all.waiting += one.counts.waiting;
@@ -67,12 +68,12 @@ std::string topology(const Status& status) {
   return as_text(agents);
 }
 
-report::Chart shares(const Status& status) {
-  report::Chart chart{.kind = report::Chart::Kind::stacked_bars,
-                      .title = "Shares of the cores, as of each resource's last result",
-                      .x_label = "Resource",
-                      .y_label = "Share when all classes are busy (%)",
-                      .y_most = 100};
+Chart shares(const Status& status) {
+  Chart chart{.kind = Chart::Kind::stacked_bars,
+              .title = "Shares of the cores, as of each resource's last result",
+              .x_label = "Resource",
+              .y_label = "Share when all classes are busy (%)",
+              .y_most = 100};
   for (const ClassStatus& one : status.classes) {
     chart.series.push_back({one.name});
   }
@@ -89,9 +90,8 @@ report::Chart shares(const Status& status) {
   return chart;
 }
 
-report::Table classes(const Status& status) {
-  report::Table table{
-      {"Class", ">Deadline", ">Waiting", ">Running", ">Ended", ">In time", ">CPU time"}};
+Table classes(const Status& status) {
+  Table table{{"Class", ">Deadline", ">Waiting", ">Running", ">Ended", ">In time", ">CPU time"}};
   for (const ClassStatus& one : status.classes) {
     table.rows.push_back({one.name, one.deadline < forever ? gridq::to_text(one.deadline) : "",
                           std::to_string(one.counts.waiting), std::to_string(one.counts.running),
@@ -101,9 +101,9 @@ report::Table classes(const Status& status) {
   return table;
 }
 
-report::Table resources(const Status& status) {
-  report::Table table{{"Resource", "State", ">Cores", ">Memory", ">GPUs", ">Running", ">Waiting",
-                       "Tags", "Remark"}};
+Table resources(const Status& status) {
+  Table table{{"Resource", "State", ">Cores", ">Memory", ">GPUs", ">Running", ">Waiting", "Tags",
+               "Remark"}};
   for (const AgentStatus& agent : status.agents) {
     if (const Capacity& has = agent.capacity; agent.role == Role::resource && has.cores > 0) {
       table.rows.push_back({agent.name, agent.state, std::to_string(has.cores),
@@ -118,9 +118,9 @@ report::Table resources(const Status& status) {
   return table;
 }
 
-report::Table replicas(const Status& status) {
-  report::Table table{{"Service", ">Replica", "State", "Resource", ">Cores used", ">Memory",
-                       ">Restarts", "Remark"}};
+Table replicas(const Status& status) {
+  Table table{{"Service", ">Replica", "State", "Resource", ">Cores used", ">Memory", ">Restarts",
+               "Remark"}};
   for (const ServiceStatus& service : status.services) {
     if (service.runs.empty()) {
       table.rows.push_back(
@@ -138,9 +138,9 @@ report::Table replicas(const Status& status) {
 }
 
 /// A table whose first column links to each job's page.
-std::string latest(live::Client& client) {
+std::string latest(Client& client) {
   constexpr JobId highest{std::numeric_limits<std::int64_t>::max()};
-  report::Table table{{"Job", "User", "Name", "Class", "State", "Why"}};
+  Table table{{"Job", "User", "Name", "Class", "State", "Why"}};
   const auto newest = client.ask<Found>(Find{{}, highest, true, true}).jobs;
   const auto last = newest.empty() ? 0 : static_cast<std::uint64_t>(newest[0].id);
   const auto found = client.ask<Found>(
@@ -160,8 +160,8 @@ std::string latest(live::Client& client) {
 
 }  // namespace
 
-report::Body grid_view(live::Client& client, const Status& status, const Trend& trend) {
-  report::Body body;
+Body grid_view(Client& client, const Status& status, const Trend& trend) {
+  Body body;
   if (!status.trouble.empty()) {
     body.custom("alarm", as_text("The broker takes and starts no jobs until it can store them: " +
                                  status.trouble));
@@ -182,13 +182,13 @@ report::Body grid_view(live::Client& client, const Status& status, const Trend& 
   return body;
 }
 
-report::Body job_view(live::Client& client, const std::string& id) {
+Body job_view(Client& client, const std::string& id) {
   Selection selection;
   selection.words = {id};
   const Selected selected = selection.resolve(client).at(0);
   const JobInfo& job = selected.job;
   const Explanation why = ask_why(client, selected);
-  report::Body body;
+  Body body;
   body.figures(
       {{printable(job.terms.name), "name"},
        {job.user, "user"},
@@ -199,7 +199,7 @@ report::Body job_view(live::Client& client, const std::string& id) {
   for (const std::string& detail : details_of(why)) {
     body.note(detail);
   }
-  report::Table tasks{{"Task", "State", "Resource", ">Tries", ">Ran", ">CPU time"}};
+  Table tasks{{"Task", "State", "Resource", ">Tries", ">Ran", ">CPU time"}};
   client.each_record({selected.target()}, [&](const TaskRecord& record) {
     const bool ran = record.usage.wall > Duration{};
     tasks.rows.push_back({label_of(job, record.tasks), state_and_cause({record}), record.resource,
@@ -212,4 +212,4 @@ report::Body job_view(live::Client& client, const std::string& id) {
   return body;
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::web

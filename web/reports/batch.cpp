@@ -1,27 +1,27 @@
-#include "cli/plan/batch/views.hpp"
+#include "web/reports/batch.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "agents/units.hpp"
-#include "cli/common/table.hpp"
-#include "cli/live/outcomes.hpp"
-#include "report/page.hpp"
+#include "base/text_table.hpp"
+#include "base/units.hpp"
+#include "client/outcomes.hpp"
+#include "web/page.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 using gridq::to_text;
 
-std::string as_text(const report::Table& rows) {
+std::string table_text(const web::Table& rows) {
   std::vector<std::string> headings = rows.headings;
   for (std::string& heading : headings) {
     std::ranges::transform(heading, heading.begin(), [](unsigned char letter) {
       return static_cast<char>(std::toupper(letter));
     });
   }
-  Table table{std::move(headings)};
+  TextTable table{std::move(headings)};
   for (const std::vector<std::string>& row : rows.rows) {
     table.add(row);
   }
@@ -35,9 +35,9 @@ std::string seconds(Duration time) {
 
 std::string gap_text(const Plan& plan) { return fmt::format("{:.2f}%", 100 * plan.gap()); }
 
-report::Table plan_table(const Agenda& agenda, const Plan& plan) {
+web::Table plan_table(const Agenda& agenda, const Plan& plan) {
   const std::vector<std::string> slots = agenda.slot_names();
-  report::Table table{{"task", "node", ">start", ">end"}};
+  web::Table table{{"task", "node", ">start", ">end"}};
   for (const Booking& booking : plan.schedule) {
     table.rows.push_back({agenda.entries[booking.task].id, slots[booking.slot],
                           seconds(booking.start), seconds(booking.end)});
@@ -56,8 +56,8 @@ Schedule as_it_ran(const Run& run) {
 }
 
 /// Each prediction is the one for the node on which the task did run.
-report::Table run_table(const Agenda& agenda, const Plan& plan, const Run& run) {
-  report::Table table{{"task", ">job", "state", "planned on", "ran on", ">predicted", ">actual"}};
+web::Table run_table(const Agenda& agenda, const Plan& plan, const Run& run) {
+  web::Table table{{"task", ">job", "state", "planned on", "ran on", ">predicted", ">actual"}};
   for (const Booking& planned : plan.schedule) {
     const Outcome& outcome = run.outcomes[planned.task];
     const std::optional<Booking>& ran = outcome.ran;
@@ -83,7 +83,7 @@ std::string totals(const Run& run) {
 }
 
 /// Colours tell the chains apart if there are few, or else the kinds of job if those are.
-report::Gantt gantt_of(const Agenda& agenda, const Schedule& schedule) {
+web::Gantt gantt_of(const Agenda& agenda, const Schedule& schedule) {
   constexpr std::size_t most_colours = 10;
   const auto kinds_by = [&](const auto& name_of) {
     std::map<std::string, std::size_t> kinds;
@@ -106,7 +106,7 @@ report::Gantt gantt_of(const Agenda& agenda, const Schedule& schedule) {
   for (const auto& [name, index] : kinds) {
     names[index] = name;
   }
-  report::Gantt gantt{agenda.slot_names(), std::move(names)};
+  web::Gantt gantt{agenda.slot_names(), std::move(names)};
   for (const Booking& booking : schedule) {
     const Entry& entry = agenda.entries[booking.task];
     gantt.add({booking.slot, Time{} + booking.start, Time{} + booking.end, kinds.at(kind_of(entry)),
@@ -115,17 +115,17 @@ report::Gantt gantt_of(const Agenda& agenda, const Schedule& schedule) {
   return gantt;
 }
 
-report::Chart busy_chart(const Agenda& agenda, const Run& run) {
+web::Chart busy_chart(const Agenda& agenda, const Run& run) {
   const std::vector<std::string> nodes = agenda.nodes();
-  report::Series predicted{"Predicted", std::vector<double>(nodes.size())};
-  report::Series actual{"Actual", std::vector<double>(nodes.size())};
+  web::Series predicted{"Predicted", std::vector<double>(nodes.size())};
+  web::Series actual{"Actual", std::vector<double>(nodes.size())};
   for (const Booking& ran : as_it_ran(run)) {
     const auto node = static_cast<std::size_t>(
         std::ranges::find(nodes, agenda.slots[ran.slot].node) - nodes.begin());
     predicted.y[node] += agenda.batch.tasks[ran.task].times[ran.slot].value();
     actual.y[node] += (ran.end - ran.start).value();
   }
-  return {.kind = report::Chart::Kind::bars,
+  return {.kind = web::Chart::Kind::bars,
           .title = "Time of the tasks that each node ran",
           .y_label = "seconds",
           .categories = nodes,
@@ -136,17 +136,18 @@ report::Chart busy_chart(const Agenda& agenda, const Run& run) {
 }  // namespace
 
 std::string state_text(const Outcome& outcome) {
-  return std::string{outcome.state == TaskState::waiting ? "skipped" : cli::to_text(outcome.state)};
+  return std::string{outcome.state == TaskState::waiting ? "skipped"
+                                                         : gridq::to_text(outcome.state)};
 }
 
 std::string plan_text(const Agenda& agenda, const Plan& plan) {
   return fmt::format("{}\n{} ends after {}. No plan ends before {}: a gap of {}.\n",
-                     as_text(plan_table(agenda, plan)), to_text(plan.method),
+                     table_text(plan_table(agenda, plan)), to_text(plan.method),
                      seconds(plan.makespan()), seconds(plan.bound), gap_text(plan));
 }
 
 std::string plan_page(const Agenda& agenda, const Plan& plan, const std::string& source) {
-  report::Page page{"Batch plan", fmt::format("{}, by {}", source, to_text(plan.method))};
+  web::Page page{"Batch plan", fmt::format("{}, by {}", source, to_text(plan.method))};
   page.body.figures({{to_text(plan.makespan()), "makespan"},
                      {to_text(plan.bound), "lower bound"},
                      {gap_text(plan), "gap"},
@@ -157,19 +158,19 @@ std::string plan_page(const Agenda& agenda, const Plan& plan, const std::string&
 }
 
 std::string run_text(const Agenda& agenda, const Plan& plan, const Run& run) {
-  return fmt::format("{}\n{} in {}; {} predicted {}.\n", as_text(run_table(agenda, plan, run)),
+  return fmt::format("{}\n{} in {}; {} predicted {}.\n", table_text(run_table(agenda, plan, run)),
                      totals(run), seconds(run.makespan), to_text(plan.method),
                      seconds(plan.makespan()));
 }
 
 std::string run_page(const Agenda& agenda, const Plan& plan, const Run& run,
                      const std::string& source) {
-  report::Page page{"Batch run",
-                    fmt::format("{}, by {}: {}", source, to_text(plan.method), totals(run))};
+  web::Page page{"Batch run",
+                 fmt::format("{}, by {}: {}", source, to_text(plan.method), totals(run))};
   page.body.figures({{to_text(run.makespan), "actual makespan"},
                      {to_text(plan.makespan()), "predicted makespan"},
                      {std::to_string(agenda.entries.size()), "tasks"}});
-  std::vector<report::Mark> marks;
+  std::vector<web::Mark> marks;
   marks.reserve(run.incidents.size());
   for (const auto& [at, what] : run.incidents) {
     marks.push_back({what, at.value(), at.value()});
@@ -181,4 +182,4 @@ std::string run_page(const Agenda& agenda, const Plan& plan, const Run& run,
   return page.html();
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

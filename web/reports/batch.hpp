@@ -1,9 +1,9 @@
 // A plan and a run as people read them, in the terminal and as a page.
 #pragma once
 
-#include "cli/plan/batch/runner.hpp"
+#include "client/batch/runner.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 
 /// "skipped" for a task that never started.
 std::string state_text(const Outcome& outcome);
@@ -15,4 +15,4 @@ std::string run_text(const Agenda& agenda, const Plan& plan, const Run& run);
 std::string run_page(const Agenda& agenda, const Plan& plan, const Run& run,
                      const std::string& source);
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

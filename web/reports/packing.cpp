@@ -1,16 +1,16 @@
-#include "cli/plan/pack/report.hpp"
+#include "web/reports/packing.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <set>
 
-#include "agents/text/strings.hpp"
-#include "agents/text/table_reader.hpp"
-#include "cli/common/table.hpp"
-#include "cli/common/words.hpp"
+#include "base/strings.hpp"
+#include "base/table_reader.hpp"
+#include "base/text_table.hpp"
+#include "base/words.hpp"
 
-namespace gridq::cli::pack {
+namespace gridq::packing {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -18,10 +18,10 @@ using Json = nlohmann::ordered_json;
 std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
 /// New nodes are numbered. Beside given ones, they are marked as new.
-std::vector<std::string> name_nodes(const packing::Problem& problem, std::size_t count) {
+std::vector<std::string> name_nodes(const Problem& problem, std::size_t count) {
   std::vector<std::string> names;
   names.reserve(count);
-  for (const packing::Node& node : problem.nodes) {
+  for (const Node& node : problem.nodes) {
     names.push_back(node.name);
   }
   const std::set<std::string> taken{names.begin(), names.end()};
@@ -36,7 +36,7 @@ std::vector<std::string> name_nodes(const packing::Problem& problem, std::size_t
 
 }  // namespace
 
-Report::Report(const Study& study, const packing::Options& options, const packing::Plan& plan)
+Report::Report(const Study& study, const Options& options, const Plan& plan)
     : problem_(study.problem),
       resources_(study.resources),
       options_(options),
@@ -47,7 +47,7 @@ Report::Report(const Study& study, const packing::Options& options, const packin
       used_nodes_.push_back(node);
     }
   }
-  for (const packing::Node& node : problem_.nodes) {
+  for (const Node& node : problem_.nodes) {
     running_ = running_ || !node.running.empty();
   }
 }
@@ -64,7 +64,7 @@ std::string Report::csv() const {
 }
 
 std::string Report::json(bool with_placement) const {
-  const auto app_name = [&](packing::AppIndex app) { return valid_utf8(problem_.apps[app].name); };
+  const auto app_name = [&](AppIndex app) { return valid_utf8(problem_.apps[app].name); };
   const auto node_name = [&](std::optional<std::size_t> node) {
     return node ? Json(valid_utf8(node_names_[*node])) : Json();
   };
@@ -90,13 +90,13 @@ std::string Report::json(bool with_placement) const {
               {"seed", options_.seed},
               {"timed_out", plan_.timed_out},
               {"apps", problem_.apps.size()},
-              {"replicas", packing::replicas_in(problem_)},
-              {"moves", packing::moves_in(plan_.changes)},
+              {"replicas", replicas_in(problem_)},
+              {"moves", moves_in(plan_.changes)},
               {"resources", resources},
               {"unplaced", unplaced}};
   if (running_) {
     Json& changes = result["changes"] = Json::array();
-    for (const packing::Change& change : plan_.changes) {
+    for (const Change& change : plan_.changes) {
       changes.push_back({{"app", app_name(change.app)},
                          {"replicas", change.replicas},
                          {"from", node_name(change.from)},
@@ -127,7 +127,7 @@ Report::Use Report::use_of(const Resource& resource, std::span<const std::size_t
     __int128 demand = 0;
     __int128 capacity = 0;
     for (const std::size_t node : nodes) {
-      capacity += packing::capacity_of(problem_, node)[step];
+      capacity += capacity_of(problem_, node)[step];
       for (const auto [app, replicas] : plan_.placement.nodes[node]) {
         demand += __int128{problem_.apps[app].demand[step]} * replicas;
       }
@@ -144,7 +144,7 @@ double Report::gap() const {
   return over == 0 ? 0 : static_cast<double>(over) / static_cast<double>(plan_.lower_bound);
 }
 
-std::string Report::listing(const packing::Contents& contents) const {
+std::string Report::listing(const Contents& contents) const {
   std::vector<std::string> parts;
   for (const auto [app, replicas] : contents) {
     parts.push_back(printable(problem_.apps[app].name) +
@@ -153,13 +153,13 @@ std::string Report::listing(const packing::Contents& contents) const {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-report::Table Report::node_table() const {
+web::Table Report::node_table() const {
   std::vector<std::string> headings{"node"};
   for (const Resource& resource : resources_) {
     headings.push_back(">" + resource.name);
   }
   headings.emplace_back("holds");
-  report::Table table{headings};
+  web::Table table{headings};
   for (const std::size_t& node : used_nodes_) {
     std::vector<std::string> cells{node_names_[node]};
     for (const Resource& resource : resources_) {
@@ -171,8 +171,8 @@ report::Table Report::node_table() const {
   return table;
 }
 
-report::Table Report::change_table() const {
-  report::Table table{{"change", "app", ">replicas", "from", "to"}};
+web::Table Report::change_table() const {
+  web::Table table{{"change", "app", ">replicas", "from", "to"}};
   for (const auto& [app, replicas, from, to] : plan_.changes) {
     table.rows.push_back({from ? (to ? "move" : "stop") : "start", problem_.apps[app].name,
                           std::to_string(replicas), from ? node_names_[*from] : "",
@@ -181,8 +181,8 @@ report::Table Report::change_table() const {
   return table;
 }
 
-report::Table Report::resource_table() const {
-  report::Table table{{"resource", ">demand", ">capacity", ">used"}};
+web::Table Report::resource_table() const {
+  web::Table table{{"resource", ">demand", ">capacity", ">used"}};
   for (const Resource& resource : resources_) {
     const Use use = use_of(resource, used_nodes_);
     table.rows.push_back({resource.name + (resource.steps > 1 ? " at peak" : ""),
@@ -193,12 +193,12 @@ report::Table Report::resource_table() const {
 }
 
 std::string Report::verdict() const {
-  const std::size_t unplaced = packing::replicas_in(plan_.placement.unplaced);
+  const std::size_t unplaced = replicas_in(plan_.placement.unplaced);
   std::string text = fmt::format("{} for {} of {}", counted(plan_.nodes, "node"),
-                                 counted(packing::replicas_in(problem_) - unplaced, "replica"),
+                                 counted(replicas_in(problem_) - unplaced, "replica"),
                                  counted(problem_.apps.size(), "application"));
   if (running_) {
-    text += ", with " + counted(packing::moves_in(plan_.changes), "move");
+    text += ", with " + counted(moves_in(plan_.changes), "move");
   }
   if (unplaced > 0) {
     return fmt::format("{}; {} without room.\n", text, counted(unplaced, "replica"));
@@ -214,11 +214,11 @@ std::string Report::verdict() const {
 std::string algorithm_list(bool as_json) {
   Json rows = Json::array();
   std::string text;
-  for (const auto& [name, summary] : packing::algorithms()) {
+  for (const auto& [name, summary] : algorithms()) {
     rows.push_back({{"name", name}, {"summary", summary}});
     text += fmt::format("{:<35} {}\n", name, summary);
   }
   return as_json ? rows.dump(2) + '\n' : text;
 }
 
-}  // namespace gridq::cli::pack
+}  // namespace gridq::packing

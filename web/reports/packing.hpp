@@ -4,15 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "cli/plan/pack/draft.hpp"
+#include "planner/formats/packing/draft.hpp"
 #include "planner/packing/pack.hpp"
-#include "report/body.hpp"
+#include "web/body.hpp"
 
-namespace gridq::cli::pack {
+namespace gridq::packing {
 
 class Report {
  public:
-  Report(const Study& study, const packing::Options& options, const packing::Plan& plan);
+  Report(const Study& study, const Options& options, const Plan& plan);
 
   std::string csv() const;
   std::string json(bool with_placement) const;
@@ -32,17 +32,17 @@ class Report {
 
   Use use_of(const Resource& resource, std::span<const std::size_t> nodes) const;
   double gap() const;
-  std::string listing(const packing::Contents& contents) const;
-  report::Table node_table() const;
-  report::Table change_table() const;
-  report::Table resource_table() const;
-  report::Chart use_chart() const;
+  std::string listing(const Contents& contents) const;
+  web::Table node_table() const;
+  web::Table change_table() const;
+  web::Table resource_table() const;
+  web::Chart use_chart() const;
   std::string verdict() const;
 
-  const packing::Problem& problem_;
+  const Problem& problem_;
   const std::vector<Resource>& resources_;
-  const packing::Options& options_;
-  const packing::Plan& plan_;
+  const Options& options_;
+  const Plan& plan_;
   std::vector<std::string> node_names_;
   std::vector<std::size_t> used_nodes_;
   /// Whether anything runs now. If not, the changes only repeat the placement.
@@ -51,4 +51,4 @@ class Report {
 
 std::string algorithm_list(bool as_json);
 
-}  // namespace gridq::cli::pack
+}  // namespace gridq::packing

@@ -2,30 +2,30 @@
 
 #include <algorithm>
 
-#include "agents/text/strings.hpp"
-#include "cli/plan/pack/report.hpp"
-#include "report/page.hpp"
+#include "base/strings.hpp"
+#include "web/page.hpp"
+#include "web/reports/packing.hpp"
 
-namespace gridq::cli::pack {
+namespace gridq::packing {
 
 /// A bar for each node, or for each run of nodes when there are many.
-report::Chart Report::use_chart() const {
+web::Chart Report::use_chart() const {
   constexpr std::size_t most_bars = 40;
-  const std::size_t group = report::group_size(used_nodes_.size(), most_bars);
+  const std::size_t group = web::group_size(used_nodes_.size(), most_bars);
   std::vector<std::string> names;
   names.reserve(used_nodes_.size());
   for (const std::size_t node : used_nodes_) {
     names.push_back(node_names_[node]);
   }
-  report::Chart chart{.kind = report::Chart::Kind::bars,
-                      .title = "How full the nodes are",
-                      .x_label = group > 1 ? "nodes" : "node",
-                      .y_label = "used (% of capacity)",
-                      .categories = report::group_names(names, group),
-                      .y_most = 100,
-                      .wide = true};
+  web::Chart chart{.kind = web::Chart::Kind::bars,
+                   .title = "How full the nodes are",
+                   .x_label = group > 1 ? "nodes" : "node",
+                   .y_label = "used (% of capacity)",
+                   .categories = web::group_names(names, group),
+                   .y_most = 100,
+                   .wide = true};
   for (const Resource& resource : resources_) {
-    report::Series& series = chart.series.emplace_back(report::Series{resource.name});
+    web::Series& series = chart.series.emplace_back(web::Series{resource.name});
     for (std::span<const std::size_t> rest{used_nodes_}; !rest.empty();) {
       const std::size_t taken = std::min(group, rest.size());
       series.y.push_back(100 * use_of(resource, rest.first(taken)).share());
@@ -36,11 +36,11 @@ report::Chart Report::use_chart() const {
 }
 
 std::string Report::html(const std::string& file) const {
-  report::Page page{.title = "Capacity plan for " + file, .subtitle = std::string{trim(verdict())}};
-  report::Body& body = page.body;
+  web::Page page{.title = "Capacity plan for " + file, .subtitle = std::string{trim(verdict())}};
+  web::Body& body = page.body;
   body.figures({{std::to_string(plan_.nodes), "nodes"},
                 {std::to_string(plan_.lower_bound), "lower bound"},
-                {std::to_string(packing::replicas_in(problem_)), "replicas"},
+                {std::to_string(replicas_in(problem_)), "replicas"},
                 {std::to_string(problem_.apps.size()), "applications"}});
   if (!plan_.placement.unplaced.empty()) {
     body.heading("Without room");
@@ -59,4 +59,4 @@ std::string Report::html(const std::string& file) const {
   return page.html();
 }
 
-}  // namespace gridq::cli::pack
+}  // namespace gridq::packing

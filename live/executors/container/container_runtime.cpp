@@ -1,4 +1,4 @@
-#include "live/exec/container_runtime.hpp"
+#include "live/executors/container/container_runtime.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -7,8 +7,8 @@
 #include <cctype>
 #include <map>
 
-#include "agents/text/strings.hpp"
-#include "live/exec/spawn.hpp"
+#include "base/strings.hpp"
+#include "live/system/spawn.hpp"
 
 namespace gridq::live {
 namespace {
@@ -50,7 +50,7 @@ void add_variables(const std::vector<std::string>& environment, ContainerRuntime
 }  // namespace
 
 std::optional<ContainerRuntime> ContainerRuntime::find(const AgentConfig& agent) {
-  if (agent.executor == ExecutorKind::process || agent.executor == ExecutorKind::slurm) {
+  if (!agent.executor.empty() && agent.executor != "container") {
     return std::nullopt;
   }
   const ContainerConfig& config = agent.container;
@@ -68,7 +68,7 @@ std::optional<ContainerRuntime> ContainerRuntime::find(const AgentConfig& agent)
             R"(resource.{}.container_runtime: there is no program "{}"; install it, or give its path)",
             agent.group, printable(config.runtime.front())));
   }
-  if (agent.executor == ExecutorKind::container) {
+  if (agent.executor == "container") {
     throw InputError(
         agent.origin,
         fmt::format(

@@ -1,4 +1,4 @@
-#include "live/exec/containers.hpp"
+#include "live/executors/container/containers.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -8,10 +8,10 @@
 #include <csignal>
 #include <set>
 
-#include "agents/text/strings.hpp"
-#include "live/exec/spawn.hpp"
+#include "base/strings.hpp"
 #include "live/system/log.hpp"
 #include "live/system/processes.hpp"
+#include "live/system/spawn.hpp"
 
 namespace gridq::live {
 namespace {

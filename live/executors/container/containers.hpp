@@ -2,8 +2,8 @@
 // file here from before it is made until it is removed.
 #pragma once
 
-#include "live/exec/container_runtime.hpp"
-#include "live/exec/process_trees.hpp"
+#include "live/executors/container/container_runtime.hpp"
+#include "live/executors/process/process_trees.hpp"
 
 namespace gridq::live {
 

@@ -1,4 +1,4 @@
-#include "live/exec/cgroups.hpp"
+#include "live/executors/process/cgroups.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gridq::live {
 namespace {
@@ -23,7 +23,7 @@ bool mentions_cpu(const fs::path& file) {
   return std::ranges::count(split(trim(controllers), ' '), "cpu") > 0;
 }
 
-/// In v2 a group with processes cannot pass the controller on, so the agent and its warden move
+/// In v2 a group with processes cannot pass the controller on, so the agent and its supervisor move
 /// into a leaf. If anything else lives in the group, it is not ours to rearrange.
 bool enable_v2(const fs::path& own) {
   if (mentions_cpu(own / "cgroup.subtree_control")) {
@@ -53,7 +53,7 @@ void remove_group(const fs::path& folder) {
   ::rmdir(folder.c_str());
 }
 
-/// An agent that was killed together with its warden has left its groups behind.
+/// An agent that was killed together with its supervisor has left its groups behind.
 void remove_abandoned_groups(const fs::path& own) {
   std::error_code absent;
   for (const fs::directory_entry& entry : fs::directory_iterator{own, absent}) {

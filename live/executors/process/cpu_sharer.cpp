@@ -1,4 +1,4 @@
-#include "live/exec/cpu_sharer.hpp"
+#include "live/executors/process/cpu_sharer.hpp"
 
 #include <algorithm>
 #include <csignal>

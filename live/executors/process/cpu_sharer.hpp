@@ -9,7 +9,7 @@
 
 #include "agents/alarm.hpp"
 #include "agents/config/settings.hpp"
-#include "live/exec/cgroups.hpp"
+#include "live/executors/process/cgroups.hpp"
 #include "resource/executor.hpp"
 
 namespace gridq::live {

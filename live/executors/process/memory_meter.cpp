@@ -1,4 +1,4 @@
-#include "live/exec/memory_meter.hpp"
+#include "live/executors/process/memory_meter.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "live/exec/meter.hpp"
+#include "live/executors/process/meter.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 #include "live/system/file.hpp"
 #include "live/system/processes.hpp"
 

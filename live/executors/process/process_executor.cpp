@@ -1,19 +1,17 @@
-#include "live/exec/process_executor.hpp"
+#include "live/executors/process/process_executor.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <csignal>
 
-#include "agents/text/strings.hpp"
-#include "live/exec/endings.hpp"
-#include "live/exec/job_output.hpp"
-#include "live/exec/meter.hpp"
-#include "live/exec/spawn.hpp"
-#include "live/files/stream_sink.hpp"
+#include "base/strings.hpp"
+#include "live/executors/endings.hpp"
+#include "live/executors/job_output.hpp"
+#include "live/executors/process/meter.hpp"
 #include "live/system/log.hpp"
 #include "live/system/processes.hpp"
-#include "messages/codec.hpp"
+#include "live/system/spawn.hpp"
 #include "messages/job.hpp"
 
 namespace gridq::live {
@@ -36,26 +34,20 @@ std::vector<std::string> gpu_names(std::uint32_t count) {
 
 }  // namespace
 
-struct ProcessExecutor::Job {
-  Job(Loop& loop, Ticket id, const fs::path& folder)
-      : ticket(id),
-        private_folder(folder),
-        input(folder),
-        stream(folder.string() + ".log"),
+struct ProcessExecutor::Job : Staging {
+  Job(Loop& loop, const Dispatch& dispatch, const fs::path& folder)
+      : Staging(dispatch, folder, folder.string() + ".log"),
+        ticket(ticket_of(dispatch.attempt)),
+        cpus(dispatch.needs.cpus),
+        memory(dispatch.needs.memory),
         timers(loop) {}
 
   Ticket ticket;
-  Command command;
   std::uint32_t cpus = 1;
   Bytes memory;
-  fs::path private_folder;
   fs::path temporary_folder;
-  StreamSink input;
-  StreamSource stream;
-  std::optional<JobOutput> output;
+  std::optional<JobOutput> pipes;
   Timers timers;
-  /// Why it cannot start.
-  std::string problem;
   pid_t leader = 0;
   Time started;
   bool timed_out = false;
@@ -71,41 +63,63 @@ struct ProcessExecutor::Job {
   std::string container;
   bool never_made = false;
   ContainerProcesses contained;
-
-  bool is_staged() const { return command.folder.empty(); }
-  fs::path folder() const { return is_staged() ? private_folder : fs::path{command.folder}; }
 };
 
-ProcessExecutor::ProcessExecutor(Loop& loop, Setup setup, CpuSharer& sharer)
-    : loop_(loop),
-      setup_(std::move(setup)),
-      sharer_(sharer),
+ProcessExecutor::ProcessExecutor(const ExecutorContext& context)
+    : LiveExecutor(context.loop),
+      agent_(context.agent),
+      work_folder_(context.folder / "work"),
+      containers_(context.containers),
+      cores_(agent_.cores.value_or(hardware_.cores(Hardware::allowed_cpus()))),
+      sharer_(loop(),
+              {cores_, cores_ < hardware_.cores(Hardware::allowed_cpus()), agent_.allocation,
+               Cgroups::create(hardware_, context.settings.classes.size() + 2)}),
       marker_(fmt::format("GRIDQ_ATTEMPT={:016x}-",
-                          static_cast<std::uint64_t>(agent_id(setup_.work_folder.native())))),
-      gpu_names_(gpu_names(setup_.gpus)),
-      trees_(loop) {
+                          static_cast<std::uint64_t>(agent_id(work_folder_.native())))),
+      gpu_names_(gpu_names(agent_.gpus)),
+      trees_(loop()) {
   for (const pid_t leftover : processes_with_variable(marker_)) {
     if (leftover != ::getpid() && leftover != ::getppid()) {
       log::warn("killing process {}, which a job left when this resource last stopped", leftover);
       ::kill(leftover, SIGKILL);
     }
   }
-  if (setup_.containers != nullptr) {
-    setup_.containers->remove_left();
+  if (containers_ != nullptr) {
+    containers_->remove_left();
   }
-  remove_tree(setup_.work_folder);
-  make_private_folder(setup_.work_folder);
+  remove_tree(work_folder_);
+  make_private_folder(work_folder_);
   raise_descriptor_limit();
+  if (containers_ != nullptr) {
+    log::info("running containers with {}", containers_->runtime().name());
+  }
+  log::info("offering {} cores, shared by {}", cores_, sharer_.method());
+}
+
+Capacity ProcessExecutor::capacity() const {
+  std::vector<std::string> tags = agent_.tags;
+  std::erase(tags, container_tag);
+  if (containers_ != nullptr) {
+    tags.emplace_back(container_tag);
+  }
+  return {cores_,
+          agent_.memory.value_or(hardware_.memory()),
+          agent_.gpus,
+          std::move(tags),
+          machine_id(),
+          agent_.shared,
+          std::string{sharer_.method()},
+          static_cast<std::uint32_t>(Hardware::allowed_cpus().size())};
 }
 
 ProcessExecutor::~ProcessExecutor() {
   if (!shut_down_) {
     shut_down();
   }
-  remove_tree(setup_.work_folder);
+  remove_tree(work_folder_);
 }
 
-void ProcessExecutor::shut_down() {
+bool ProcessExecutor::shut_down() {
   shut_down_ = true;
   trees_.abandon_all();
   for (const auto& [ticket, job] : jobs_) {
@@ -113,24 +127,19 @@ void ProcessExecutor::shut_down() {
     job->timers.cancel_all();
   }
   end_descendants(Duration{2});
-  if (setup_.containers != nullptr) {
-    setup_.containers->remove_left();
+  if (containers_ != nullptr) {
+    containers_->remove_left();
   }
+  return true;
 }
 
 void ProcessExecutor::prepare(Ticket ticket, const Dispatch& dispatch) {
-  const fs::path folder =
-      setup_.work_folder / fmt::format("{:016x}", static_cast<std::uint64_t>(ticket));
-  Job& job = *(jobs_[ticket] = std::make_unique<Job>(loop_, ticket, folder));
-  job.command = decode<Command>(dispatch.program).value_or(Command{});
-  job.cpus = dispatch.needs.cpus;
-  job.memory = dispatch.needs.memory;
-  if (job.command.arguments.empty() && job.command.image.empty()) {
-    job.problem = "the command is malformed";
-  } else if (!job.command.image.empty() && setup_.containers == nullptr) {
+  const fs::path folder = work_folder_ / fmt::format("{:016x}", static_cast<std::uint64_t>(ticket));
+  Job& job = *(jobs_[ticket] = std::make_unique<Job>(loop(), dispatch, folder));
+  if (!job.command.image.empty() && containers_ == nullptr) {
     job.problem = "an image needs Podman or Docker, and this resource has neither";
-  } else if (job.command.image.empty() && !setup_.usual_image.empty()) {
-    job.command.image = setup_.usual_image;
+  } else if (job.command.image.empty() && !agent_.container.image.empty()) {
+    job.command.image = agent_.container.image;
     if (!job.command.inherit_environment) {
       // It has the submitter's whole environment, whose PATH is not the image's.
       std::erase_if(job.command.environment,
@@ -139,16 +148,7 @@ void ProcessExecutor::prepare(Ticket ticket, const Dispatch& dispatch) {
   }
 }
 
-void ProcessExecutor::append(Ticket ticket, const Payload& payload) {
-  Job& job = *jobs_.at(ticket);
-  try {
-    if (job.problem.empty()) {
-      job.input.append(payload.bytes);
-    }
-  } catch (const std::runtime_error& error) {
-    job.problem = error.what();
-  }
-}
+Staging& ProcessExecutor::staging_of(Ticket ticket) { return *jobs_.at(ticket); }
 
 void ProcessExecutor::start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) {
   Job& job = *jobs_.at(ticket);
@@ -158,32 +158,27 @@ void ProcessExecutor::start(Ticket ticket, std::size_t lane, std::span<const std
   try {
     launch(job, lane, gpus);
   } catch (const std::runtime_error& error) {
-    const Ending ending = failed_launch(setup_.name, error);
-    job.output.reset();
+    const Ending ending = failed_launch(agent_.name, error);
+    job.pipes.reset();
     return_temporary_folder(job);
     if (!job.container.empty()) {
-      setup_.containers->forget(job.container);
+      containers_->forget(job.container);
     }
-    loop_.soon([this, ticket, ending] { resource_->on_exit(ticket, ending, {}, {}); });
+    loop().soon([this, ticket, ending] { resource().on_exit(ticket, ending, {}, {}); });
   }
 }
 
 void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus) {
-  if (!job.problem.empty()) {
-    throw std::runtime_error(job.problem);
-  }
-  if (job.is_staged()) {
-    make_job_folder(job.private_folder, job.command);
-  }
+  job.open();
   job.temporary_folder = take_temporary_folder();
-  JobOutput& output = job.output.emplace(
-      [&job](auto kind, auto bytes) { job.stream.add_log(kind, bytes); }, job.command.log_limit);
+  JobOutput& output = job.pipes.emplace(
+      [&job](auto kind, auto bytes) { job.output.add_log(kind, bytes); }, job.command.log_limit);
   job.leader =
       job.command.image.empty() ? start_process(job, lane, gpus) : start_container(job, gpus);
-  job.started = loop_.now();
+  job.started = loop().now();
   job.lane = lane;
   job.time_left = job.command.time_limit;
-  output.start(loop_, [this, &job] { resource_->on_output(job.ticket, job.stream.size()); });
+  output.start(loop(), [this, &job] { resource().on_output(job.ticket, job.output.size()); });
   if (job.container.empty()) {
     sharer_.add(job.leader, lane, job.cpus);
   }
@@ -194,7 +189,7 @@ void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::ui
 }
 
 void ProcessExecutor::watch_time_limit(Job& job) {
-  job.resumed = loop_.now();
+  job.resumed = loop().now();
   if (job.time_left < forever) {
     job.timers.after(job.time_left, [this, &job] {
       job.timed_out = true;
@@ -210,8 +205,8 @@ std::string ProcessExecutor::marker_of(const Job& job) const {
 std::vector<std::string> ProcessExecutor::variables_of(const Job& job) const {
   std::vector<std::string> variables{"TMPDIR=" + job.temporary_folder.string()};
   variables.insert(variables.end(), job.command.environment.begin(), job.command.environment.end());
-  variables.push_back("PWD=" + job.folder().string());
-  variables.push_back("GRIDQ_RESOURCE=" + setup_.name);
+  variables.push_back("PWD=" + job.working_folder().string());
+  variables.push_back("GRIDQ_RESOURCE=" + agent_.name);
   variables.push_back(fmt::format("GRIDQ_CPUS={}", job.cpus));
   variables.push_back(marker_of(job));
   return variables;
@@ -231,25 +226,25 @@ pid_t ProcessExecutor::start_process(const Job& job, std::size_t lane,
   if (job.command.inherit_environment) {
     variables.insert(variables.begin(), own_environment().begin(), own_environment().end());
   }
-  if (setup_.gpus > 0) {
+  if (agent_.gpus > 0) {
     variables.push_back(fmt::format("CUDA_VISIBLE_DEVICES={}", fmt::join(names_of(gpus), ",")));
   }
   return spawn({.arguments = job.command.arguments,
                 .environment = variables,
-                .folder = job.folder(),
-                .out = job.output->out(),
-                .err = job.output->err(),
+                .folder = job.working_folder(),
+                .out = job.pipes->out(),
+                .err = job.pipes->err(),
                 .cgroup = sharer_.entrance(lane)});
 }
 
 pid_t ProcessExecutor::start_container(Job& job, std::span<const std::uint32_t> gpus) const {
   job.container = Containers::prefix_of(::getpid()) + job.private_folder.filename().string();
-  const std::vector<std::string> arguments = setup_.containers->enter(
+  const std::vector<std::string> arguments = containers_->enter(
       {.name = job.container,
        .image = job.command.image,
        .arguments = job.command.arguments,
        .environment = variables_of(job),
-       .folders = {job.folder(), job.temporary_folder},
+       .folders = {job.working_folder(), job.temporary_folder},
        // Docker refuses more than the machine has, which `cores` may promise.
        .cpus = std::min(job.cpus, static_cast<std::uint32_t>(::sysconf(_SC_NPROCESSORS_ONLN))),
        .memory = job.memory,
@@ -259,14 +254,14 @@ pid_t ProcessExecutor::start_container(Job& job, std::span<const std::uint32_t> 
   return spawn({.arguments = arguments,
                 .environment = variables,
                 .folder = "/",
-                .out = job.output->out(),
-                .err = job.output->err()});
+                .out = job.pipes->out(),
+                .err = job.pipes->err()});
 }
 
 std::vector<pid_t> ProcessExecutor::members_of(Job& job) const {
   return job.container.empty()
              ? trees_.members(job.leader)
-             : job.contained.find(setup_.containers->id_of(job.container), marker_of(job));
+             : job.contained.find(containers_->id_of(job.container), marker_of(job));
 }
 
 void ProcessExecutor::stop(Ticket ticket) {
@@ -290,7 +285,7 @@ std::optional<Reading> ProcessExecutor::measure(Ticket ticket) {
     return std::nullopt;
   }
   Meter& meter = job.meter ? *job.meter : job.meter.emplace(job.started);
-  return meter.read(members_of(job), sharer_.held_back(job.leader), loop_.now());
+  return meter.read(members_of(job), sharer_.held_back(job.leader), loop().now());
 }
 
 Bytes ProcessExecutor::resident(Ticket ticket) const {
@@ -304,7 +299,7 @@ void ProcessExecutor::set_suspended(Ticket ticket, bool suspended) {
   }
   if (suspended) {
     job.timers.cancel_all();
-    job.time_left -= loop_.now() - job.resumed;
+    job.time_left -= loop().now() - job.resumed;
   } else {
     watch_time_limit(job);
   }
@@ -324,58 +319,46 @@ void ProcessExecutor::on_gone(Job& job, const ProcessTrees::Exit& exit) {
   job.timers.cancel_all();
   const auto report = [this, &job, status = exit.status](const Usage& usage) {
     Ending ending = collect(job, status);
-    job.output.reset();
+    job.pipes.reset();
     return_temporary_folder(job);
-    resource_->on_exit(job.ticket, std::move(ending), usage, job.stream.size());
+    resource().on_exit(job.ticket, std::move(ending), usage, job.output.size());
   };
-  const Duration wall = loop_.now() - job.started;
+  const Duration wall = loop().now() - job.started;
   if (job.container.empty()) {
     report({wall, exit.cpu, exit.peak_memory, exit.mean_memory});
     return;
   }
-  job.never_made = setup_.containers->id_of(job.container).empty();
+  job.never_made = containers_->id_of(job.container).empty();
   // The kernel's account is of the runtime's client, and says nothing of the job.
-  setup_.containers->remove(job.container, trees_, job.timers, [report, wall] { report({wall}); });
+  containers_->remove(job.container, trees_, job.timers, [report, wall] { report({wall}); });
 }
 
 /// Completes the job's stream.
 Ending ProcessExecutor::collect(Job& job, int status) const {
-  if (const std::string problem = job.output->finish(); !problem.empty()) {
-    return {Ending::Kind::files_failed, 0, fmt::format("on {}: {}", setup_.name, problem)};
+  if (const std::string problem = job.pipes->finish(); !problem.empty()) {
+    return {Ending::Kind::files_failed, 0, fmt::format("on {}: {}", agent_.name, problem)};
   }
   if (job.timed_out) {
     return past_time_limit(job.command);
   }
   if (job.never_made && status != 0) {
     return {Ending::Kind::launch_failed, 0,
-            fmt::format("on {} ({}): {} cannot start {}: {}", setup_.name, host_name(),
-                        setup_.containers->runtime().name(), job.command.image,
-                        job.output->last_words())};
+            fmt::format("on {} ({}): {} cannot start {}: {}", agent_.name, host_name(),
+                        containers_->runtime().name(), job.command.image, job.pipes->last_words())};
   }
-  return with_outputs(ending_of(status), job.private_folder, job.command, job.stream);
-}
-
-Payload ProcessExecutor::read(Ticket ticket, Bytes offset, Bytes size) {
-  try {
-    return {size, jobs_.at(ticket)->stream.read(offset, size)};
-  } catch (const std::runtime_error& error) {
-    loop_.soon([this, ticket, problem = std::string{error.what()}] {
-      resource_->on_output_lost(ticket, problem);
-    });
-    return {};
-  }
+  return job.with_outputs(ending_of(status));
 }
 
 void ProcessExecutor::discard(Ticket ticket) {
   const std::unique_ptr<Job> job = std::move(jobs_.extract(ticket).mapped());
-  if (job->is_staged()) {
+  if (job->has_private_folder()) {
     remove_tree(job->private_folder);
   }
 }
 
 fs::path ProcessExecutor::take_temporary_folder() {
   if (spare_folders_.empty()) {
-    fs::path folder = setup_.work_folder / fmt::format("tmp{}", ++temporary_folders_);
+    fs::path folder = work_folder_ / fmt::format("tmp{}", ++temporary_folders_);
     fs::create_directories(folder);
     return folder;
   }

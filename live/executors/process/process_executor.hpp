@@ -2,34 +2,23 @@
 // is the container runtime's client.
 #pragma once
 
-#include "live/exec/containers.hpp"
-#include "live/exec/cpu_sharer.hpp"
-#include "live/exec/process_trees.hpp"
+#include "live/executors/live_executor.hpp"
+#include "live/executors/process/cpu_sharer.hpp"
+#include "live/executors/process/process_trees.hpp"
 #include "live/system/load_gauge.hpp"
-#include "resource/resource.hpp"
+#include "live/system/machine.hpp"
 
 namespace gridq::live {
 
-class ProcessExecutor final : public Executor {
+class ProcessExecutor final : public LiveExecutor {
  public:
-  struct Setup {
-    std::string name;
-    /// For jobs' private and temporary folders. It is emptied at the start.
-    fs::path work_folder;
-    std::uint32_t gpus = 0;
-    /// Null if it runs none.
-    const Containers* containers = nullptr;
-    /// For jobs that name none.
-    std::string usual_image;
-  };
-
-  ProcessExecutor(Loop& loop, Setup setup, CpuSharer& sharer);
+  explicit ProcessExecutor(const ExecutorContext& context);
   /// Ends all jobs.
   ~ProcessExecutor() override;
 
-  void attach(Resource& resource) { resource_ = &resource; }
+  Capacity capacity() const override;
   /// Ends all jobs without reporting them, and starts no more.
-  void shut_down();
+  bool shut_down() override;
 
   void prepare(Ticket ticket, const Dispatch& dispatch) override;
   void start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) override;
@@ -39,15 +28,13 @@ class ProcessExecutor final : public Executor {
   std::optional<Reading> measure(Ticket ticket) override;
   void set_suspended(Ticket ticket, bool suspended) override;
   Bytes resident(Ticket ticket) const override;
-  MachineLoad machine_load() override { return gauge_.read(loop_.now()); }
-
-  Payload read(Ticket ticket, Bytes offset, Bytes size) override;
-  void append(Ticket ticket, const Payload& payload) override;
+  MachineLoad machine_load() override { return gauge_.read(loop().now()); }
   void discard(Ticket ticket) override;
 
  private:
   struct Job;
 
+  Staging& staging_of(Ticket ticket) override;
   void launch(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus);
   void watch_time_limit(Job& job);
   pid_t start_process(const Job& job, std::size_t lane, std::span<const std::uint32_t> gpus) const;
@@ -62,10 +49,13 @@ class ProcessExecutor final : public Executor {
   fs::path take_temporary_folder();
   void return_temporary_folder(Job& job);
 
-  Loop& loop_;
-  Setup setup_;
-  CpuSharer& sharer_;
-  Resource* resource_ = nullptr;
+  const AgentConfig& agent_;
+  /// For jobs' private and temporary folders. It is emptied at the start.
+  fs::path work_folder_;
+  const Containers* containers_;
+  Hardware hardware_;
+  std::uint32_t cores_;
+  CpuSharer sharer_;
   /// Starts the variable that marks this resource's processes, whichever agent started them.
   std::string marker_;
   std::vector<std::string> gpu_names_;

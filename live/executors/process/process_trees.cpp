@@ -1,4 +1,4 @@
-#include "live/exec/process_trees.hpp"
+#include "live/executors/process/process_trees.hpp"
 
 #include <sys/prctl.h>
 #include <sys/resource.h>

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "agents/alarm.hpp"
-#include "live/exec/memory_meter.hpp"
+#include "live/executors/process/memory_meter.hpp"
 #include "live/system/loop.hpp"
 
 namespace gridq::live {

@@ -1,4 +1,4 @@
-#include "live/exec/warden.hpp"
+#include "live/executors/process/supervisor.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -7,7 +7,7 @@
 
 #include <csignal>
 
-#include "live/exec/cgroups.hpp"
+#include "live/executors/process/cgroups.hpp"
 #include "live/system/processes.hpp"
 
 namespace gridq::live {
@@ -40,7 +40,7 @@ namespace {
 
 }  // namespace
 
-void continue_under_warden(const Containers* containers) {
+void continue_under_supervisor(const Containers* containers) {
   sigset_t signals;
   sigset_t before;
   ::sigemptyset(&signals);

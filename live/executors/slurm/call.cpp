@@ -1,4 +1,4 @@
-#include "live/slurm/call.hpp"
+#include "live/executors/slurm/call.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <csignal>
 
-#include "agents/text/strings.hpp"
-#include "agents/units.hpp"
-#include "live/exec/endings.hpp"
-#include "live/exec/spawn.hpp"
+#include "base/strings.hpp"
+#include "base/units.hpp"
+#include "live/executors/endings.hpp"
+#include "live/system/spawn.hpp"
 
 namespace gridq::live::slurm {
 

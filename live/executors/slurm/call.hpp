@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "live/slurm/commands.hpp"
+#include "live/executors/slurm/commands.hpp"
 #include "live/system/loop.hpp"
 
 namespace gridq::live::slurm {

@@ -1,4 +1,4 @@
-#include "live/slurm/commands.hpp"
+#include "live/executors/slurm/commands.hpp"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
-#include "agents/text/strings.hpp"
-#include "live/exec/spawn.hpp"
+#include "base/strings.hpp"
+#include "live/system/spawn.hpp"
 
 namespace gridq::live::slurm {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "agents/config/grid_config.hpp"
-#include "live/slurm/task_folder.hpp"
+#include "live/executors/slurm/task_folder.hpp"
 
 namespace gridq::live::slurm {
 

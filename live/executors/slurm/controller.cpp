@@ -1,10 +1,10 @@
-#include "live/slurm/controller.hpp"
+#include "live/executors/slurm/controller.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 #include "live/system/log.hpp"
 #include "live/system/machine.hpp"
 

@@ -5,8 +5,8 @@
 #include <list>
 
 #include "agents/alarm.hpp"
-#include "live/slurm/call.hpp"
-#include "live/slurm/setup.hpp"
+#include "live/executors/slurm/call.hpp"
+#include "live/executors/slurm/setup.hpp"
 
 namespace gridq::live::slurm {
 

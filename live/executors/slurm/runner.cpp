@@ -1,4 +1,4 @@
-#include "live/slurm/runner.hpp"
+#include "live/executors/slurm/runner.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <csignal>
 
-#include "live/exec/endings.hpp"
-#include "live/exec/job_output.hpp"
-#include "live/exec/process_trees.hpp"
-#include "live/exec/spawn.hpp"
+#include "live/executors/endings.hpp"
+#include "live/executors/job_output.hpp"
+#include "live/executors/process/process_trees.hpp"
 #include "live/system/machine.hpp"
+#include "live/system/spawn.hpp"
 #include "messages/codec.hpp"
 
 namespace gridq::live::slurm {

@@ -2,7 +2,7 @@
 // so the runner starts the command itself and reports to the attempt's folder.
 #pragma once
 
-#include "live/slurm/task_folder.hpp"
+#include "live/executors/slurm/task_folder.hpp"
 
 namespace gridq::live::slurm {
 

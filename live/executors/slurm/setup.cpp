@@ -1,12 +1,12 @@
-#include "live/slurm/setup.hpp"
+#include "live/executors/slurm/setup.hpp"
 
 #include <fmt/core.h>
 
-#include "agents/text/strings.hpp"
-#include "live/exec/spawn.hpp"
-#include "live/slurm/call.hpp"
+#include "base/strings.hpp"
+#include "live/executors/slurm/call.hpp"
 #include "live/system/log.hpp"
 #include "live/system/machine.hpp"
+#include "live/system/spawn.hpp"
 #include "messages/job.hpp"
 
 namespace gridq::live::slurm {

@@ -1,14 +1,12 @@
-#include "live/slurm/slurm_executor.hpp"
+#include "live/executors/slurm/slurm_executor.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "live/exec/endings.hpp"
-#include "live/files/stream_sink.hpp"
-#include "live/slurm/verdict.hpp"
+#include "live/executors/endings.hpp"
+#include "live/executors/slurm/verdict.hpp"
 #include "live/system/log.hpp"
-#include "messages/codec.hpp"
 
 namespace gridq::live::slurm {
 namespace {
@@ -30,26 +28,20 @@ Duration age_of(fs::file_time_type time) { return between(time, fs::file_time_ty
 
 }  // namespace
 
-struct SlurmExecutor::Task {
-  Task(Loop& loop, const Dispatch& dispatch, const fs::path& tasks)
-      : ticket(ticket_of(dispatch.attempt)),
+struct SlurmExecutor::Task : Staging {
+  Task(Loop& loop, const Dispatch& dispatch, TaskFolder own)
+      : Staging(dispatch, own.work()),
+        ticket(ticket_of(dispatch.attempt)),
         order(dispatch),
-        command(decode<Command>(dispatch.program).value_or(Command{})),
         received(loop.now()),
-        folder(tasks / folder_name(ticket)),
-        input(folder.work()),
+        folder(std::move(own)),
         timers(loop) {}
 
   Ticket ticket;
   Dispatch order;
-  Command command;
   Time received;
   TaskFolder folder;
-  StreamSink input;
-  StreamSource stream;
   Timers timers;
-  /// Why it cannot start.
-  std::string problem;
   fs::file_time_type ordered_at = fs::file_time_type::clock::now();
   /// Empty while it waits to be submitted.
   Slot slot;
@@ -70,10 +62,10 @@ struct SlurmExecutor::Task {
   }
 };
 
-SlurmExecutor::SlurmExecutor(Loop& loop, Setup setup)
-    : loop_(loop),
-      setup_(std::move(setup)),
-      controller_(loop, setup_,
+SlurmExecutor::SlurmExecutor(const ExecutorContext& context)
+    : LiveExecutor(context.loop),
+      setup_(set_up(context.agent, context.folder)),
+      controller_(context.loop, setup_,
                   {.on_slot = [this](Ticket ticket,
                                      const Slot& slot) { on_slot(*tasks_.at(ticket), slot); },
                    .on_accepted =
@@ -89,12 +81,14 @@ SlurmExecutor::SlurmExecutor(Loop& loop, Setup setup)
                            fail_launch(*task, problem);
                          }
                        },
-                   .on_listing = [this](const Listing& listing) { on_listing(listing); }}) {}
+                   .on_listing = [this](const Listing& listing) { on_listing(listing); }}) {
+  log::info("offering {} cores of Slurm, with jobs named {}*", setup_.capacity.cores,
+            setup_.job_prefix);
+}
 
 SlurmExecutor::~SlurmExecutor() = default;
 
-void SlurmExecutor::attach(Resource& resource) {
-  resource_ = &resource;
+void SlurmExecutor::adopt_left() {
   for (const fs::directory_entry& entry : fs::directory_iterator{setup_.tasks}) {
     const TaskFolder folder{entry.path()};
     if (std::optional<Dispatch> order = folder.order()) {
@@ -114,12 +108,13 @@ void SlurmExecutor::adopt(const TaskFolder& folder, Dispatch order) {
   Task& task = add(order);
   task.ordered_at = folder.ordered_at();
   task.slot = folder.slot();
-  resource_->adopt(order);
+  resource().adopt(order);
   task.slot.empty() ? submit(task) : watch(task);
 }
 
 SlurmExecutor::Task& SlurmExecutor::add(const Dispatch& dispatch) {
-  auto task = std::make_unique<Task>(loop_, dispatch, setup_.tasks);
+  auto task = std::make_unique<Task>(
+      loop(), dispatch, TaskFolder{setup_.tasks / folder_name(ticket_of(dispatch.attempt))});
   return *(tasks_[ticket_of(dispatch.attempt)] = std::move(task));
 }
 
@@ -134,35 +129,18 @@ void SlurmExecutor::prepare(Ticket /*ticket*/, const Dispatch& dispatch) {
   Task& task = add(dispatch);
   if (!task.command.image.empty()) {
     task.problem = "a Slurm resource runs no containers";
-  } else if (task.command.arguments.empty()) {
-    task.problem = "the command is malformed";
   }
 }
 
-void SlurmExecutor::append(Ticket ticket, const Payload& payload) {
-  Task& task = *tasks_.at(ticket);
-  try {
-    if (task.problem.empty()) {
-      task.input.append(payload.bytes);
-    }
-  } catch (const std::runtime_error& error) {
-    task.problem = error.what();
-  }
-}
+Staging& SlurmExecutor::staging_of(Ticket ticket) { return *tasks_.at(ticket); }
 
 void SlurmExecutor::start(Ticket ticket, std::size_t /*lane*/,
                           std::span<const std::uint32_t> /*gpus*/) {
   Task& task = *tasks_.at(ticket);
-  if (!task.problem.empty()) {
-    fail_launch(task, task.problem);
-    return;
-  }
   try {
+    task.open();
     fs::create_directory(task.folder.path());
-    if (task.command.folder.empty()) {
-      make_job_folder(task.folder.work(), task.command);
-    }
-    task.order.time_left -= loop_.now() - task.received;
+    task.order.time_left -= loop().now() - task.received;
     task.folder.save_order(task.order);
     task.ordered_at = task.folder.ordered_at();
     submit(task);
@@ -224,11 +202,11 @@ void SlurmExecutor::read_report(Task& task) {
     return;
   }
   if (!std::exchange(task.report, report)) {
-    resource_->on_launch(task.ticket);
+    resource().on_launch(task.ticket);
   }
-  if (report->output_size > task.stream.size()) {
-    task.stream.set_log(task.folder.log(), report->output_size);
-    resource_->on_output(task.ticket, task.stream.size());
+  if (report->output_size > task.output.size()) {
+    task.output.set_log(task.folder.log(), report->output_size);
+    resource().on_output(task.ticket, task.output.size());
   }
   if (!task.has_last_report()) {
     return;
@@ -272,13 +250,13 @@ void SlurmExecutor::judge(Task& task, const ListedJob* job) {
   if (task.finished) {
     return;
   }
-  task.missed_since = std::min(task.missed_since, loop_.now());
+  task.missed_since = std::min(task.missed_since, loop().now());
   const bool may_have_reported = job == nullptr || job->state == "COMPLETED";
   if (const auto imposed = job != nullptr ? imposed_by_slurm(*job) : std::nullopt) {
     finish(task, *imposed);
   } else if (task.report && task.has_last_report()) {
     finish(task, task.report->ending);
-  } else if (!may_have_reported || loop_.now() - task.missed_since > file_lag) {
+  } else if (!may_have_reported || loop().now() - task.missed_since > file_lag) {
     const std::string error = task.folder.last_error();
     finish(task, {Ending::Kind::lost, 0,
                   "its Slurm job ended without a report" + (error.empty() ? "" : ": " + error)});
@@ -334,7 +312,7 @@ void SlurmExecutor::fail_launch(Task& task, const std::string& problem) {
 void SlurmExecutor::finish(Task& task, Ending ending) {
   task.finished = true;
   task.timers.cancel_all();
-  ending = with_outputs(std::move(ending), task.folder.work(), task.command, task.stream);
+  ending = task.with_outputs(std::move(ending));
   // The files' times hold also for a task that ended while no agent ran.
   Usage usage = task.report ? task.report->usage : Usage{};
   if (task.has_last_report()) {
@@ -343,20 +321,9 @@ void SlurmExecutor::finish(Task& task, Ending ending) {
   } else {
     usage.queued = age_of(task.ordered_at);
   }
-  loop_.soon([this, ticket = task.ticket, ending, usage, size = task.stream.size()] {
-    resource_->on_exit(ticket, ending, usage, size);
+  loop().soon([this, ticket = task.ticket, ending, usage, size = task.output.size()] {
+    resource().on_exit(ticket, ending, usage, size);
   });
-}
-
-Payload SlurmExecutor::read(Ticket ticket, Bytes offset, Bytes size) {
-  try {
-    return {size, tasks_.at(ticket)->stream.read(offset, size)};
-  } catch (const std::runtime_error& error) {
-    loop_.soon([this, ticket, problem = std::string{error.what()}] {
-      resource_->on_output_lost(ticket, problem);
-    });
-    return {};
-  }
 }
 
 void SlurmExecutor::discard(Ticket ticket) {

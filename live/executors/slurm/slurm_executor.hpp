@@ -4,18 +4,18 @@
 
 #include <set>
 
-#include "live/slurm/controller.hpp"
-#include "resource/resource.hpp"
+#include "live/executors/live_executor.hpp"
+#include "live/executors/slurm/controller.hpp"
 
 namespace gridq::live::slurm {
 
-class SlurmExecutor final : public Executor {
+class SlurmExecutor final : public LiveExecutor {
  public:
-  SlurmExecutor(Loop& loop, Setup setup);
+  explicit SlurmExecutor(const ExecutorContext& context);
   ~SlurmExecutor() override;
 
-  /// Also hands the resource the attempts that earlier agents left.
-  void attach(Resource& resource);
+  Capacity capacity() const override { return setup_.capacity; }
+  bool shut_down() override { return false; }
 
   void prepare(Ticket ticket, const Dispatch& dispatch) override;
   void start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) override;
@@ -25,14 +25,13 @@ class SlurmExecutor final : public Executor {
   /// Slurm gives each job its own CPUs, so classes have no shares to hold.
   void move(Ticket /*ticket*/, std::size_t /*lane*/) override {}
   void apportion(std::span<const Allotment> /*lanes*/) override {}
-
-  Payload read(Ticket ticket, Bytes offset, Bytes size) override;
-  void append(Ticket ticket, const Payload& payload) override;
   void discard(Ticket ticket) override;
 
  private:
   struct Task;
 
+  Staging& staging_of(Ticket ticket) override;
+  void adopt_left() override;
   Task& add(const Dispatch& dispatch);
   void adopt(const TaskFolder& folder, Dispatch order);
   void submit(Task& task);
@@ -48,9 +47,7 @@ class SlurmExecutor final : public Executor {
   /// Null unless Slurm has been asked to run it, and it has not finished.
   Task* submitted(Ticket ticket);
 
-  Loop& loop_;
   Setup setup_;
-  Resource* resource_ = nullptr;
   std::map<Ticket, std::unique_ptr<Task>> tasks_;
   /// Their jobs have reported, and are ending by themselves.
   std::set<Slot> ending_;

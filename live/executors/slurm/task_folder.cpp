@@ -1,9 +1,9 @@
-#include "live/slurm/task_folder.hpp"
+#include "live/executors/slurm/task_folder.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 #include "messages/codec.hpp"
 
 namespace gridq::live::slurm {

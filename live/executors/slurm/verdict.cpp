@@ -1,4 +1,4 @@
-#include "live/slurm/verdict.hpp"
+#include "live/executors/slurm/verdict.hpp"
 
 #include <fmt/core.h>
 

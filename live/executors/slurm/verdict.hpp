@@ -1,7 +1,7 @@
 // How an attempt ended, where the runner's report is missing or Slurm may know better.
 #pragma once
 
-#include "live/slurm/commands.hpp"
+#include "live/executors/slurm/commands.hpp"
 
 namespace gridq::live::slurm {
 

@@ -1,4 +1,4 @@
-#include "cli/plan/batch/agenda.hpp"
+#include "planner/formats/batch/agenda.hpp"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,10 @@
 #include <cmath>
 #include <set>
 
-#include "agents/units.hpp"
-#include "cli/plan/quote.hpp"
+#include "base/units.hpp"
+#include "base/words.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 std::vector<std::string> numbered_if_repeated(std::vector<std::string> names) {
@@ -76,4 +76,4 @@ Duration parse_time(std::string_view text, std::string_view unit) {
   return time;
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

@@ -8,12 +8,7 @@
 #include "planner/batch/methods.hpp"
 #include "planner/batch/net.hpp"
 
-namespace gridq::cli::batches {
-
-using batch::Booking;
-using batch::Schedule;
-using batch::SlotIndex;
-using batch::TaskIndex;
+namespace gridq::batch {
 
 inline constexpr std::size_t most_batch_tasks = 10'000;
 inline constexpr std::size_t most_slots = 1'000;
@@ -41,7 +36,7 @@ struct Entry {
   std::map<std::string, Duration> time_on;
   /// Either of these, unless it is empty, limits where it may run.
   std::vector<std::string> nodes;
-  std::vector<batch::Way> ways;
+  std::vector<Way> ways;
 
   const std::string& job_name() const { return kind.empty() ? name : kind; }
 };
@@ -57,14 +52,14 @@ struct Slot {
   std::string node;
   double speed = 1;
   /// The place of the net that has it as a token.
-  std::optional<batch::PlaceIndex> resource;
+  std::optional<PlaceIndex> resource;
 };
 
 struct Agenda {
   std::vector<Entry> entries;
   std::vector<Slot> slots;
   /// Its tasks are the entries.
-  batch::Batch batch;
+  Batch batch;
 
   /// Each once, in the order of the slots.
   std::vector<std::string> nodes() const;
@@ -73,7 +68,7 @@ struct Agenda {
 };
 
 struct Plan {
-  batch::Method method = batch::Method::replan;
+  Method method = Method::replan;
   /// By start.
   Schedule schedule;
   Duration bound;
@@ -90,4 +85,4 @@ void assign_ids(std::vector<Entry>& entries);
 /// Seconds, or a time with its unit. `unit` is for a bare number.
 Duration parse_time(std::string_view text, std::string_view unit = "s");
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

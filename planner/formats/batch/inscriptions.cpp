@@ -1,14 +1,14 @@
-#include "cli/plan/batch/inscriptions.hpp"
+#include "planner/formats/batch/inscriptions.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
 
-#include "cli/plan/batch/agenda.hpp"
-#include "cli/plan/quote.hpp"
+#include "base/words.hpp"
+#include "planner/formats/batch/agenda.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 /// At each `separator` that stands outside brackets and quotes.
@@ -113,4 +113,4 @@ std::optional<Duration> parse_delay(std::string_view text) {
   return constant ? std::optional{parse_time(text)} : std::nullopt;
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

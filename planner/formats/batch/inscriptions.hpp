@@ -8,7 +8,7 @@
 
 #include "messages/quantity.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 
 struct Multiset {
   /// A tuple goes by its first part, and the plain token `()` has no name.
@@ -24,4 +24,4 @@ Multiset parse_multiset(std::string_view text, std::size_t most);
 /// The delay in `@+30`, if it is a constant.
 std::optional<Duration> parse_delay(std::string_view text);
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

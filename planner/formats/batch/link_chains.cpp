@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "agents/text/table_reader.hpp"
-#include "cli/plan/batch/readers.hpp"
-#include "cli/plan/quote.hpp"
+#include "base/table_reader.hpp"
+#include "base/words.hpp"
+#include "planner/formats/batch/readers.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 using Rows = std::vector<std::size_t>;
@@ -108,4 +108,4 @@ std::vector<Entry> link_chains(TaskTable table) {
   return entries;
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

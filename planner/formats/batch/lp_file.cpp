@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "agents/text/strings.hpp"
-#include "cli/plan/batch/writers.hpp"
+#include "base/strings.hpp"
 #include "planner/batch/formulation.hpp"
+#include "planner/formats/batch/writers.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 constexpr std::size_t most_written_terms = 5'000'000;
@@ -34,7 +34,7 @@ std::string legend(const Agenda& agenda) {
   return text;
 }
 
-std::string row_text(const batch::Program& program, const batch::Program::Constraint& constraint) {
+std::string row_text(const Program& program, const Program::Constraint& constraint) {
   std::string text = fmt::format(" {}:", constraint.name);
   for (std::size_t count = 0; const auto& [factor, variable] : constraint.terms) {
     text += fmt::format("{} {} {}{}", ++count % (terms_per_line + 1) == 0 ? "\n  " : "",
@@ -48,21 +48,21 @@ std::string row_text(const batch::Program& program, const batch::Program::Constr
 }  // namespace
 
 std::optional<std::string> lp_text(const Agenda& agenda, const Plan& plan) {
-  if (batch::Formulation::terms_for(agenda.batch) > most_written_terms) {
+  if (Formulation::terms_for(agenda.batch) > most_written_terms) {
     return std::nullopt;
   }
-  const batch::Formulation formulation{agenda.batch, plan.makespan()};
-  const batch::Program& program = formulation.program();
+  const Formulation formulation{agenda.batch, plan.makespan()};
+  const Program& program = formulation.program();
   std::string text = legend(agenda);
   text += fmt::format("Minimize\n objective: {}\nSubject To\n", program.variables.front().name);
-  for (const batch::Program::Constraint& constraint : program.constraints) {
+  for (const Program::Constraint& constraint : program.constraints) {
     text += row_text(program, constraint);
   }
   text += "Binaries\n";
-  for (const batch::Program::Variable& variable : program.variables) {
+  for (const Program::Variable& variable : program.variables) {
     text += variable.binary ? fmt::format(" {}\n", variable.name) : "";
   }
   return text + "End\n";
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

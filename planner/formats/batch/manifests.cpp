@@ -1,37 +1,22 @@
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
+#include <yaml-cpp/emitter.h>
 
 #include <cctype>
 #include <set>
 
-#include "agents/text/strings.hpp"
-#include "cli/plan/batch/writers.hpp"
+#include "base/strings.hpp"
+#include "planner/formats/batch/writers.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 constexpr std::string_view usual_image = "docker.io/library/busybox";
 constexpr std::string_view waiting_image = "registry.k8s.io/kubectl:v1.31.0";
 
-/// A JSON string is one in YAML too, once the characters that YAML forbids are escaped.
 std::string yaml_text(std::string_view text) {
-  const std::string json = nlohmann::json(valid_utf8(text)).dump(-1, ' ', true);
-  std::string yaml;
-  for (std::size_t at = 0; at < json.size(); ++at) {
-    const auto unit = [&](std::size_t from) {
-      return std::stoul(json.substr(from, 4), nullptr, 16);
-    };
-    if (json.compare(at, 2, "\\u") == 0 && unit(at + 2) >> 10U == 0x36) {
-      // YAML has no surrogate pairs.
-      yaml += fmt::format("\\U{:08x}",
-                          0x10000 + ((unit(at + 2) & 0x3FFU) << 10U) + (unit(at + 8) & 0x3FFU));
-      at += 11;
-    } else {
-      yaml += json[at];
-      yaml += json[at] == '\\' ? json.substr(++at, 1) : "";
-    }
-  }
-  return yaml;
+  YAML::Emitter yaml;
+  yaml << YAML::EscapeNonAscii << YAML::DoubleQuoted << valid_utf8(text);
+  return yaml.c_str();
 }
 
 /// Kubernetes expands $(NAME) in commands and variables, and turns $$ into $.
@@ -152,4 +137,4 @@ subjects:
 )";
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

@@ -3,23 +3,23 @@
 #include <algorithm>
 #include <set>
 
-#include "cli/plan/batch/readers.hpp"
-#include "cli/plan/quote.hpp"
+#include "base/words.hpp"
+#include "planner/formats/batch/readers.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
-void add_chains(const batch::Net& net, const batch::Process& process, bool shares_names,
+void add_chains(const Net& net, const Process& process, bool shares_names,
                 std::vector<Entry>& entries) {
-  const batch::Net::Place& start = net.places[process.start];
+  const Net::Place& start = net.places[process.start];
   for (std::size_t token = 0; token < start.tokens.size(); ++token) {
     std::string chain = start.tokens[token];
     if (chain.empty() || shares_names) {
       chain = start.tokens.size() == 1 ? start.name : fmt::format("{}-{}", start.name, token + 1);
     }
     std::optional<TaskIndex> after;
-    for (const batch::Step& step : process.steps) {
-      const batch::Net::Transition& transition = net.transitions[step.transition];
+    for (const Step& step : process.steps) {
+      const Net::Transition& transition = net.transitions[step.transition];
       entries.push_back({.origin = transition.origin,
                          .name = transition.name,
                          .chain = chain,
@@ -46,30 +46,30 @@ void fill_in_from(Entry& entry, const Entry& row) {
 
 }  // namespace
 
-Agenda agenda_of(const batch::Net& net) {
-  const std::vector<batch::Process> processes = batch::find_processes(net, most_batch_tasks);
+Agenda agenda_of(const Net& net) {
+  const std::vector<Process> processes = find_processes(net, most_batch_tasks);
   // Tokens name the chains only where they tell them apart.
   std::map<std::string_view, std::size_t> uses;
-  std::set<batch::PlaceIndex> resources;
-  for (const batch::Process& process : processes) {
+  std::set<PlaceIndex> resources;
+  for (const Process& process : processes) {
     for (const std::string& token : net.places[process.start].tokens) {
       ++uses[token];
     }
-    for (const batch::Step& step : process.steps) {
-      for (const batch::Way& way : step.ways) {
+    for (const Step& step : process.steps) {
+      for (const Way& way : step.ways) {
         resources.insert(way.resource);
       }
     }
   }
   Agenda agenda;
-  for (const batch::Process& process : processes) {
+  for (const Process& process : processes) {
     const bool shares_names =
         std::ranges::any_of(net.places[process.start].tokens,
                             [&](const std::string& token) { return uses[token] > 1; });
     add_chains(net, process, shares_names, agenda.entries);
   }
   assign_ids(agenda.entries);
-  for (const batch::PlaceIndex place : resources) {
+  for (const PlaceIndex place : resources) {
     for (const std::string& token : net.places[place].tokens) {
       agenda.slots.push_back({token.empty() ? net.places[place].name : token, 1, place});
     }
@@ -104,4 +104,4 @@ void fill_in(std::vector<Entry>& entries, const std::vector<Entry>& rows) {
   }
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

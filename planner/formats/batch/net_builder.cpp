@@ -1,14 +1,14 @@
-#include "cli/plan/batch/net_builder.hpp"
+#include "planner/formats/batch/net_builder.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
 
-#include "cli/plan/batch/readers.hpp"
-#include "cli/plan/quote.hpp"
+#include "base/words.hpp"
+#include "planner/formats/batch/readers.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 constexpr std::size_t most_vertices = 100'000;
@@ -79,10 +79,10 @@ void NetBuilder::add_place(pugi::xml_node element, std::string_view name,
   net_.places.push_back({label, origin_at(element.offset_debug()), std::move(multiset.tokens)});
 }
 
-batch::Net::Transition& NetBuilder::add_transition(pugi::xml_node element, std::string_view name) {
+Net::Transition& NetBuilder::add_transition(pugi::xml_node element, std::string_view name) {
   add_vertex(element, {false, net_.transitions.size()});
   return net_.transitions.emplace_back(
-      batch::Net::Transition{label_of(element, name), origin_at(element.offset_debug())});
+      Net::Transition{label_of(element, name), origin_at(element.offset_debug())});
 }
 
 void NetBuilder::add_alias(pugi::xml_node element, const std::string& original) {
@@ -113,10 +113,10 @@ void NetBuilder::add_arc(pugi::xml_node element, const std::string& from, const 
     refuse(element, fmt::format("the arc from {} to {}", quote(from), quote(to)),
            "an arc joins a place and a transition");
   }
-  batch::Net::Arc arc{.place = (source.is_place ? source : target).index,
-                      .transition = (source.is_place ? target : source).index,
-                      .to_place = target.is_place};
-  const batch::Net::Place& place = net_.places[arc.place];
+  Net::Arc arc{.place = (source.is_place ? source : target).index,
+               .transition = (source.is_place ? target : source).index,
+               .to_place = target.is_place};
+  const Net::Place& place = net_.places[arc.place];
   const std::string subject =
       fmt::format("the arc between place {} and transition {}", quote(place.name),
                   quote(net_.transitions[arc.transition].name));
@@ -132,7 +132,7 @@ void NetBuilder::add_arc(pugi::xml_node element, const std::string& from, const 
   net_.arcs.push_back(std::move(arc));
 }
 
-batch::Net NetBuilder::finish() && {
+Net NetBuilder::finish() && {
   if (net_.transitions.empty()) {
     throw InputError(Origin{source_}, "the net has no transitions");
   }
@@ -143,7 +143,7 @@ batch::Net NetBuilder::finish() && {
 }
 
 // pugixml opens no file and no address, and expands no entity but XML's own.
-batch::Net read_net(std::string text, const std::string& source) {
+Net read_net(std::string text, const std::string& source) {
   text = as_utf8(std::move(text));
   pugi::xml_document document;
   const pugi::xml_parse_result parsed =
@@ -172,4 +172,4 @@ batch::Net read_net(std::string text, const std::string& source) {
   return std::move(builder).finish();
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

@@ -5,10 +5,10 @@
 
 #include <pugixml.hpp>
 
-#include "cli/plan/batch/inscriptions.hpp"
 #include "planner/batch/net.hpp"
+#include "planner/formats/batch/inscriptions.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 
 inline constexpr std::size_t most_tokens = 100'000;
 
@@ -35,14 +35,14 @@ class NetBuilder {
 
   /// Without a name, the id serves as one.
   void add_place(pugi::xml_node element, std::string_view name, std::string_view marking);
-  batch::Net::Transition& add_transition(pugi::xml_node element, std::string_view name);
+  Net::Transition& add_transition(pugi::xml_node element, std::string_view name);
   /// The element stands for the node with the id `original`, which may be added later.
   void add_alias(pugi::xml_node element, const std::string& original);
   /// After all nodes. `inscription` is a multiset.
   void add_arc(pugi::xml_node element, const std::string& from, const std::string& to,
                std::string_view inscription);
 
-  batch::Net finish() &&;
+  Net finish() &&;
 
  private:
   struct Vertex {
@@ -60,11 +60,11 @@ class NetBuilder {
   std::map<std::string, Vertex> vertices_;
   std::size_t tokens_ = 0;
   /// By transition: the longest delay on its arcs.
-  std::map<batch::TransitionIndex, Duration> arc_delays_;
-  batch::Net net_;
+  std::map<TransitionIndex, Duration> arc_delays_;
+  Net net_;
 };
 
 void read_pnml(pugi::xml_node pnml, NetBuilder& builder);
 void read_cpn(pugi::xml_node workspace, NetBuilder& builder);
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "cli/plan/batch/writers.hpp"
-#include "cli/plan/quote.hpp"
+#include "base/words.hpp"
+#include "planner/formats/batch/writers.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -71,9 +71,9 @@ class PlanReader {
     auto& [agenda, plan] = planned_;
     require(json.at("version") == plan_version, "its version is not 1");
     const auto* const method =
-        std::ranges::find(batch::method_names, json.at("method").get<std::string>());
-    require(method != batch::method_names.end(), "its method is unknown");
-    plan.method = static_cast<batch::Method>(method - batch::method_names.begin());
+        std::ranges::find(method_names, json.at("method").get<std::string>());
+    require(method != method_names.end(), "its method is unknown");
+    plan.method = static_cast<Method>(method - method_names.begin());
     for (const Json& node : json.at("slots")) {
       agenda.slots.push_back({node.get<std::string>()});
     }
@@ -86,9 +86,9 @@ class PlanReader {
       read_entry(task);
       read_booking(task);
     }
-    batch::sort_by_start(plan.schedule);
-    batch::retime(agenda.batch, batch::Outlook::at_start(agenda.batch), plan.schedule);
-    plan.bound = batch::lower_bound(agenda.batch);
+    sort_by_start(plan.schedule);
+    retime(agenda.batch, Outlook::at_start(agenda.batch), plan.schedule);
+    plan.bound = lower_bound(agenda.batch);
   }
 
   void read_entry(const Json& task) {
@@ -119,7 +119,7 @@ class PlanReader {
 
   void read_booking(const Json& json) {
     auto& [agenda, plan] = planned_;
-    batch::Task& task = agenda.batch.tasks.emplace_back();
+    Task& task = agenda.batch.tasks.emplace_back();
     task.after = agenda.entries.back().after;
     for (const Json& time : json.at("times")) {
       task.times.push_back(time.is_null() ? forever : Duration{time.get<double>()});
@@ -166,4 +166,4 @@ Planned read_plan_json(const std::string& text, const std::string& source) {
   return PlanReader{source}.read(text);
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

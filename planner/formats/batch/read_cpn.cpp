@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "cli/plan/batch/net_builder.hpp"
-#include "cli/plan/quote.hpp"
+#include "base/words.hpp"
+#include "planner/formats/batch/net_builder.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 std::string_view text_in(pugi::xml_node element) { return trim(element.child_value("text")); }
@@ -129,4 +129,4 @@ void read_cpn(pugi::xml_node workspace, NetBuilder& builder) {
   CpnReader{workspace.child("cpnet"), builder}.read();
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "agents/text/table_reader.hpp"
-#include "cli/plan/batch/readers.hpp"
-#include "cli/plan/quote.hpp"
-#include "cli/plan/totals.hpp"
+#include "base/table_reader.hpp"
+#include "base/words.hpp"
+#include "planner/formats/batch/readers.hpp"
+#include "planner/formats/totals.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 double parse_speed(std::string_view text) {
@@ -89,4 +89,4 @@ std::vector<double> parse_speeds(std::string_view list) {
   return speeds;
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

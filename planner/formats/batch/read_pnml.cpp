@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "cli/plan/batch/agenda.hpp"
-#include "cli/plan/batch/net_builder.hpp"
-#include "cli/plan/quote.hpp"
+#include "base/words.hpp"
+#include "planner/formats/batch/agenda.hpp"
+#include "planner/formats/batch/net_builder.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 /// The standard has <text>. Some editors write <value>, or nothing around it.
@@ -57,7 +57,7 @@ void read_transition(pugi::xml_node element, NetBuilder& builder) {
     name = delay ? name.substr(0, at) : name;
     return delay.value_or(Duration{});
   });
-  batch::Net::Transition& transition = builder.add_transition(element, name);
+  Net::Transition& transition = builder.add_transition(element, name);
   transition.time = time;
   transition.command = label(own, "command");
 }
@@ -107,4 +107,4 @@ void read_pnml(pugi::xml_node pnml, NetBuilder& builder) {
   }
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

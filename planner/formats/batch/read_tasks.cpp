@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "agents/text/table_reader.hpp"
-#include "agents/units.hpp"
-#include "cli/plan/batch/readers.hpp"
-#include "cli/plan/quote.hpp"
-#include "cli/plan/totals.hpp"
+#include "base/table_reader.hpp"
+#include "base/units.hpp"
+#include "base/words.hpp"
+#include "planner/formats/batch/readers.hpp"
+#include "planner/formats/totals.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 namespace {
 
 const std::vector<TableReader::Column>& task_columns() {
@@ -184,4 +184,4 @@ TaskTable read_task_table(std::string text, const std::string& source) {
   return TaskReader{std::move(text), source}.read();
 }
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

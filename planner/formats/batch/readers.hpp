@@ -1,9 +1,9 @@
 // The files that describe a batch. Each reader takes the text, and the name to blame in an error.
 #pragma once
 
-#include "cli/plan/batch/agenda.hpp"
+#include "planner/formats/batch/agenda.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 
 struct TaskTable {
   /// Chains are not yet linked.
@@ -26,10 +26,10 @@ std::vector<Node> parse_nodes(std::string_view list);
 std::vector<double> parse_speeds(std::string_view list);
 
 /// PNML, or the XML of CPN Tools.
-batch::Net read_net(std::string text, const std::string& source);
+Net read_net(std::string text, const std::string& source);
 /// A chain for each token that starts a process, and a slot for each token of a resource.
-Agenda agenda_of(const batch::Net& net);
+Agenda agenda_of(const Net& net);
 /// Gives a net's tasks the times and commands of the rows with their names.
 void fill_in(std::vector<Entry>& entries, const std::vector<Entry>& rows);
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

@@ -1,9 +1,9 @@
 // The files that describe a plan.
 #pragma once
 
-#include "cli/plan/batch/agenda.hpp"
+#include "planner/formats/batch/agenda.hpp"
 
-namespace gridq::cli::batches {
+namespace gridq::batch {
 
 /// It holds all that `batch run` needs.
 std::string plan_json(const Agenda& agenda, const Plan& plan);
@@ -24,4 +24,4 @@ std::string job_manifests(const Agenda& agenda, const Plan& plan, const std::str
 /// The account with which a Job waits for those before it.
 std::string access_manifests();
 
-}  // namespace gridq::cli::batches
+}  // namespace gridq::batch

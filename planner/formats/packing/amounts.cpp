@@ -1,16 +1,16 @@
-#include "cli/plan/pack/amounts.hpp"
+#include "planner/formats/packing/amounts.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
 #include <cmath>
 
-#include "agents/errors.hpp"
-#include "agents/text/strings.hpp"
-#include "agents/text/table_reader.hpp"
-#include "agents/units.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
+#include "base/table_reader.hpp"
+#include "base/units.hpp"
 
-namespace gridq::cli::pack {
+namespace gridq::packing {
 namespace {
 
 /// The size of one unit. It is not applied by `parse_quantity`, which would round 0.2GiB up to a
@@ -46,7 +46,7 @@ void Series::append(std::string_view text, std::string_view implied) {
         fmt::format("{} is not an amount of zero or more, such as 2 or 4GiB", quote(text)));
   }
   const auto [size, read] = read_unit(rest == end ? implied : trim({rest, end}), text);
-  if (number * size > static_cast<double>(packing::largest_amount)) {
+  if (number * size > static_cast<double>(largest_amount)) {
     throw InputError(
         fmt::format("{} is above the limit of 1e15; use a larger unit throughout", quote(text)));
   }
@@ -70,8 +70,8 @@ Series parse_series(std::string_view text, std::string_view implied) {
   return series;
 }
 
-packing::Count parse_count(std::string_view text) {
-  if (const auto plain = parse_number<packing::Count>(text); plain && *plain <= most_replicas) {
+Count parse_count(std::string_view text) {
+  if (const auto plain = parse_number<Count>(text); plain && *plain <= most_replicas) {
     return *plain;
   }
   // "2.000" may be two thousand.
@@ -80,7 +80,7 @@ packing::Count parse_count(std::string_view text) {
     throw InputError(
         fmt::format("{} is not a whole number from 0 to {}", quote(text), most_replicas));
   }
-  return static_cast<packing::Count>(count);
+  return static_cast<Count>(count);
 }
 
 std::string resource_key(std::string_view name) {
@@ -118,4 +118,4 @@ std::string_view unit_name(Unit unit) {
   return unit == Unit::bytes_per_second ? "bytes/s" : "number";
 }
 
-}  // namespace gridq::cli::pack
+}  // namespace gridq::packing

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/plan/quote.hpp"
+#include "base/words.hpp"
 #include "planner/packing/problem.hpp"
 
-namespace gridq::cli::pack {
+namespace gridq::packing {
 
 inline constexpr std::size_t most_replicas = 10'000'000;
 
@@ -28,7 +28,7 @@ struct Series {
 Series parse_series(std::string_view text, std::string_view implied = {});
 
 /// A whole number of replicas or nodes. A spreadsheet's "3.0" is one.
-packing::Count parse_count(std::string_view text);
+Count parse_count(std::string_view text);
 
 /// The same for all spellings of one resource, such as "CPU" and "cores".
 std::string resource_key(std::string_view name);
@@ -36,4 +36,4 @@ std::string resource_key(std::string_view name);
 std::string amount_text(double value, Unit unit);
 std::string_view unit_name(Unit unit);
 
-}  // namespace gridq::cli::pack
+}  // namespace gridq::packing

@@ -1,13 +1,13 @@
-#include "cli/plan/pack/draft.hpp"
+#include "planner/formats/packing/draft.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
 
-namespace gridq::cli::pack {
+namespace gridq::packing {
 namespace {
 
 constexpr std::size_t most_nodes = 1'000'000;
@@ -117,10 +117,10 @@ Resource settle(const Draft& draft, const std::string& name) {
   return resource;
 }
 
-packing::Amounts amounts_of(const Profile& profile, const std::vector<Resource>& resources) {
+Amounts amounts_of(const Profile& profile, const std::vector<Resource>& resources) {
   // Above every capacity, and far below an overflow.
-  constexpr auto too_much = 2 * static_cast<double>(packing::largest_amount);
-  packing::Amounts amounts;
+  constexpr auto too_much = 2 * static_cast<double>(largest_amount);
+  Amounts amounts;
   for (const Resource& resource : resources) {
     const auto found = profile.amounts.find(resource.name);
     for (std::size_t step = 0; step < resource.steps; ++step) {
@@ -142,8 +142,8 @@ void keep_peaks(std::vector<Profile>& demands) {
   }
 }
 
-void check_size(const packing::Problem& problem, std::size_t dimensions, const Origin& file) {
-  const std::size_t replicas = packing::replicas_in(problem);
+void check_size(const Problem& problem, std::size_t dimensions, const Origin& file) {
+  const std::size_t replicas = replicas_in(problem);
   if (replicas > most_replicas) {
     throw InputError(
         file, fmt::format("its {} replicas are above the limit of {}", replicas, most_replicas));
@@ -155,8 +155,8 @@ void check_size(const packing::Problem& problem, std::size_t dimensions, const O
   }
 }
 
-std::string why_misfit(const Study& study, const packing::Amounts& largest, packing::AppIndex app) {
-  const packing::Amounts& demand = study.problem.apps[app].demand;
+std::string why_misfit(const Study& study, const Amounts& largest, AppIndex app) {
+  const Amounts& demand = study.problem.apps[app].demand;
   for (const Resource& resource : study.resources) {
     for (std::size_t step = resource.first; step < resource.first + resource.steps; ++step) {
       if (demand[step] > largest[step]) {
@@ -166,15 +166,15 @@ std::string why_misfit(const Study& study, const packing::Amounts& largest, pack
       }
     }
   }
-  return packing::most_per_node(study.problem, app, largest) == 0
+  return most_per_node(study.problem, app, largest) == 0
              ? "it allows none of its own replicas on a node"
              : "none has enough of all resources at once";
 }
 
 void refuse_misfits(const Study& study, const std::vector<Profile>& demands) {
-  const packing::Amounts largest = packing::largest_capacity(study.problem);
+  const Amounts largest = largest_capacity(study.problem);
   std::vector<std::string> lines;
-  for (const packing::AppIndex app : packing::misfits(study.problem)) {
+  for (const AppIndex app : misfits(study.problem)) {
     lines.push_back(fmt::format("{}: {} fits no node: {}", place_of(demands[app].origin),
                                 quote(study.problem.apps[app].name),
                                 why_misfit(study, largest, app)));
@@ -220,20 +220,20 @@ std::uint32_t Names::at(std::string_view name) const {
                                printable(suggest(name.substr(0, most_compared), names_))));
 }
 
-packing::AppIndex Draft::add_app(const std::string& name, packing::Count replicas, Profile demand) {
+AppIndex Draft::add_app(const std::string& name, Count replicas, Profile demand) {
   app_names.add(name, demand.origin);
   problem.apps.push_back({.name = name, .replicas = replicas});
   demands.push_back(std::move(demand));
-  return static_cast<packing::AppIndex>(demands.size() - 1);
+  return static_cast<AppIndex>(demands.size() - 1);
 }
 
-void Draft::add_nodes(const std::string& name, std::optional<packing::Count> count,
+void Draft::add_nodes(const std::string& name, std::optional<Count> count,
                       const Profile& capacity) {
   if (capacities.size() + count.value_or(1) > most_nodes) {
     throw InputError(capacity.origin,
                      fmt::format("there are more than the limit of {} nodes", most_nodes));
   }
-  for (packing::Count member = 1; member <= count.value_or(1); ++member) {
+  for (Count member = 1; member <= count.value_or(1); ++member) {
     problem.nodes.push_back(
         {.name = count && !name.empty() ? fmt::format("{}-{}", name, member) : name});
     node_names.add(problem.nodes.back().name, capacity.origin);
@@ -252,7 +252,7 @@ Study assemble(Draft draft, bool peaks) {
     study.resources.back().first = dimensions;
     dimensions += study.resources.back().steps;
   }
-  packing::Problem& problem = study.problem;
+  Problem& problem = study.problem;
   check_size(problem, dimensions, Origin{draft.demands.front().origin.source});
   for (std::size_t app = 0; app < problem.apps.size(); ++app) {
     problem.apps[app].demand = amounts_of(draft.demands[app], study.resources);
@@ -267,4 +267,4 @@ Study assemble(Draft draft, bool peaks) {
   return study;
 }
 
-}  // namespace gridq::cli::pack
+}  // namespace gridq::packing

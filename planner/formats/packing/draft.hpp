@@ -7,11 +7,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "agents/errors.hpp"
-#include "cli/plan/pack/amounts.hpp"
+#include "base/errors.hpp"
+#include "planner/formats/packing/amounts.hpp"
 #include "planner/packing/problem.hpp"
 
-namespace gridq::cli::pack {
+namespace gridq::packing {
 
 /// What a replica asks for or a node has, by `resource_key`. What is absent is zero.
 struct Profile {
@@ -44,7 +44,7 @@ struct Draft {
   /// The keys of the resources that the applications ask for, in the file's order.
   std::vector<std::string> resources;
   /// Its amounts are yet to be filled in, from the profiles below.
-  packing::Problem problem;
+  Problem problem;
   std::vector<Profile> demands;
   std::vector<Profile> capacities;
   std::optional<Profile> new_node;
@@ -55,10 +55,9 @@ struct Draft {
   /// For standard error.
   std::vector<std::string> notes;
 
-  packing::AppIndex add_app(const std::string& name, packing::Count replicas, Profile demand);
+  AppIndex add_app(const std::string& name, Count replicas, Profile demand);
   /// A count makes NAME-1, NAME-2 and so on.
-  void add_nodes(const std::string& name, std::optional<packing::Count> count,
-                 const Profile& capacity);
+  void add_nodes(const std::string& name, std::optional<Count> count, const Profile& capacity);
 };
 
 struct Resource {
@@ -72,7 +71,7 @@ struct Resource {
 };
 
 struct Study {
-  packing::Problem problem;
+  Problem problem;
   std::vector<Resource> resources;
 };
 
@@ -80,4 +79,4 @@ struct Study {
 /// units or time steps disagree, a resource has no capacity, or an application fits no node.
 Study assemble(Draft draft, bool peaks);
 
-}  // namespace gridq::cli::pack
+}  // namespace gridq::packing

@@ -2,16 +2,13 @@
 
 #include <algorithm>
 
-#include "agents/text/strings.hpp"
-#include "agents/text/table_reader.hpp"
-#include "cli/plan/pack/readers.hpp"
-#include "cli/plan/totals.hpp"
+#include "base/strings.hpp"
+#include "base/table_reader.hpp"
+#include "planner/formats/packing/readers.hpp"
+#include "planner/formats/totals.hpp"
 
-namespace gridq::cli::pack {
+namespace gridq::packing {
 namespace {
-
-using packing::AppIndex;
-using packing::Count;
 
 /// Runs `read`, and blames a cell for what it refuses.
 template <class Read>
@@ -119,7 +116,7 @@ void refuse_stray_cells(const TableReader& table) {
 }
 
 /// Reads "[(db, 0), (cache, 2)]".
-void read_pairs(std::string_view text, const Names& names, std::vector<packing::Limit>& limits) {
+void read_pairs(std::string_view text, const Names& names, std::vector<Limit>& limits) {
   for (text = trim(text.substr(1, text.size() - 2)); !text.empty();) {
     const std::size_t close = text.find(')');
     const std::size_t comma = text.rfind(',', close);
@@ -138,8 +135,7 @@ void read_pairs(std::string_view text, const Names& names, std::vector<packing::
 }
 
 /// Reads "db=0 cache=2". A colon may stand for "=", and a comma or semicolon for the space.
-void read_assignments(std::string_view text, const Names& names,
-                      std::vector<packing::Limit>& limits) {
+void read_assignments(std::string_view text, const Names& names, std::vector<Limit>& limits) {
   while (!text.empty()) {
     const std::size_t sign = text.find_first_of("=:");
     if (sign == std::string_view::npos) {
@@ -154,7 +150,7 @@ void read_assignments(std::string_view text, const Names& names,
   }
 }
 
-void read_limits(std::string_view text, const Names& names, std::vector<packing::Limit>& limits) {
+void read_limits(std::string_view text, const Names& names, std::vector<Limit>& limits) {
   if (text.starts_with('[') && text.ends_with(']')) {
     limits.reserve(limits.size() + static_cast<std::size_t>(std::ranges::count(text, '(')));
     read_pairs(text, names, limits);
@@ -259,15 +255,14 @@ void read_placement(std::string text, const std::string& source, Draft& draft) {
         (!nodes_listed || node.starts_with("new-"))) {
       draft.add_nodes(node, std::nullopt, {table.origin(), draft.new_node->amounts});
     }
-    packing::Contents& running =
+    Contents& running =
         draft.problem.nodes[blaming(table, node_column, [&] { return draft.node_names.at(node); })]
             .running;
     const AppIndex app = blaming(table, app_column, [&] {
       return draft.app_names.at(as_named(table.cell(app_column), draft.app_names));
     });
     const Count replicas = count_in(table, *table.column("replicas"));
-    if (const auto group = std::ranges::find(running, app, &packing::Group::app);
-        group != running.end()) {
+    if (const auto group = std::ranges::find(running, app, &Group::app); group != running.end()) {
       group->replicas = blaming(table, app_column, [&] {
         return parse_count(std::to_string(group->replicas + replicas));
       });
@@ -277,4 +272,4 @@ void read_placement(std::string text, const std::string& source, Draft& draft) {
   }
 }
 
-}  // namespace gridq::cli::pack
+}  // namespace gridq::packing

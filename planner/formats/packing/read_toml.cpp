@@ -1,12 +1,12 @@
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 
-#include "agents/text/strings.hpp"
-#include "cli/plan/pack/readers.hpp"
+#include "base/strings.hpp"
+#include "base/toml.hpp"
+#include "planner/formats/packing/readers.hpp"
 
-namespace gridq::cli::pack {
+namespace gridq::packing {
 namespace {
 
 struct Entry {
@@ -24,7 +24,7 @@ class TomlReader {
     }
     // A limit may name an application further down.
     for (const auto& [app, limit] : limits_) {
-      const packing::AppIndex other =
+      const AppIndex other =
           blaming(limit, [&, &key = limit.key] { return draft_.app_names.at(key); });
       draft_.problem.apps[app].limits.push_back({other, count_of(limit)});
     }
@@ -51,9 +51,9 @@ class TomlReader {
   }
 
   void read_app(const Entry& app) {
-    const auto index = static_cast<packing::AppIndex>(draft_.demands.size());
+    const auto index = static_cast<AppIndex>(draft_.demands.size());
     Profile demand{origin_of(app)};
-    packing::Count replicas = 1;
+    Count replicas = 1;
     for (const Entry& entry : entries_of(app)) {
       if (entry.key == "replicas") {
         replicas = count_of(entry);
@@ -75,7 +75,7 @@ class TomlReader {
 
   void read_node(const Entry& node) {
     Profile capacity{origin_of(node)};
-    std::optional<packing::Count> count;
+    std::optional<Count> count;
     for (const Entry& entry : entries_of(node)) {
       if (entry.key == "count") {
         count = count_of(entry);
@@ -103,7 +103,7 @@ class TomlReader {
     });
   }
 
-  packing::Count count_of(const Entry& entry) const {
+  Count count_of(const Entry& entry) const {
     return blaming(entry, [&] { return parse_count(text_of(*entry.value)); });
   }
 
@@ -153,17 +153,13 @@ class TomlReader {
 
   std::string source_;
   Draft draft_;
-  std::vector<std::pair<packing::AppIndex, Entry>> limits_;
+  std::vector<std::pair<AppIndex, Entry>> limits_;
 };
 
 }  // namespace
 
 Draft read_toml(std::string text, const std::string& source) {
-  try {
-    return TomlReader{source}.read(toml::parse(as_utf8(std::move(text))));
-  } catch (const toml::parse_error& error) {
-    throw InputError({source, error.source().begin.line}, printable(error.description()));
-  }
+  return TomlReader{source}.read(parse_toml(std::move(text), source));
 }
 
-}  // namespace gridq::cli::pack
+}  // namespace gridq::packing

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "agents/text/strings.hpp"
-#include "cli/plan/pack/readers.hpp"
+#include "base/strings.hpp"
+#include "planner/formats/packing/readers.hpp"
 
-namespace gridq::cli::pack {
+namespace gridq::packing {
 namespace {
 
 /// The format is a run of numbers; its lines mean nothing.
@@ -30,20 +30,20 @@ class Numbers {
     const std::string_view word = rest_.substr(0, rest_.find_first_of(blanks));
     rest_.remove_prefix(word.size());
     const auto value = parse_number<double>(word);
-    if (!value || std::isnan(*value) || *value < least || *value > packing::largest_amount) {
+    if (!value || std::isnan(*value) || *value < least || *value > largest_amount) {
       throw InputError(origin_, fmt::format("expected {}, from {:g} to 1e+15, but found {}", what,
                                             least, quote(word)));
     }
     return *value;
   }
 
-  packing::Count count(std::string_view what, double least) {
+  Count count(std::string_view what, double least) {
     const double value = number(what, least);
     if (value != std::floor(value) || value > most_replicas) {
       throw InputError(origin_,
                        fmt::format("{} must be a whole number up to {}", what, most_replicas));
     }
-    return static_cast<packing::Count>(value);
+    return static_cast<Count>(value);
   }
 
  private:
@@ -73,17 +73,17 @@ Draft read_vbp(std::string text, const std::string& source) {
   text = as_utf8(std::move(text));
   Numbers numbers{text, source};
   Draft draft;
-  const packing::Count dimensions = numbers.count("the number of dimensions", 1);
+  const Count dimensions = numbers.count("the number of dimensions", 1);
   draft.new_node = Profile{Origin{source}};
   while (draft.resources.size() < dimensions) {
     const std::string& name =
         draft.resources.emplace_back(fmt::format("d{}", draft.resources.size() + 1));
     draft.new_node->amounts[name] = {{numbers.number("a capacity", 0)}, Unit::number};
   }
-  const packing::Count items = numbers.count("the number of items", 0);
+  const Count items = numbers.count("the number of items", 0);
   std::vector<double> totals(dimensions);
   std::optional<Origin> first_negative;
-  for (packing::Count item = 1; item <= items; ++item) {
+  for (Count item = 1; item <= items; ++item) {
     Profile demand;
     std::vector<double> sizes;
     for (const std::string& name : draft.resources) {
@@ -94,7 +94,7 @@ Draft read_vbp(std::string text, const std::string& source) {
       }
     }
     demand.origin = numbers.origin();
-    const packing::Count copies = numbers.count("an item's count", 0);
+    const Count copies = numbers.count("an item's count", 0);
     draft.add_app(std::to_string(item), copies, std::move(demand));
     for (std::size_t dimension = 0; dimension < dimensions; ++dimension) {
       totals[dimension] += copies * sizes[dimension];
@@ -111,4 +111,4 @@ Draft read_vbp(std::string text, const std::string& source) {
   return draft;
 }
 
-}  // namespace gridq::cli::pack
+}  // namespace gridq::packing

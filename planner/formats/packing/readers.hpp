@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/plan/pack/draft.hpp"
+#include "planner/formats/packing/draft.hpp"
 
-namespace gridq::cli::pack {
+namespace gridq::packing {
 
 /// A row for each application: Mommessin et al.'s table, or a plain one. Every column that is
 /// neither known nor `ignored` is a resource.
@@ -24,4 +24,4 @@ void read_node_table(std::string text, const std::string& source, Draft& draft);
 /// What runs now, as `--out` writes it. Read it last: it refers to all the rest.
 void read_placement(std::string text, const std::string& source, Draft& draft);
 
-}  // namespace gridq::cli::pack
+}  // namespace gridq::packing

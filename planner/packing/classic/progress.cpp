@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "agents/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gridq::packing {
 

@@ -1,18 +1,18 @@
-#include "cli/sim/replay/recording.hpp"
+#include "sim/experiment/replay/recording.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "agents/text/strings.hpp"
-#include "agents/text/table_reader.hpp"
-#include "agents/units.hpp"
-#include "broker/history_csv.hpp"
-#include "cli/common/table.hpp"
-#include "planner/prediction/run_times.hpp"
-#include "planner/prediction/speeds.hpp"
+#include "base/strings.hpp"
+#include "base/table_reader.hpp"
+#include "base/text_table.hpp"
+#include "base/units.hpp"
+#include "history/csv.hpp"
+#include "history/prediction/run_times.hpp"
+#include "history/prediction/speeds.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 namespace {
 
 /// A job that came after others which are not replayed arrives when they had ended.
@@ -135,7 +135,7 @@ std::string Recording::summary() const {
     responses += record.response - record.blocked;
     late += record.response > record.deadline ? 1 : 0;
   }
-  Table table{{"resource", ">cores", ">measured speed", ">jobs"}};
+  TextTable table{{"resource", ">cores", ">measured speed", ">jobs"}};
   for (const auto& [name, resource] : resources_) {
     table.add(
         {name, std::to_string(resource.capacity.cores),
@@ -150,4 +150,4 @@ std::string Recording::summary() const {
       gridq::to_text(responses / jobs), 100 * late / jobs, table.text());
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

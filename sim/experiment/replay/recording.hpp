@@ -9,7 +9,7 @@
 #include "agents/config/settings.hpp"
 #include "messages/client.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 /// Only ratios of speeds are measured, so the fastest resource is given this one.
 inline constexpr Speed fastest_replayed{1e9};
@@ -43,4 +43,4 @@ class Recording {
   Duration round_trip_{0.25};
 };
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

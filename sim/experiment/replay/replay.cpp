@@ -1,16 +1,16 @@
-#include "cli/sim/replay/replay.hpp"
+#include "sim/experiment/replay/replay.hpp"
 
 #include <fmt/format.h>
 
-#include "agents/text/strings.hpp"
-#include "broker/history_csv.hpp"
-#include "cli/common/files.hpp"
-#include "cli/sim/replay/twin_config.hpp"
-#include "live/client/history.hpp"
+#include "base/files.hpp"
+#include "base/strings.hpp"
+#include "client/history.hpp"
+#include "history/csv.hpp"
 #include "live/system/machine.hpp"
 #include "plugins/load.hpp"
+#include "sim/experiment/replay/twin_config.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 namespace {
 
 struct Past {
@@ -26,8 +26,7 @@ Past read_past(const ReplayOptions& options) {
     return {parse_history(read_file(options.file, largest_history_file), options.file)};
   }
   const auto client = options.grid.connect();
-  return {live::fetch_history(*client), client->ask<Status>(Survey{}).agents,
-          client->access().broker};
+  return {fetch_history(*client), client->ask<Status>(GetStatus{}).agents, client->access().broker};
 }
 
 void keep_replayable(std::vector<HistoryRecord>& records, const ReplayOptions& options) {
@@ -68,14 +67,6 @@ TwinRequest request_for(const ReplayOptions& options, const std::string& given, 
 }
 
 }  // namespace
-
-void ReplayOptions::declare(Flags& flags) {
-  flags.flag("--replay", wanted, "Simulate the live grid's own history, at its measured speeds");
-  flags.option("--replay-from", "FILE", file, "The same, from an exported history");
-  flags.quantity("--since", "TIME", since, "Replay only the jobs this long before the latest");
-  flags.flag("--teach", teach, "Give the live grid what the replay has learned");
-  grid.declare(flags);
-}
 
 Replay::Scratch::~Scratch() {
   if (!folder.empty()) {
@@ -152,4 +143,4 @@ void Replay::hand_back(const std::filesystem::path& saved) const {
   fmt::print(stderr, "Taught this machine's agents: {}.\n", fmt::join(taught, ", "));
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

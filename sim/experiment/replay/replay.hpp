@@ -4,10 +4,10 @@
 
 #include <filesystem>
 
-#include "cli/live/grid_choice.hpp"
-#include "cli/sim/options.hpp"
+#include "client/grid_choice.hpp"
+#include "sim/experiment/options.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 struct ReplayOptions {
   bool wanted = false;
@@ -15,8 +15,6 @@ struct ReplayOptions {
   std::string file;
   std::optional<Duration> since;
   bool teach = false;
-
-  void declare(Flags& flags);
 };
 
 class Replay {
@@ -43,4 +41,4 @@ class Replay {
   Scratch scratch_;
 };
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

@@ -1,16 +1,16 @@
-#include "cli/sim/replay/twin_config.hpp"
+#include "sim/experiment/replay/twin_config.hpp"
 
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include <set>
 #include <sstream>
 
 #include "agents/config/section.hpp"
-#include "agents/text/strings.hpp"
+#include "base/strings.hpp"
+#include "base/toml.hpp"
 #include "plugins/load.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 namespace {
 
 std::string toml_text(const toml::table& document) {
@@ -35,8 +35,8 @@ void each_policy_table(toml::table& document, Visit visit) {
 }
 
 /// What the config says for simulations is no measurement.
-toml::table without_simulation(const std::string& text) {
-  toml::table document = toml::parse(as_utf8(text));
+toml::table without_simulation(const TwinRequest& request) {
+  toml::table document = parse_toml(request.text, request.file);
   for (const char* const key : {"sim", "workload", "event"}) {
     document.erase(key);
   }
@@ -51,14 +51,14 @@ toml::table without_simulation(const std::string& text) {
 class TwinBuilder {
  public:
   TwinBuilder(const TwinRequest& request, const Recording& recording)
-      : request_(request), recording_(recording), document_(without_simulation(request.text)) {
+      : request_(request), recording_(recording), document_(without_simulation(request)) {
     original_ = parsed();
     std::vector<std::string> early;
     for (const std::string& setting : request.overrides) {
       sort_override(setting, early);
     }
-    document_ =
-        toml::parse(Section::parse(toml_text(document_), request.file.string(), early).to_toml());
+    document_ = parse_toml(Section::parse(toml_text(document_), request.file, early).to_toml(),
+                           request.file);
     config_ = parsed();
   }
 
@@ -237,4 +237,4 @@ TwinConfig twin_config(const TwinRequest& request, const Recording& recording) {
   return TwinBuilder{request, recording}.build();
 }
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

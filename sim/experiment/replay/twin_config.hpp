@@ -3,9 +3,9 @@
 
 #include <filesystem>
 
-#include "cli/sim/replay/recording.hpp"
+#include "sim/experiment/replay/recording.hpp"
 
-namespace gridq::cli {
+namespace gridq::sim {
 
 struct TwinRequest {
   /// The live config, which has been checked.
@@ -31,4 +31,4 @@ inline constexpr std::string_view twin_trace = "jobs.csv";
 /// `resource.NAME.count=0` takes one away.
 TwinConfig twin_config(const TwinRequest& request, const Recording& recording);
 
-}  // namespace gridq::cli
+}  // namespace gridq::sim

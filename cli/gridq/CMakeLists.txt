@@ -1,0 +1,1 @@
+gridq_program(gridq gridq::cli)

@@ -1,5 +1,0 @@
-add_library(gridq_dashboard STATIC metrics.cpp trend.cpp verb.cpp views.cpp)
-target_link_libraries(gridq_dashboard PRIVATE gridq::grid_client gridq::report)
-gridq_embed(gridq_dashboard gridq::cli::dashboard_script dashboard.js)
-gridq_embed(gridq_dashboard gridq::cli::dashboard_style dashboard.css)
-target_link_libraries(gridq PRIVATE gridq_dashboard)

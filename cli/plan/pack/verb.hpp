@@ -1,9 +1,0 @@
-#pragma once
-
-#include "cli/common/command_line.hpp"
-
-namespace gridq::cli::pack {
-
-Verb verb();
-
-}  // namespace gridq::cli::pack
