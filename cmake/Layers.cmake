@@ -29,7 +29,8 @@ endfunction()
 #
 # Makes the current folder the library gridq::NAME. Its headers are found only through a link in
 # an include root of its own, so including a layer that is not under USES fails to compile.
-# COLD is for code that runs once per command, where optimising hard costs more than it saves.
+# COLD is for code that runs once per command or mostly waits for the kernel, where optimising hard
+# costs more than it saves.
 function(gridq_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 "" COLD "" "USES;PRIVATE")
   file(RELATIVE_PATH folder "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")

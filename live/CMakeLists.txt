@@ -1,4 +1,4 @@
-gridq_layer(live
+gridq_layer(live COLD
   USES gridq::broker gridq::resource gridq::services
   PRIVATE
     Boost::headers

@@ -6,11 +6,10 @@
 
 #include "base/random.hpp"
 #include "sim/runtime/platform.hpp"
+#include "sim/runtime/simgrid_names.hpp"
 
 namespace gridq::sim {
 namespace {
-
-namespace s4u = simgrid::s4u;
 
 struct Offer {
   Time time;
@@ -64,7 +63,7 @@ void send_as_comms(s4u::Host* from, s4u::Host* to, const s4u::Link& link,
                    const std::vector<Offer>& offers, std::vector<double>& arrivals) {
   for (const Offer& offer : offers) {
     s4u::this_actor::sleep_until(offer.time.seconds());
-    s4u::Actor::create("packet", from, [=, &arrivals] {
+    add_actor(*from, "packet", [=, &arrivals] {
       s4u::Comm::sendto(from, to, offer.size.value());
       arrivals.push_back(s4u::Engine::get_clock());
     });
@@ -73,20 +72,22 @@ void send_as_comms(s4u::Host* from, s4u::Host* to, const s4u::Link& link,
 }
 
 TEST(Wire, DeliversWhenOneSimGridCommPerPacketWould) {
-  s4u::Engine& engine = start_engine();
-  s4u::NetZone* const zone = s4u::create_full_zone("pair");
-  s4u::Host* const from = zone->create_host("from", 1)->seal();
-  s4u::Host* const to = zone->create_host("to", 1)->seal();
-  s4u::Link* const link = zone->create_link("link", 125'000)->set_latency(0.005)->seal();
-  zone->add_route(from->get_netpoint(), to->get_netpoint(), nullptr, nullptr,
-                  {s4u::LinkInRoute{link}}, false);
-  zone->seal();
+  s4u::Engine& engine = load_platform({.xml = R"(<?xml version='1.0'?>
+      <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+      <platform version="4.1"><zone id="pair" routing="Full">
+        <host id="from" speed="1f"/><host id="to" speed="1f"/>
+        <link id="link" bandwidth="125000Bps" latency="5ms"/>
+        <route src="from" dst="to" symmetrical="NO"><link_ctn id="link"/></route>
+      </zone></platform>)"});
+  s4u::Host* const from = engine.host_by_name("from");
+  s4u::Host* const to = engine.host_by_name("to");
+  s4u::Link* const link = engine.link_by_name("link");
 
   const std::vector<Offer> offers = random_offers();
   Calendar calendar{engine};
   WireSender sender{calendar, *link, offers};
   std::vector<double> by_comms;
-  s4u::Actor::create("sender", from, [&] { send_as_comms(from, to, *link, offers, by_comms); });
+  add_actor(*from, "sender", [&] { send_as_comms(from, to, *link, offers, by_comms); });
   calendar.at(Time{5}, [&] {
     calendar.touch_engine();
     link->set_bandwidth(100'000);
