@@ -151,9 +151,11 @@ void Flags::flag(const std::string& name, bool& target, const std::string& help)
 
 void Flags::option(const std::string& name, const std::string& placeholder, const std::string& help,
                    std::function<void(const std::string&)> read) {
-  const auto read_and_blame = [name, read = std::move(read)](const CLI::results_t& words) {
+  const auto read_and_blame = [&app = app_, name,
+                               read = std::move(read)](const CLI::results_t& /*reduced*/) {
     try {
-      std::ranges::for_each(words, read);
+      // As typed, since CLI11 2.4 takes a lone "{}" for an empty list.
+      std::ranges::for_each(app.get_option(name)->results(), read);
     } catch (const InputError& error) {
       throw InputError(Origin{name}, error.what());
     }

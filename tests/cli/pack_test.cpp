@@ -73,7 +73,8 @@ TEST_F(PackCommand, ANegativeVbpSizeDoesNotRaiseTheBound) {
 
 TEST_F(PackCommand, DecimalsAndUnitsFillANodeExactly) {
   box.write("a.csv", "Plan\nMemory (GiB);CPU;App;Replicas\n0,2;100m;a;3\n204.8MiB;0,1;b;2\n");
-  EXPECT_EQ(query("a.csv --capacity 0.5,1GiB", "[.nodes, .resources[].utilization]"), "[1,1,1]");
+  EXPECT_EQ(query("a.csv --capacity 0.5,1GiB", "[.nodes, .resources[].utilization + 0]"),
+            "[1,1,1]");
 }
 
 TEST_F(PackCommand, SaysSoWhenItSkipsAColumnOfWords) {

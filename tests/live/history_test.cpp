@@ -65,7 +65,7 @@ TEST_F(LiveHistory, TrainedClassifiersReachARunningBrokerAndOutlastARestart) {
                code gridq history train
                { echo name,resource,run_time; for i in {1..30}; do echo "left,a,$i"; echo "right,b,$i"; done; } >old.csv
                gridq history import old.csv
-               gridq history train --json | jq -c '.classifiers | [.held_out, .mlp.accuracy, .svm.accuracy]'
+               gridq history train --json | jq -c '.classifiers | [.held_out, .mlp.accuracy, .svm.accuracy] | map(. + 0)'
                echo $(where left; where left; where left; where right; where right; where right)
                gridq down; sed -i s/svm/mlp/ grid.toml; gridq up --detach
                echo $(where right; where right; where right; where left; where left; where left))sh"),

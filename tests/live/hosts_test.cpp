@@ -131,7 +131,7 @@ TEST_F(Hosts, AnInvitedResourceFollowsAnEditedListOfClassesAndKeepsItsJobs) {
                      gridq run --scratch --class a -- true
                      touch go; gridq wait 1 2>/dev/null
                      field 1 attempts
-                     agent far shares | jq -c .)sh"),
+                     agent far shares | jq -c 'map_values(. + 0)')sh"),
             "1\n{\"a\":7,\"b\":1,\"c\":1,\"old\":5}\n");
 }
 

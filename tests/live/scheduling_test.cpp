@@ -64,7 +64,7 @@ gridq up grid.toml --detach 2>/dev/null
 gridq run --name known --deadline 1min -- true
 gridq why last --json | jq '.[0].placement.service | . > 0.4 and . < 2'
 gridq run --name new -- true
-gridq why last --json | jq '.[0].placement.service')sh"),
+gridq why last --json | jq '.[0].placement.service + 0')sh"),
             "true\n0\n");
 }
 
