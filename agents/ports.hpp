@@ -32,15 +32,26 @@ class Links {
   virtual Role role_of(AgentId neighbour) const = 0;
 };
 
-/// Where an attempt's input and output are kept, so that agents never hold them in memory.
+/// Where an attempt's input and output are kept, so that agents never hold them in memory. One
+/// that has to wait for a disk tells its agent of each change in its answers: `on_spool_change`.
 class Spool {
  public:
   virtual ~Spool() = default;
 
+  /// How far it can be read from `offset` without waiting, up to `end`.
+  virtual Bytes read_ahead(Ticket /*ticket*/, Bytes /*offset*/, Bytes end) { return end; }
+  /// What it has read ahead will not be asked for.
+  virtual void rewind(Ticket /*ticket*/) {}
+  /// The peer has this much for good.
+  virtual void forget(Ticket /*ticket*/, Bytes /*size*/) {}
   /// Part of what this agent sends.
   virtual Payload read(Ticket ticket, Bytes offset, Bytes size) = 0;
   /// The next part of what this agent receives.
   virtual void append(Ticket ticket, const Payload& payload) = 0;
+  /// It has much left to write, so the sender should wait.
+  virtual bool is_behind(Ticket /*ticket*/) const { return false; }
+  /// How much of what it has received would outlast a restart of the agent.
+  virtual Bytes kept(Ticket /*ticket*/) const { return {}; }
   virtual void discard(Ticket ticket) = 0;
 };
 

@@ -25,6 +25,8 @@ struct Attempt {
   bool started = false;
   /// It has come, but its output has not.
   std::optional<Result> result;
+  /// All its output has come and is being written, so it no longer needs its resource.
+  bool storing = false;
   Bytes sent_size;
 
   Ticket ticket() const { return placed.ticket; }

@@ -57,9 +57,11 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   /// A task that this broker did not see end: from before a restart, or imported.
   void recall(const HistoryRecord& record) { dispatcher_.recall(record); }
   /// The attempt's input could not be read, or its output not written.
-  void on_files_failure(Ticket ticket, std::string problem);
-  /// The files has dropped what it had of the output, and will try it again from the start.
-  void on_disk_room(Ticket ticket) { transfers_.receive_anew(ticket); }
+  void on_files_failure(Ticket ticket, Ending ending);
+  void on_input_listed(Ticket ticket) { announce(ticket); }
+  void on_spool_change(Ticket ticket);
+  /// The disk takes the output again, but what came from `offset` on has been dropped.
+  void on_disk_room(Ticket ticket, Bytes offset);
   /// Comes before the first job that is a run of a replica.
   void watch_replicas(ReplicaWatcher& watcher) { replica_watcher_ = &watcher; }
 
@@ -90,6 +92,7 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   void save_tables(Learned& learned) const override;
   void load_tables(Learned& learned) override;
   void on_holdings(ResourceState& resource, const Holdings& holdings);
+  void on_disk_trouble(ResourceState& resource, const DiskTrouble& trouble);
   void on_farewell(ResourceState& resource);
   void on_result(ResourceState& resource, Result result);
   void on_started(Attempt& attempt);

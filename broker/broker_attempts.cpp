@@ -46,6 +46,7 @@ void Broker::on_message(const Path& path, Message message) {
                [&](Result& result) { on_result(*resource, std::move(result)); },
                [&](const Receipt& receipt) { transfers_.on_receipt(resource->id, receipt); },
                [&](const Holdings& holdings) { on_holdings(*resource, holdings); },
+               [&](const DiskTrouble& trouble) { on_disk_trouble(*resource, trouble); },
                [&](const Farewell& /*farewell*/) { on_farewell(*resource); },
                [&](const Readings& readings) {
                  if (replica_watcher_ != nullptr) {
@@ -64,6 +65,9 @@ void Broker::set_drained(const std::string& resource, bool drained) {
 }
 
 std::string Broker::remark_on(const ResourceState& resource) const {
+  if (!resource.disk_trouble.empty()) {
+    return "tasks wait for its disk: " + resource.disk_trouble;
+  }
   if (!resource.aside_until || *resource.aside_until <= now()) {
     return {};
   }
@@ -99,8 +103,13 @@ Attempt& Broker::track(Attempt draft, std::uint32_t task) {
   Attempt& attempt = attempts_.add(std::move(draft));
   roster_.count_attempt(*attempt.resource, job, true, now());
   files_.open(attempt.ticket(), attempt.id.task);
-  transfers_.open(attempt.ticket(), {attempt.resource->id, job.terms.job_class, job.deadline,
-                                     settings().classes.key_of(job.terms.job_class)});
+  if (attempt.inherited) {
+    files_.resume(attempt.ticket());
+  }
+  transfers_.open(attempt.ticket(),
+                  {attempt.resource->id, job.terms.job_class, job.deadline,
+                   settings().classes.key_of(job.terms.job_class)},
+                  files_.kept(attempt.ticket()));
   return attempt;
 }
 
@@ -109,9 +118,12 @@ void Broker::announce(Ticket ticket) {
   if (attempt == nullptr) {
     return;  // It was cancelled while it was being stored.
   }
+  if (!files_.list_input(ticket, attempt->resource->advertised.stream_version)) {
+    return;
+  }
   AttemptFiles::Packed packed = files_.pack(ticket);
   if (!packed.problem.empty()) {
-    on_files_failure(ticket, std::move(packed.problem));
+    settle(*attempt, {Ending::Kind::files_failed, 0, std::move(packed.problem)});
     return;
   }
   const JobView& job = attempt->job->view;
@@ -130,7 +142,8 @@ void Broker::announce(Ticket ticket) {
                                        .class_key = settings().classes.key_of(job.terms.job_class),
                                        .claim = placed.claim_at(now()),
                                        .usual_memory = placed.usual_memory,
-                                       .no_pause = job.terms.no_pause});
+                                       .no_pause = job.terms.no_pause,
+                                       .stream_version = links_and_times});
   transfers_.offer(ticket, packed.input_size, estimate.cpu + estimate.output);
   leases_.watch(*attempt->resource);
 }
@@ -191,6 +204,9 @@ void Broker::on_result(ResourceState& resource, Result result) {
     release(resource.id, result.ticket);  // An attempt that was given up on can still report.
     return;
   }
+  if (attempt->storing) {
+    return;
+  }
   on_started(*attempt);
   placement().on_load(resource, result.load, now());
   resource.reports = result.classes;
@@ -205,8 +221,11 @@ void Broker::on_chunk(AgentId sender, const Chunk& chunk, const Payload& payload
 }
 
 void Broker::finish_if_whole(Attempt& attempt) {
-  if (!attempt.result || transfers_.received(attempt.ticket()) < attempt.result->output_size ||
-      files_.lacks_room(attempt.ticket())) {
+  if (!attempt.result || transfers_.received(attempt.ticket()) < attempt.result->output_size) {
+    return;
+  }
+  attempt.storing = !files_.store_output(attempt.ticket(), attempt.result->ending.succeeded());
+  if (attempt.storing) {
     return;
   }
   Ending ending = attempt.result->ending;
@@ -222,9 +241,43 @@ void Broker::finish_if_whole(Attempt& attempt) {
   settle(attempt, std::move(ending));
 }
 
-void Broker::on_files_failure(Ticket ticket, std::string problem) {
+void Broker::on_files_failure(Ticket ticket, Ending ending) {
   if (Attempt* const attempt = attempts_.find(ticket)) {
-    settle(*attempt, {Ending::Kind::files_failed, 0, std::move(problem)});
+    settle(*attempt, std::move(ending));
+  }
+}
+
+void Broker::on_spool_change(Ticket ticket) {
+  transfers_.on_spool_change(ticket);
+  if (Attempt* const attempt = attempts_.find(ticket)) {
+    finish_if_whole(*attempt);
+  }
+}
+
+void Broker::on_disk_room(Ticket ticket, Bytes offset) {
+  if (Attempt* const attempt = attempts_.find(ticket)) {
+    attempt->storing = false;
+    transfers_.receive_anew(ticket, offset);
+  }
+}
+
+/// A task whose input finds no room goes elsewhere. It waits if it has met that everywhere.
+void Broker::on_disk_trouble(ResourceState& resource, const DiskTrouble& trouble) {
+  resource.disk_trouble = trouble.reason;
+  for (const Ticket ticket : trouble.unstarted) {
+    Attempt* const attempt = attempt_from(resource.id, ticket);
+    if (attempt == nullptr || attempt->started) {
+      continue;
+    }
+    const auto is_untried = [&](const ResourceState& other) {
+      return &other != &resource && other.usable() && other.disk_trouble.empty() &&
+             satisfies(other, attempt->job->view.terms.requirements) &&
+             std::ranges::count(attempt->avoid, other.id) == 0;
+    };
+    if (std::ranges::any_of(roster_.resources(), is_untried)) {
+      attempt->avoid.push_back(resource.id);
+      lose(*attempt, "has no room for the input");
+    }
   }
 }
 
@@ -233,6 +286,7 @@ void Broker::on_holdings(ResourceState& resource, const Holdings& holdings) {
     return;  // It answers a question from before this broker restarted.
   }
   placement().on_load(resource, holdings.load, now());
+  resource.disk_trouble.clear();
   const bool rerouted = leases_.on_answer(resource, holdings.round);
   std::unordered_map<Ticket, Holding> held;
   for (const Holding& holding : holdings.attempts) {
@@ -265,7 +319,8 @@ void Broker::on_farewell(ResourceState& resource) {
   resource.silent = true;
   roster_.note_change();
   for (Attempt* attempt : attempts_.at(resource)) {
-    attempt->started = false;  // A planned stop uses up none of a task's tries.
+    // A planned stop uses up none of a task's tries.
+    attempt->started = attempt->storing;
     lose(*attempt, "was stopped");
   }
   leases_.watch(resource);
@@ -278,6 +333,9 @@ void Broker::evict(const std::string& resource) {
 }
 
 void Broker::lose(Attempt& attempt, std::string_view what_happened) {
+  if (attempt.storing) {
+    return;
+  }
   settle(attempt,
          {Ending::Kind::lost, 0, fmt::format("{} {}", attempt.resource->name, what_happened)});
 }

@@ -50,10 +50,15 @@ class AttemptFiles : public Spool {
 
   /// Comes before all else about an attempt, and `discard` last.
   virtual void open(Ticket ticket, TaskId task) = 0;
+  /// For an attempt from before a restart: takes up the output that is `kept`.
+  virtual void resume(Ticket /*ticket*/) {}
+  /// Whether the input is ready for `pack`. After a no, `Broker::on_input_listed` follows.
+  virtual bool list_input(Ticket /*ticket*/, std::uint8_t /*stream_version*/) { return true; }
   virtual Packed pack(Ticket ticket) = 0;
-  /// The disk had no room for some of the output. `Broker::on_disk_room` follows.
-  virtual bool lacks_room(Ticket /*ticket*/) const { return false; }
-  /// All the output has come. After a success it puts the files in place, or says why it cannot.
+  /// All the output has come. Whether it is written, and after a success its files are in place.
+  /// After a no, `Broker::on_spool_change` follows.
+  virtual bool store_output(Ticket /*ticket*/, bool /*succeeded*/) { return true; }
+  /// Once it is stored: why the output did not reach its place, if it did not.
   virtual std::optional<std::string> deliver(Ticket ticket, bool succeeded) = 0;
 };
 

@@ -28,6 +28,8 @@ struct ResourceState : ResourceView {
   Time quiet_since;
   /// From its latest result.
   std::vector<ClassReport> reports;
+  /// Why attempts wait for its disk, while some do.
+  std::string disk_trouble;
 
   /// While it is in quarantine, it gets only the jobs that no other resource can run.
   std::optional<Time> aside_until;

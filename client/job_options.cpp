@@ -117,9 +117,9 @@ Bytes mean_size(const std::set<std::string>& inputs, const Order& order) {
   Bytes total;
   for (const std::string& input : inputs) {
     try {
-      live::StreamSource source;
-      source.add_path(order.home, input, live::StreamSource::Links::anywhere);
-      total += source.size();
+      total +=
+          live::StreamSource{live::list_tree(order.home, {input}, {.is_own = true}), plain_files}
+              .size();
     } catch (const std::runtime_error& error) {
       throw InputError(Origin{"--input"}, printable(error.what()));
     }
@@ -138,7 +138,12 @@ void print_warnings(const Accepted& accepted) {
 PreparedJob prepare(const JobOptions& options) {
   PreparedJob job{make_order(options)};
   job.inputs = staged_inputs(job.order);
-  // On the broker's machine, an input may be the output of a job that this one comes after.
+  // An input may be the output of a job that this one comes after.
+  if (!options.after.empty()) {
+    std::erase_if(job.inputs, [&](const std::string& input) {
+      return !fs::exists(fs::path{job.order.home} / input);
+    });
+  }
   const bool remote = fs::exists(options.grid.state().client_access());
   if (remote || options.after.empty()) {
     job.order.terms.input_size = mean_size(job.inputs, job.order);

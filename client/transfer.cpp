@@ -7,7 +7,8 @@
 #include <algorithm>
 #include <climits>
 
-#include "live/files/stream_sink.hpp"
+#include "live/files/delivery.hpp"
+#include "live/files/disk_errors.hpp"
 #include "live/files/stream_source.hpp"
 #include "live/system/machine.hpp"
 
@@ -28,16 +29,31 @@ void write_patiently(Client& client, const live::File& file, std::string_view by
   }
 }
 
+void send_inputs(Client& client, const Order& order, const std::set<std::string>& paths) {
+  constexpr Bytes per_request{500'000};
+  const std::uint8_t version = client.ask<Done>(Upload{order.token}).stream_version;
+  const live::StreamSource source{
+      live::list_tree(order.home, {paths.begin(), paths.end()}, {true, version}), version};
+  for (Bytes offset; offset < source.size(); offset += per_request) {
+    std::string bytes = source.read(offset, per_request);
+    client.ask<Done>(Upload{order.token, offset, std::move(bytes)});
+  }
+}
+
 }  // namespace
 
 void upload(Client& client, const Order& order, const std::set<std::string>& paths) {
-  constexpr Bytes per_request{500'000};
-  live::StreamSource source;
-  for (const std::string& path : paths) {
-    source.add_path(order.home, path, live::StreamSource::Links::anywhere);
-  }
-  for (Bytes offset; offset < source.size(); offset += per_request) {
-    client.ask<Done>(Upload{order.token, offset, source.read(offset, per_request)});
+  constexpr int most_tries = 5;
+  for (int tries = 1; !order.command.inputs.empty(); ++tries) {
+    try {
+      send_inputs(client, order, paths);
+      return;
+    } catch (const live::SpoiledFiles& error) {
+      if (tries == most_tries) {
+        throw std::runtime_error(std::string{"the input "} + error.what());
+      }
+      client.pause(Duration{1});
+    }
   }
 }
 
@@ -46,17 +62,22 @@ std::size_t fetch_outputs(Client& client, JobId job, const fs::path& folder) {
   try {
     Output part{.more = true};
     for (Bytes offset; part.more; offset += Bytes{part.out.size()}) {
-      part = client.ask<Output>(Fetch{job, offset});
+      part = client.ask<Output>(Fetch{job, offset, links_and_times});
       sink.append(part.out);
     }
-    sink.move_to(folder);
+    sink.finish();
+    sink.sync();
+    if (!sink.items().empty()) {
+      // A link right in the folder is taken to be the user's own, such as one to a larger disk.
+      live::move_into_place(sink, folder, live::NamedPaths{live::names_in(sink.root())});
+    }
   } catch (...) {
-    sink.discard();
+    live::remove_tree(sink.root());
     throw;
   }
-  sink.discard();
-  return static_cast<std::size_t>(std::ranges::count_if(
-      sink.paths(), [&](const fs::path& path) { return fs::is_regular_file(folder / path); }));
+  live::remove_tree(sink.root());
+  return static_cast<std::size_t>(std::ranges::count(sink.items(), live::RecordHeader::Kind::file,
+                                                     &live::StreamSink::Item::kind));
 }
 
 void relay(Client& client, TaskId task, bool follow) {

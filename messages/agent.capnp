@@ -36,6 +36,7 @@ struct Message {
     amend @12 :Amend;
     withdraw @13 :Withdraw;
     withdrawn @14 :Withdrawn;
+    diskTrouble @15 :DiskTrouble;
   }
 }
 
@@ -70,6 +71,8 @@ struct Capacity {
 
   pooled @8 :Bool;  # All classes compete for its cores. Otherwise each starts `cores` threads.
   pauses @9 :Bool;  # A more pressing task overtakes those that run there.
+
+  streamVersion @10 :UInt8;  # The latest version of file streams (docs/architecture.md) it reads.
 }
 
 struct Needs {
@@ -111,6 +114,7 @@ struct Dispatch {
   claim @9 :Claim;
   usualMemory @10 :UInt64;  # What its program has used before, if it declares none.
   noPause @11 :Bool;
+  streamVersion @12 :UInt8;  # The latest version of file streams that the broker reads.
 }
 
 struct Claim {
@@ -155,6 +159,14 @@ struct Withdraw {
 struct Withdrawn {
   # Resource to broker: the attempt never ran, and is forgotten.
   ticket @0 :UInt64;
+}
+
+struct DiskTrouble {
+  # Resource to broker: some attempts wait for its disk. It comes with each change, and after each
+  # Holdings while it lasts.
+
+  reason @0 :Data;             # Empty once it is over.
+  unstarted @1 :List(UInt64);  # The tickets of those whose input it cannot store.
 }
 
 struct Started {
@@ -222,6 +234,7 @@ struct Receipt {
   ticket @0 :UInt64;
   size @1 :UInt64;
   resend @2 :Bool;  # What was sent beyond it is lost.
+  kept @3 :UInt64;  # The receiver will not ask again for this much, even after a restart.
 }
 
 struct Renew {

@@ -12,6 +12,9 @@ namespace gridq {
 
 enum class Role : std::uint8_t { broker, router, resource, client };
 
+/// Each version of file streams has the records of those before it.
+enum StreamVersion : std::uint8_t { plain_files, links_and_times };
+
 struct Capacity {
   std::uint32_t cores = 1;
   Bytes memory;
@@ -23,6 +26,7 @@ struct Capacity {
   std::uint32_t processors = 0;
   bool pooled = false;
   bool pauses = false;
+  std::uint8_t stream_version = plain_files;
 
   bool operator==(const Capacity&) const = default;
 };
@@ -73,6 +77,7 @@ struct Dispatch {
   Claim claim;
   Bytes usual_memory;
   bool no_pause = false;
+  std::uint8_t stream_version = plain_files;
 };
 
 struct Amend {
@@ -94,6 +99,13 @@ struct Withdraw {
 
 struct Withdrawn {
   Ticket ticket{};
+};
+
+struct DiskTrouble {
+  std::string reason;
+  std::vector<Ticket> unstarted;
+
+  bool operator==(const DiskTrouble&) const = default;
 };
 
 struct Started {
@@ -156,6 +168,7 @@ struct Receipt {
   Ticket ticket{};
   Bytes size;
   bool resend = false;
+  Bytes kept;
 };
 
 struct JobClass {
@@ -205,9 +218,9 @@ struct Readings {
   std::vector<Reading> replicas;
 };
 
-using Message =
-    std::variant<std::monostate, Advert, Dispatch, Started, Result, Release, Receipt, Renew,
-                 Holdings, Farewell, PollReplicas, Readings, Pause, Amend, Withdraw, Withdrawn>;
+using Message = std::variant<std::monostate, Advert, Dispatch, Started, Result, Release, Receipt,
+                             Renew, Holdings, Farewell, PollReplicas, Readings, Pause, Amend,
+                             Withdraw, Withdrawn, DiskTrouble>;
 
 struct Batch {
   std::vector<Message> messages;

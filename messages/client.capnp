@@ -72,6 +72,7 @@ struct Problem {
 
 struct Done {
   count @0 :UInt64;
+  streamVersion @1 :UInt8;  # After an upload: the latest version of file streams that it reads.
 }
 
 # Submitting
@@ -94,6 +95,16 @@ struct Order {
   home @7 :Data;
   # The folder that inputs and outputs are relative to. The broker uses it in place for its own
   # user; another client uploads the inputs under the token and fetches the outputs.
+
+  remoteHome @8 :Data;
+  earlier @9 :List(HeldOutputs);
+  # The broker fills these in for such a client: its `home`, and the jobs before this one whose
+  # outputs may be among its inputs, oldest first.
+
+  struct HeldOutputs {
+    token @0 :Text;
+    remoteHome @1 :Data;
+  }
 }
 
 struct Retry {
@@ -203,6 +214,7 @@ struct Fetch {
   # The held outputs as a file stream, which comes in `out`.
   job @0 :UInt64;
   offset @1 :UInt64;
+  streamVersion @2 :UInt8;  # The latest that the client reads.
 }
 
 struct Output {
@@ -235,6 +247,7 @@ struct Status {
   rescheduler @5 :Text;  # Its policy.
   trouble @6 :Data;      # Why the broker cannot store anything, while it cannot.
   dropped @7 :UInt64;    # Malformed messages that it has been sent since it started.
+  outputTrouble @8 :Data;  # Why it cannot write some logs or outputs, while it cannot.
 }
 
 struct AgentStatus {

@@ -16,11 +16,17 @@ struct Problem {
 
 struct Done {
   std::uint64_t count = 0;
+  std::uint8_t stream_version = plain_files;
 };
 
 struct Target {
   JobId job{};
   TaskRange tasks = all_tasks;
+};
+
+struct HeldOutputs {
+  std::string token;
+  std::string remote_home;
 };
 
 struct Order {
@@ -32,6 +38,8 @@ struct Order {
   std::vector<TaskRange> numbering;
   std::string lines;
   std::string home;
+  std::string remote_home;
+  std::vector<HeldOutputs> earlier;
 };
 
 struct Replacement {
@@ -142,6 +150,7 @@ struct Read {
 struct Fetch {
   JobId job{};
   Bytes offset;
+  std::uint8_t stream_version = plain_files;
 };
 
 struct Output {
@@ -191,6 +200,7 @@ struct Status {
   std::string rescheduler;
   std::string trouble;
   std::uint64_t dropped = 0;
+  std::string output_trouble;
 };
 
 struct Admit {

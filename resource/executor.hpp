@@ -22,6 +22,11 @@ class Executor : public Spool {
  public:
   /// Comes before the attempt's input. `discard` comes last.
   virtual void prepare(Ticket ticket, const Dispatch& dispatch) = 0;
+  /// All the input has come. Whether it is written; after a no, `Resource::on_spool_change`
+  /// follows.
+  virtual bool store_input(Ticket /*ticket*/) { return true; }
+  /// Why the attempt waits for the disk, if it does.
+  virtual std::string disk_trouble(Ticket /*ticket*/) const { return {}; }
   /// `Resource::on_exit` follows, also if it cannot be started or is stopped.
   virtual void start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) = 0;
   /// Whether `start` only hands the job to a batch system. `Resource::on_launch` then follows when

@@ -70,7 +70,7 @@ void Resource::on_message(const Path& path, Message message) {
                       [&](const Amend& amend) { on_amend(broker, amend); },
                       [&](const Withdraw& withdraw) { on_withdraw(broker, withdraw); },
                       Ignore<std::monostate, Advert, Started, Result, Holdings, Farewell, Readings,
-                             Pause, Withdrawn>{}},
+                             Pause, Withdrawn, DiskTrouble>{}},
              message);
 }
 
@@ -147,7 +147,7 @@ void Resource::on_chunk(AgentId broker, const Chunk& chunk, const Payload& paylo
 }
 
 void Resource::queue_if_complete(Ticket ticket, Attempt& attempt) {
-  if (transfers_.received(ticket) < attempt.input_size) {
+  if (transfers_.received(ticket) < attempt.input_size || !executor_.store_input(ticket)) {
     return;
   }
   if (!queue_.fits_beside_replicas(attempt.terms.needs)) {
@@ -161,6 +161,39 @@ void Resource::queue_if_complete(Ticket ticket, Attempt& attempt) {
   if (attempt.terms.needs.is_replica()) {
     turn_away_crowded_out();
   }
+}
+
+void Resource::on_spool_change(Ticket ticket) {
+  const auto found = attempts_.find(ticket);
+  if (found == attempts_.end() || found->second.stage == Stage::stopping) {
+    return;
+  }
+  note_disk_trouble(ticket, executor_.disk_trouble(ticket));
+  transfers_.on_spool_change(ticket);
+  if (found->second.stage == Stage::receiving) {
+    queue_if_complete(ticket, found->second);
+  }
+}
+
+void Resource::note_disk_trouble(Ticket ticket, std::string reason) {
+  const bool changed = reason.empty() ? disk_troubles_.erase(ticket) > 0
+                                      : disk_troubles_.emplace(ticket, std::move(reason)).second;
+  if (changed) {
+    for (const auto& [broker, round] : rounds_) {
+      send(broker, disk_trouble());
+    }
+  }
+}
+
+DiskTrouble Resource::disk_trouble() const {
+  DiskTrouble trouble;
+  for (const auto& [ticket, reason] : disk_troubles_) {
+    trouble.reason = reason;
+    if (attempts_.at(ticket).stage == Stage::receiving) {
+      trouble.unstarted.push_back(ticket);
+    }
+  }
+  return trouble;
 }
 
 /// Replicas do not end, so a job that waits for what they hold must try elsewhere.
@@ -240,6 +273,7 @@ void Resource::on_release(AgentId broker, Ticket ticket) {
   }
   Attempt& attempt = found->second;
   transfers_.close(ticket);
+  note_disk_trouble(ticket, {});
   if (attempt.stage == Stage::running) {
     attempt.stage = Stage::stopping;
     queue_.on_stopping(ticket);
@@ -338,12 +372,16 @@ void Resource::on_renew(AgentId broker, const Renew& renew) {
     transfers_.on_renewal(ticket, renew.rerouted);
   }
   send(broker, std::move(holdings));
+  if (!disk_troubles_.empty()) {
+    send(broker, disk_trouble());
+  }
 }
 
 void Resource::on_output_lost(Ticket ticket, const std::string& problem) {
   if (const auto attempt = attempts_.find(ticket); attempt != attempts_.end()) {
     // The broker runs it again, and its Release stops what still runs here.
-    send(attempt->second.broker, Result{ticket, {Ending::Kind::lost, 0, problem}});
+    attempt->second.result = {ticket, {Ending::Kind::lost, 0, problem}};
+    send(attempt->second.broker, attempt->second.result);
   }
 }
 

@@ -24,6 +24,9 @@ class Resource final : public LinkedAgent {
   void on_exit(Ticket ticket, Ending ending, Usage usage, Bytes output_size);
   /// The attempt's output can no longer be read.
   void on_output_lost(Ticket ticket, const std::string& problem);
+  void on_spool_change(Ticket ticket);
+  /// The disk takes the input again, but what came from `offset` on has been dropped.
+  void on_disk_room(Ticket ticket, Bytes offset) { transfers_.receive_anew(ticket, offset); }
   /// The agent is about to stop, and its jobs' processes are gone.
   void bid_farewell();
 
@@ -64,6 +67,8 @@ class Resource final : public LinkedAgent {
   void on_start(Ticket ticket);
 
   void queue_if_complete(Ticket ticket, Attempt& attempt);
+  void note_disk_trouble(Ticket ticket, std::string reason);
+  DiskTrouble disk_trouble() const;
   void turn_away_crowded_out();
   void finish(Attempt& attempt, Result result);
   void count_threads(const Attempt& attempt, bool present);
@@ -73,6 +78,8 @@ class Resource final : public LinkedAgent {
   Transfers transfers_;
   RunQueue queue_;
   std::map<Ticket, Attempt> attempts_;
+  /// Why attempts wait for the disk.
+  std::map<Ticket, std::string> disk_troubles_;
   /// Of each broker's latest Renew.
   std::map<AgentId, std::uint64_t> rounds_;
   /// Each broker's list of classes, in whose order it is sent reports.

@@ -1,6 +1,7 @@
 #include "router/transfers.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gridq {
 namespace {
@@ -35,11 +36,27 @@ void Transfers::offer(Ticket ticket, Bytes size, Duration afterwards) {
   }
 }
 
-void Transfers::receive_anew(Ticket ticket) {
-  Exchange& exchange = exchanges_.at(ticket);
-  exchange.received = {};
-  exchange.stray.reset();
-  report(ticket, exchange, true);
+void Transfers::receive_anew(Ticket ticket, Bytes offset) {
+  if (const auto open = exchanges_.find(ticket); open != exchanges_.end()) {
+    open->second.received = offset;
+    open->second.stray.reset();
+    report(ticket, open->second, true);
+  }
+}
+
+void Transfers::on_spool_change(Ticket ticket) {
+  const auto open = exchanges_.find(ticket);
+  if (open == exchanges_.end()) {
+    return;
+  }
+  Exchange& exchange = open->second;
+  if (exchange.owes_receipt || spool_.kept(ticket) > exchange.reported_kept) {
+    report(ticket, exchange, false);
+  }
+  if (std::exchange(exchange.awaits_spool, false)) {
+    join_line(ticket, exchange);
+    pump(channel_of(exchange));
+  }
 }
 
 void Transfers::close(Ticket ticket) {
@@ -58,7 +75,7 @@ void Transfers::close(Ticket ticket) {
 }
 
 void Transfers::join_line(Ticket ticket, Exchange& exchange) {
-  if (!exchange.in_line && exchange.sent < exchange.offered) {
+  if (!exchange.in_line && !exchange.awaits_spool && exchange.sent < exchange.offered) {
     exchange.in_line = true;
     channel_of(exchange).line.emplace(exchange.terms.deadline, ticket);
   }
@@ -79,10 +96,12 @@ void Transfers::pump(Channel& channel) {
 void Transfers::send_some(Ticket ticket, Exchange& exchange, Channel& channel) {
   const Terms& terms = exchange.terms;
   const Bandwidth rate = node_.rate_from(terms.peer);
-  const Bytes end = std::min(exchange.offered, exchange.sent + stride);
+  const Bytes at_hand = spool_.read_ahead(ticket, exchange.sent, exchange.offered);
+  const Bytes end = std::min(at_hand, exchange.sent + stride);
+  exchange.awaits_spool = at_hand == exchange.sent && at_hand < exchange.offered;
   while (exchange.sent < end) {
     const Bytes left = exchange.offered - exchange.sent;
-    const Bytes size = std::min(left, node_.settings().packet.value_or(left));
+    const Bytes size = std::min(at_hand - exchange.sent, node_.settings().packet.value_or(left));
     node_.send(terms.peer,
                Chunk{.ticket = ticket,
                      .offset = exchange.sent,
@@ -100,6 +119,9 @@ void Transfers::on_receipt(AgentId sender, const Receipt& receipt) {
   Exchange* const exchange = find(receipt.ticket, sender);
   if (exchange == nullptr || receipt.size > exchange->offered) {
     return;
+  }
+  if (receipt.kept > Bytes{}) {
+    spool_.forget(receipt.ticket, std::min(receipt.kept, receipt.size));
   }
   // Chunks from before a rewind can still arrive, and carry the peer past what counts as sent.
   if (receipt.resend || receipt.size > exchange->sent) {
@@ -125,6 +147,8 @@ void Transfers::rewind(Ticket ticket, Exchange& exchange, Bytes offset) {
   channel.unconfirmed -= exchange.sent - exchange.confirmed;
   exchange.sent = exchange.confirmed = offset;
   exchange.stalled_rounds = 0;
+  exchange.awaits_spool = false;
+  spool_.rewind(ticket);
   join_line(ticket, exchange);
   pump(channel);
 }
@@ -183,8 +207,14 @@ void Transfers::count_received(Ticket ticket, Exchange& exchange, Bytes size) {
 }
 
 void Transfers::report(Ticket ticket, Exchange& exchange, bool resend) {
+  exchange.owes_receipt = !resend && spool_.is_behind(ticket);
+  if (exchange.owes_receipt) {
+    return;
+  }
   exchange.reported = exchange.received;
-  node_.send(exchange.terms.peer, Receipt{ticket, exchange.received, resend});
+  exchange.reported_kept = spool_.kept(ticket);
+  node_.send(exchange.terms.peer,
+             Receipt{ticket, exchange.received, resend, exchange.reported_kept});
 }
 
 }  // namespace gridq

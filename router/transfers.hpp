@@ -29,8 +29,10 @@ class Transfers {
   /// The spool now has this much to send in all. The job needs `afterwards` once that has arrived.
   void offer(Ticket ticket, Bytes size, Duration afterwards = {});
   Bytes received(Ticket ticket) const { return exchanges_.at(ticket).received; }
-  /// The spool has dropped what it had received.
-  void receive_anew(Ticket ticket);
+  /// The spool has dropped what it had received from `offset` on.
+  void receive_anew(Ticket ticket, Bytes offset);
+  /// It may have more to send, or have caught up with what it has received.
+  void on_spool_change(Ticket ticket);
   void close(Ticket ticket);
 
   /// Whether the chunk was the next one, and went into the spool.
@@ -49,11 +51,15 @@ class Transfers {
     Bytes sent;
     Bytes confirmed;
     bool in_line = false;
+    bool awaits_spool = false;
     unsigned stalled_rounds = 0;
     unsigned vain_tries = 0;
 
     Bytes received;
     Bytes reported;
+    Bytes reported_kept;
+    /// A receipt is due, but would bring more than the spool can take.
+    bool owes_receipt = false;
     /// The offset of the latest chunk that came out of order since it last asked again.
     std::optional<Bytes> stray;
   };

@@ -80,6 +80,8 @@ Json as_json(const View& view) {
       json["remark"] = agent.remark;
     }
   }
+  const std::string& trouble =
+      view.status.trouble.empty() ? view.status.output_trouble : view.status.trouble;
   Json classes = Json::array();
   for (const ClassStatus& one : view.status.classes) {
     classes
@@ -97,7 +99,7 @@ Json as_json(const View& view) {
           {"classes", classes},
           {"rescheduler", view.status.rescheduler},
           {"services", service::services_json(view.status.services)},
-          {"trouble", view.status.trouble.empty() ? Json{} : Json(view.status.trouble)},
+          {"trouble", trouble.empty() ? Json{} : Json(trouble)},
           {"dropped_messages", view.status.dropped}};
 }
 

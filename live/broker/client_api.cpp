@@ -1,7 +1,6 @@
 #include "live/broker/client_api.hpp"
 
-#include <fcntl.h>
-
+#include "live/broker/client_files.hpp"
 #include "live/broker/explain.hpp"
 #include "live/broker/grid_status.hpp"
 #include "live/broker/rights.hpp"
@@ -12,12 +11,12 @@ namespace gridq::live {
 namespace {
 
 constexpr Duration between_progress_reports{0.2};
-constexpr Bytes fetched_per_reply{500'000};
 
 }  // namespace
 
 /// A client has one request open at a time; a new one replaces it.
 struct ClientApi::ClientConnection {
+  std::uint64_t session = 0;
   Identity identity;
   std::optional<Request> request;
   Time asked;
@@ -25,10 +24,14 @@ struct ClientApi::ClientConnection {
   Ticket lender{};
   std::set<JobId> borrowers;
 
-  std::string upload_token;
-  std::optional<StreamSink> upload;
-  Bytes uploaded;
-  std::optional<StreamSource> download;
+  /// Both come with the first request that needs the disk. Only the queue touches the files.
+  std::optional<DiskQueue> queue;
+  std::shared_ptr<ClientFiles> files;
+  /// While the disk works for the open request, and then what came of that.
+  std::shared_ptr<Answer> awaited;
+  std::optional<Answer> disk_answer;
+  /// Of the upload that was last stored.
+  std::string stored_token;
 };
 
 ClientApi::ClientApi(Clock& clock, const Parts& parts, Admitted welcome)
@@ -40,9 +43,12 @@ void ClientApi::on_request(const Session& session, const std::string& bytes) {
   std::unique_ptr<ClientConnection>& connection = connections_[session.number];
   if (!connection) {
     connection = std::make_unique<ClientConnection>();
+    connection->session = session.number;
     connection->identity = session.identity;
   }
   connection->request = decode<Request>(bytes);
+  connection->awaited.reset();
+  connection->disk_answer.reset();
   connection->asked = clock_.now();
   if (connection->request) {
     serve(session.number, *connection);
@@ -57,10 +63,39 @@ void ClientApi::on_client_gone(const Session& session) {
        --loans) {
     parts_.broker.end_loan(connection.mapped()->lender);
   }
-  if (connection && connection.mapped()->upload &&
-      !parts_.journal.job_with(connection.mapped()->upload_token)) {
-    remove_tree(parts_.files.held_folder(connection.mapped()->upload_token));
+  if (connection && connection.mapped()->queue) {
+    ClientConnection& gone = *connection.mapped();
+    const bool is_unused =
+        !gone.stored_token.empty() && !parts_.journal.job_with(gone.stored_token);
+    gone.queue->run([files = std::move(gone.files), is_unused,
+                     folder = parts_.files.held_folder(gone.stored_token)] {
+      if (is_unused) {
+        remove_tree(folder);
+      }
+    });
   }
+}
+
+ClientApi::Outcome ClientApi::ask_disk(ClientConnection& connection,
+                                       std::function<Answer(ClientFiles&)> work) {
+  if (!connection.queue) {
+    connection.queue.emplace(parts_.files.disk());
+    connection.files = std::make_shared<ClientFiles>(parts_.files.held_folder());
+  }
+  const auto answer = connection.awaited = std::make_shared<Answer>();
+  connection.queue->run(
+      [answer, files = connection.files, work = std::move(work)] { *answer = work(*files); },
+      [this, answer, session = connection.session](const std::exception_ptr& error) {
+        const auto found = connections_.find(session);
+        if (found == connections_.end() || found->second->awaited != answer) {
+          return;
+        }
+        found->second->awaited.reset();
+        found->second->disk_answer =
+            error ? Problem{DiskFailure::of(error).message} : std::move(*answer);
+        serve(session, *found->second);
+      });
+  return std::nullopt;
 }
 
 void ClientApi::lend_to(JobId job, ClientConnection& connection) const {
@@ -74,7 +109,7 @@ void ClientApi::lend_to(JobId job, ClientConnection& connection) const {
 
 void ClientApi::review() {
   for (const auto& [session, connection] : connections_) {
-    if (connection->request) {
+    if (connection->request && !connection->awaited) {
       serve(session, *connection);
     }
   }
@@ -123,14 +158,17 @@ void ClientApi::send_when_stored(std::uint64_t session, Reply answered) {
 }
 
 ClientApi::Outcome ClientApi::answer(ClientConnection& connection, Order& order) {
-  const bool has_upload =
-      connection.upload && connection.upload->whole() && connection.upload_token == order.token;
-  if (!connection.identity.is_owner && !order.command.inputs.empty() && !has_upload &&
-      !parts_.journal.job_with(order.token)) {
-    throw std::runtime_error("the connection broke while the inputs were sent; submit again");
+  if (connection.disk_answer && std::holds_alternative<Problem>(*connection.disk_answer)) {
+    return connection.disk_answer;
   }
-  if (has_upload && !connection.upload->paths().empty()) {
-    File{parts_.files.held_folder(), O_RDONLY}.sync_file_system();
+  if (!connection.identity.is_owner && !order.command.inputs.empty() && !connection.disk_answer &&
+      !parts_.journal.job_with(order.token)) {
+    check_token(order.token);
+    connection.stored_token = connection.queue ? order.token : "";
+    return ask_disk(connection, [token = order.token](ClientFiles& files) {
+      files.store(token);
+      return Done{};
+    });
   }
   return intake_.accept(connection.identity, std::move(order));
 }
@@ -139,19 +177,15 @@ ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Retry& 
   return intake_.accept(connection.identity, retry);
 }
 
-ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Upload& upload) const {
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, Upload& upload) {
+  if (connection.disk_answer) {
+    return std::move(connection.disk_answer);
+  }
   check_token(upload.token);
-  if (upload.offset == Bytes{} && !parts_.journal.job_with(upload.token)) {
-    connection.upload_token = upload.token;
-    connection.upload.emplace(parts_.files.held_folder(upload.token) / "in");
-    connection.uploaded = {};
-  }
-  if (upload.token != connection.upload_token || upload.offset != connection.uploaded) {
-    throw std::runtime_error("the connection broke while the inputs were sent; submit again");
-  }
-  connection.upload->append(upload.bytes);
-  connection.uploaded += Bytes{upload.bytes.size()};
-  return Done{};
+  return ask_disk(connection, [part = std::move(upload)](ClientFiles& files) {
+    files.take(part);
+    return Done{.stream_version = links_and_times};
+  });
 }
 
 ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Find& find) const {
@@ -211,20 +245,14 @@ ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Read& r
   return has_news ? Outcome{std::move(output)} : std::nullopt;
 }
 
-ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Fetch& fetch) const {
-  if (fetch.offset == Bytes{}) {
-    const Order order = parts_.journal.order(jobs_.job(fetch.job).id);
-    const fs::path outputs = parts_.files.held_folder(order.token) / "out";
-    connection.download.emplace();
-    if (fs::exists(outputs)) {
-      connection.download->add_path(outputs, ".", StreamSource::Links::anywhere);
-    }
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Fetch& fetch) {
+  if (connection.disk_answer) {
+    return std::move(connection.disk_answer);
   }
-  if (!connection.download) {
-    throw std::runtime_error("the connection broke while the outputs were fetched; fetch again");
-  }
-  return Output{.out = connection.download->read(fetch.offset, fetched_per_reply),
-                .more = fetch.offset + fetched_per_reply < connection.download->size()};
+  const std::string token =
+      fetch.offset == Bytes{} ? parts_.journal.order(jobs_.job(fetch.job).id).token : "";
+  return ask_disk(connection,
+                  [fetch, token](ClientFiles& files) { return files.fetch(fetch, token); });
 }
 
 ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
@@ -236,6 +264,10 @@ ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
                                      const GetStatus& /*question*/) const {
   Status status = grid_status(parts_.broker, parts_.journal, parts_.admissions.peers());
   parts_.services.describe(status);
+  status.output_trouble = parts_.files.trouble();
+  if (!status.output_trouble.empty()) {
+    status.agents.front().remark = "results wait for its disk: " + status.output_trouble;
+  }
   return status;
 }
 

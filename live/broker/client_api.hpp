@@ -8,6 +8,8 @@
 
 namespace gridq::live {
 
+class ClientFiles;
+
 class ClientApi {
  public:
   struct Parts {
@@ -35,20 +37,22 @@ class ClientApi {
   using Outcome = std::optional<Answer>;
 
   void serve(std::uint64_t session, ClientConnection& connection);
+  /// The request is served again, with `ClientConnection::disk_answer`, once the work is done.
+  Outcome ask_disk(ClientConnection& connection, std::function<Answer(ClientFiles&)> work);
   void send_when_stored(std::uint64_t session, Reply answered);
   void review();
   void lend_to(JobId job, ClientConnection& connection) const;
 
   Outcome answer(ClientConnection& connection, Order& order);
   Outcome answer(ClientConnection& connection, const Retry& retry);
-  Outcome answer(ClientConnection& connection, const Upload& upload) const;
+  Outcome answer(ClientConnection& connection, Upload& upload);
   Outcome answer(ClientConnection& connection, const Find& find) const;
   Outcome answer(ClientConnection& connection, const Page& page) const;
   Outcome answer(ClientConnection& connection, const Watch& watch);
   Outcome answer(ClientConnection& connection, const Await& await);
   Outcome answer(ClientConnection& connection, const Cancel& cancel) const;
   Outcome answer(ClientConnection& connection, const Read& read) const;
-  Outcome answer(ClientConnection& connection, const Fetch& fetch) const;
+  Outcome answer(ClientConnection& connection, const Fetch& fetch);
   Outcome answer(ClientConnection& connection, const Explain& question) const;
   Outcome answer(ClientConnection& connection, const GetStatus& question) const;
   Outcome answer(ClientConnection& connection, const Admit& admit) const;

@@ -140,9 +140,11 @@ Explanation explain(const TaskRecord& record, const Broker& broker, const JobFil
     explanation.reason =
         fmt::format("{} cannot be reached; if that lasts {}, the task runs elsewhere",
                     resource.name, gridq::to_text(broker.settings().lease));
-  } else if (files.lacks_room(attempt->second.ticket())) {
-    explanation.reason =
-        fmt::format("{} holds its output until the broker's disk has space for it", resource.name);
+  } else if (const std::string& trouble = files.trouble(attempt->second.ticket());
+             !trouble.empty()) {
+    explanation.reason = fmt::format(
+        "{} holds its output until the broker's disk has space for it and can be written ({})",
+        resource.name, trouble);
   } else if (record.paused) {
     const Job* const overtaker = broker.open_job(record.paused_for);
     explanation.reason = overtaker == nullptr
@@ -152,6 +154,9 @@ Explanation explain(const TaskRecord& record, const Broker& broker, const JobFil
                                            overtaker->view.terms.name);
   } else if (attempt->second.placed.loans > 0) {
     explanation.reason = "it waits for another job, and has lent that its cores";
+  } else if (!attempt->second.started && !resource.disk_trouble.empty()) {
+    explanation.reason =
+        fmt::format("{} has it, and waits for its disk ({})", resource.name, resource.disk_trouble);
   } else if (!attempt->second.started) {
     explanation.reason = fmt::format(
         "{} has it, and starts it once its input has come and its cores, "

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "live/broker/explain.hpp"
+#include "live/broker/held_inputs.hpp"
 #include "live/broker/order_limits.hpp"
 
 namespace gridq::live {
@@ -88,10 +89,15 @@ Accepted Intake::accept(const Identity& client, Order order) {
   for (const JobId other : order.terms.after) {
     jobs_.job(other);
   }
+  order.earlier.clear();
+  std::vector<std::string> warnings;
   if (!client.is_owner) {
-    order.home.clear();
+    order.remote_home = fs::path{"/"} / std::exchange(order.home, {});
+    warnings = link_to_earlier_jobs(order, journal_);
   }
-  return enter(client, order.token, order);
+  Accepted accepted = enter(client, order.token, order);
+  accepted.warnings.insert(accepted.warnings.end(), warnings.begin(), warnings.end());
+  return accepted;
 }
 
 Accepted Intake::accept(const Identity& client, const Retry& retry) {

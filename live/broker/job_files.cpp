@@ -1,54 +1,90 @@
 #include "live/broker/job_files.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
+#include "live/broker/held_inputs.hpp"
+#include "live/broker/task_logs.hpp"
+#include "live/files/delivery.hpp"
+#include "live/files/incoming_stream.hpp"
+#include "live/files/outgoing_stream.hpp"
 #include "live/system/log.hpp"
 #include "messages/codec.hpp"
 
 namespace gridq::live {
-namespace {
 
-using Kind = RecordHeader::Kind;
+/// What the disk threads need for an attempt's output.
+struct JobFiles::Arrival {
+  /// `staging` is beside the outputs' destination, so that a rename puts them there whole.
+  Arrival(std::string log_stem, Ticket ticket, fs::path staging)
+      : logs(std::move(log_stem), ticket),
+        sink(std::move(staging), {[this](auto kind, auto bytes) { logs.write(kind, bytes); },
+                                  [this](Bytes size) { logs.on_record(size); }}) {}
 
-bool is_disk_full(const std::exception& error) {
-  const auto* const failure = dynamic_cast<const std::system_error*>(&error);
-  return failure != nullptr &&
-         (failure->code().value() == ENOSPC || failure->code().value() == EDQUOT);
-}
+  void deliver(const fs::path& destination, const NamedPaths& outputs, bool is_own) {
+    const auto was_asked_for = [&](const StreamSink::Item& item) {
+      return outputs.holds(item.path) &&
+             (item.kind != RecordHeader::Kind::link || !outputs.leads_to_one(item.path));
+    };
+    if (!std::ranges::all_of(sink.items(), was_asked_for)) {
+      throw std::runtime_error("the resource sent other files than the job's outputs");
+    }
+    if (!is_synced) {
+      sink.finish();
+      sink.sync();
+      is_synced = true;
+    }
+    if (!is_abandoned) {
+      move_into_place(sink, destination, is_own ? outputs : NamedPaths{});
+      remove_tree(sink.root());
+    }
+  }
 
-bool is_declared(const fs::path& path, const std::vector<std::string>& outputs) {
-  return std::ranges::any_of(outputs, [&](const std::string& output) {
-    const std::optional<fs::path> declared = inside_path(output);
-    return declared && inside_path(path.lexically_relative(*declared));
-  });
-}
-
-}  // namespace
-
-struct JobFiles::Transfer {
-  TaskId task;
-  std::shared_ptr<const TaskCommands> commands;
-  fs::path inputs_folder;
-  fs::path outputs_folder;
-  /// Beside the outputs' destination, so that a rename puts them there whole.
-  fs::path staging_folder;
-  StreamSource input;
-  std::optional<StreamSink> output;
-  std::optional<std::string> problem;
-  bool lacks_room = false;
-  Duration pause{0.5};
+  TaskLogs logs;
+  StreamSink sink;
+  bool is_synced = false;
+  std::atomic<bool> is_abandoned = false;
 };
 
-JobFiles::JobFiles(Clock& clock, fs::path folder, SqliteJournal& journal, Events events)
-    : clock_(clock), folder_(std::move(folder)), journal_(journal), events_(std::move(events)) {}
+struct JobFiles::Transfer {
+  Transfer(JobFiles& files, Ticket own_ticket, DiskQueue own_queue,
+           std::shared_ptr<Arrival> arriving)
+      : ticket(own_ticket),
+        queue(std::move(own_queue)),
+        arrival(std::move(arriving)),
+        input(queue,
+              {[this, &files] { files.on_change(ticket); },
+               [this, &files](const auto& failure) { files.fail(ticket, failure, "the input"); }}),
+        output(queue, [to = arrival](std::string_view& bytes) { to->sink.consume(bytes); },
+               {[this, &files] { files.on_change(ticket); },
+                [this, &files](Bytes offset) { files.events_.on_room(ticket, offset); }}),
+        timers(queue.loop()) {}
+
+  const Order& order() const { return commands->order(); }
+  std::vector<std::string> expanded(const std::vector<std::string>& paths) const {
+    return commands->expanded(paths, task.task);
+  }
+
+  Ticket ticket;
+  DiskQueue queue;
+  std::shared_ptr<Arrival> arrival;
+  OutgoingStream input;
+  IncomingStream output;
+  Timers timers;
+  TaskId task;
+  std::shared_ptr<const TaskCommands> commands;
+  bool is_listed = false;
+  bool has_failed = false;
+  bool has_warned = false;
+};
+
+JobFiles::JobFiles(DiskThreads& disk, fs::path folder, SqliteJournal& journal, Events events)
+    : disk_(disk), folder_(std::move(folder)), journal_(journal), events_(std::move(events)) {}
 
 JobFiles::~JobFiles() {
-  for (const auto& [ticket, transfer] : transfers_) {
-    transfer->output->discard();
+  while (!transfers_.empty()) {
+    discard(transfers_.begin()->first);
   }
 }
 
@@ -56,8 +92,29 @@ fs::path JobFiles::log_folder(JobId job) const {
   return fmt::format("{}/logs/{}", folder_.native(), static_cast<std::uint64_t>(job));
 }
 
-fs::path JobFiles::log_file(TaskId task, Kind kind) const {
-  return log_folder(task.job) / fmt::format("{}.{}", task.task, kind == Kind::out ? "out" : "err");
+std::string JobFiles::log_stem(TaskId task) const {
+  return fmt::format("{}/{}", log_folder(task.job).native(), task.task);
+}
+
+fs::path JobFiles::log_file(TaskId task, RecordHeader::Kind kind) const {
+  return log_stem(task) + (kind == RecordHeader::Kind::out ? ".out" : ".err");
+}
+
+bool JobFiles::has_stale_logs(Ticket ticket) const {
+  return transfers_.at(ticket)->arrival->logs.are_stale();
+}
+
+const std::string& JobFiles::trouble(Ticket ticket) const {
+  return transfers_.at(ticket)->output.trouble();
+}
+
+std::string JobFiles::trouble() const {
+  std::string first;
+  for (const auto& [ticket, transfer] : transfers_) {
+    const std::string& own = transfer->output.trouble();
+    first = first.empty() || (!own.empty() && own < first) ? own : first;
+  }
+  return first;
 }
 
 std::shared_ptr<const TaskCommands> JobFiles::commands_of(JobId job) {
@@ -78,118 +135,166 @@ std::optional<Bytes> JobFiles::data_size(TaskId task) {
 }
 
 void JobFiles::open(Ticket ticket, TaskId task) {
-  Transfer& transfer = *(transfers_[ticket] = std::make_unique<Transfer>());
+  const std::shared_ptr<const TaskCommands> commands = commands_of(task.job);
+  const Order& order = commands->order();
+  const fs::path home = order.home.empty() ? held_folder(order.token) : fs::path{order.home};
+  auto arrival = std::make_shared<Arrival>(
+      log_stem(task), ticket,
+      home / fmt::format("{}{:016x}", staging_prefix, static_cast<std::uint64_t>(ticket)));
+  const auto earlier = retiring_.find(task);
+  if (earlier != retiring_.end()) {
+    arrival->logs.set_stale();
+  }
+  Transfer& transfer =
+      *(transfers_[ticket] = std::make_unique<Transfer>(
+            *this, ticket, earlier != retiring_.end() ? earlier->second : DiskQueue{disk_},
+            std::move(arrival)));
   transfer.task = task;
-  transfer.commands = commands_of(task.job);
-  const Order& order = transfer.commands->order();
-  const bool held = order.home.empty();
-  const fs::path home = held ? held_folder(order.token) : fs::path{order.home};
-  transfer.inputs_folder = held ? home / "in" : home;
-  transfer.outputs_folder = held ? home / "out" : home;
-  transfer.staging_folder =
-      home / fmt::format("{}{:016x}", staging_prefix, static_cast<std::uint64_t>(ticket));
-  begin_output(transfer);
+  transfer.commands = commands;
 }
 
-void JobFiles::begin_output(Transfer& transfer) {
-  const TaskId task = transfer.task;
-  if (!transfer.commands->order().command.outputs.empty()) {
-    remove_tree(transfer.staging_folder);  // A broker that was killed may have begun on them.
+/// The logs are those of the latest attempt. If this fails, the first write tries again.
+void JobFiles::trim_logs(Transfer& transfer) {
+  if (transfer.arrival->logs.are_stale()) {
+    transfer.queue.run([arrival = transfer.arrival] { arrival->logs.trim(); });
   }
-  transfer.output.emplace(transfer.staging_folder, [this, task](Kind kind, std::string_view bytes) {
-    write_log(task, kind, bytes);
+}
+
+void JobFiles::resume(Ticket ticket) {
+  Transfer& transfer = *transfers_.at(ticket);
+  transfer.arrival->logs.resume();
+  transfer.output.skip(transfer.arrival->logs.kept());
+  trim_logs(transfer);
+}
+
+bool JobFiles::list_input(Ticket ticket, std::uint8_t stream_version) {
+  Transfer& transfer = *transfers_.at(ticket);
+  if (std::exchange(transfer.is_listed, true)) {
+    return true;
+  }
+  trim_logs(transfer);
+  if (transfer.order().command.inputs.empty()) {
+    return true;
+  }
+  std::vector<fs::path> pruned;
+  for (const HeldOutputs& earlier : transfer.order().earlier) {
+    if (!journal_.job_with(earlier.token)) {
+      pruned.push_back(held_folder(earlier.token));
+    }
+  }
+  const auto list = [commands = transfer.commands, held = held_folder(), pruned, stream_version,
+                     inputs = transfer.expanded(transfer.order().command.inputs)] {
+    // A retry shares the folder of the job that it repeats, and outlasts it.
+    if (!std::ranges::all_of(pruned, [](const fs::path& folder) { return fs::exists(folder); })) {
+      throw std::runtime_error("of an earlier job's making is no longer kept; see keep_for");
+    }
+    const Order& order = commands->order();
+    return order.home.empty() ? list_held_inputs(held, order, inputs, stream_version)
+                              : list_tree(order.home, inputs, {true, stream_version});
+  };
+  transfer.input.add_files(list, stream_version, [this, &transfer](const auto& failure) {
+    if (failure) {
+      fail(transfer.ticket, *failure, "the input");
+    } else {
+      transfer.timers.after({},
+                            [this, ticket = transfer.ticket] { events_.on_input_listed(ticket); });
+    }
   });
-  for (const Kind kind : {Kind::out, Kind::err}) {
-    ::unlink(log_file(task, kind).c_str());  // The logs are those of the latest attempt.
-  }
+  return false;
 }
 
 AttemptFiles::Packed JobFiles::pack(Ticket ticket) {
-  Transfer& transfer = *transfers_.at(ticket);
-  const Command command = transfer.commands->of(transfer.task);
-  try {
-    for (const std::string& input : command.inputs) {
-      transfer.input.add_path(transfer.inputs_folder, input, StreamSource::Links::anywhere);
-    }
-  } catch (const std::runtime_error& error) {
-    return {.problem = fmt::format("the input {}", error.what())};
-  }
-  return {.program = encode(command), .input_size = transfer.input.size()};
+  const Transfer& transfer = *transfers_.at(ticket);
+  return {.program = encode(transfer.commands->of(transfer.task)),
+          .input_size = transfer.input.size()};
 }
 
+Bytes JobFiles::read_ahead(Ticket ticket, Bytes offset, Bytes end) {
+  return std::min(transfers_.at(ticket)->input.read_ahead(offset), end);
+}
+
+void JobFiles::rewind(Ticket ticket) { transfers_.at(ticket)->input.rewind(); }
+
 Payload JobFiles::read(Ticket ticket, Bytes offset, Bytes size) {
-  Transfer& transfer = *transfers_.at(ticket);
-  try {
-    return {size, transfer.input.read(offset, size)};
-  } catch (const std::runtime_error& error) {
-    fail(ticket, transfer, error);
-    return {};
-  }
+  return transfers_.at(ticket)->input.read(offset, size);
 }
 
 void JobFiles::append(Ticket ticket, const Payload& payload) {
+  transfers_.at(ticket)->output.append(payload.bytes);
+}
+
+bool JobFiles::is_behind(Ticket ticket) const { return transfers_.at(ticket)->output.is_behind(); }
+
+Bytes JobFiles::kept(Ticket ticket) const { return transfers_.at(ticket)->arrival->logs.kept(); }
+
+void JobFiles::on_change(Ticket ticket) {
   Transfer& transfer = *transfers_.at(ticket);
-  try {
-    if (!transfer.problem && !transfer.lacks_room) {
-      transfer.output->append(payload.bytes);
-    }
-  } catch (const std::runtime_error& error) {
-    is_disk_full(error) ? await_room(ticket, transfer, error) : fail(ticket, transfer, error);
+  if (!transfer.output.trouble().empty() && !std::exchange(transfer.has_warned, true)) {
+    log::warn("the output of job {} waits: {}", static_cast<std::uint64_t>(transfer.task.job),
+              transfer.output.trouble());
   }
+  if (const std::optional<DiskFailure>& failure = transfer.output.failure()) {
+    fail(ticket, *failure, "cannot put the outputs in place:");
+  }
+  transfer.timers.after({}, [this, ticket] { events_.on_change(ticket); });
 }
 
-/// The resource still has all of the output, so what has come makes way for the journal.
-void JobFiles::await_room(Ticket ticket, Transfer& transfer, const std::exception& error) {
-  constexpr Duration longest_wait{30};
-  log::warn("the output of job {} waits for space: {}",
-            static_cast<std::uint64_t>(transfer.task.job), error.what());
-  begin_output(transfer);
-  transfer.lacks_room = true;
-  transfer.pause = std::min(transfer.pause * 2, longest_wait);
-  clock_.at(clock_.now() + transfer.pause, [this, ticket] {
-    if (const auto open = transfers_.find(ticket); open != transfers_.end()) {
-      open->second->lacks_room = false;
-      events_.on_room(ticket);
-    }
-  });
+void JobFiles::fail(Ticket ticket, const DiskFailure& failure, std::string_view context) {
+  /// A file that is being written needs some time to come to rest.
+  constexpr Duration before_new_attempt{1};
+  Transfer& transfer = *transfers_.at(ticket);
+  if (std::exchange(transfer.has_failed, true)) {
+    return;
+  }
+  const bool again = failure.remedy == DiskFailure::Remedy::new_attempt;
+  const Ending ending{again ? Ending::Kind::launch_failed : Ending::Kind::files_failed, 0,
+                      fmt::format("{} {}", context, failure.message)};
+  transfer.timers.after(again ? before_new_attempt : Duration{},
+                        [this, ticket, ending] { events_.on_failure(ticket, ending); });
 }
 
-bool JobFiles::lacks_room(Ticket ticket) const { return transfers_.at(ticket)->lacks_room; }
-
-void JobFiles::fail(Ticket ticket, Transfer& transfer, const std::exception& error) {
-  if (!transfer.problem) {
-    transfer.problem = error.what();
-    clock_.at(clock_.now(),
-              [this, ticket, problem = *transfer.problem] { events_.on_failure(ticket, problem); });
+bool JobFiles::store_output(Ticket ticket, bool succeeded) {
+  Transfer& transfer = *transfers_.at(ticket);
+  const Order& order = transfer.order();
+  const bool has_files = succeeded && !order.command.outputs.empty();
+  DiskQueue::Work last_step;
+  if (has_files || transfer.arrival->logs.are_stale()) {
+    const bool is_own = !order.home.empty();
+    last_step = [arrival = transfer.arrival, has_files, is_own,
+                 destination = is_own ? fs::path{order.home} : held_folder(order.token) / "out",
+                 outputs = transfer.expanded(order.command.outputs)] {
+      if (arrival->logs.are_stale()) {
+        arrival->logs.trim();
+      }
+      if (has_files) {
+        arrival->deliver(destination, NamedPaths{outputs}, is_own);
+      }
+    };
   }
+  return transfer.output.finish(std::move(last_step)) && !transfer.output.failure();
 }
 
-void JobFiles::write_log(TaskId task, Kind kind, std::string_view bytes) const {
-  const fs::path file = log_file(task, kind);
-  fs::create_directories(file.parent_path());
-  File{file, O_WRONLY | O_CREAT | O_APPEND}.write(bytes);
-  events_.on_log();
-}
+/// A failure has ended the attempt before it comes to this.
+std::optional<std::string> JobFiles::deliver(Ticket /*ticket*/, bool /*succeeded*/) { return {}; }
 
-std::optional<std::string> JobFiles::deliver(Ticket ticket, bool succeeded) {
-  const Transfer& transfer = *transfers_.at(ticket);
-  if (transfer.problem || !succeeded || transfer.output->paths().empty()) {
-    return transfer.problem;
+void JobFiles::discard(Ticket ticket) {
+  std::unique_ptr<Transfer> transfer = std::move(transfers_.extract(ticket).mapped());
+  const DiskQueue queue = transfer->queue;
+  const bool has_outputs = !transfer->order().command.outputs.empty();
+  if (queue.unused() && !has_outputs) {
+    return;
   }
-  const TaskCommands& commands = *transfer.commands;
-  const auto outputs = commands.expanded(commands.order().command.outputs, transfer.task.task);
-  const auto was_asked_for = [&](const fs::path& path) { return is_declared(path, outputs); };
-  if (!transfer.output->whole() || !std::ranges::all_of(transfer.output->paths(), was_asked_for)) {
-    return "the resource sent other files than the job's outputs";
-  }
-  try {
-    transfer.output->move_to(transfer.outputs_folder);
-    return std::nullopt;
-  } catch (const std::runtime_error& error) {
-    return fmt::format("cannot put the outputs in place: {}", error.what());
-  }
+  const auto retiring = retiring_.emplace(transfer->task, queue);
+  std::shared_ptr<Arrival> arrival = transfer->arrival;
+  arrival->is_abandoned = true;
+  transfer.reset();
+  queue.run(
+      [arrival = std::move(arrival), has_outputs] {
+        if (has_outputs || !arrival->sink.items().empty()) {
+          remove_tree(arrival->sink.root());
+        }
+      },
+      [this, retiring](const auto& /*error*/) { retiring_.erase(retiring); });
 }
-
-void JobFiles::discard(Ticket ticket) { transfers_.extract(ticket).mapped()->output->discard(); }
 
 }  // namespace gridq::live

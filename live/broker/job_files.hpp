@@ -1,52 +1,70 @@
 // The live broker's files: its jobs' commands, inputs, outputs and logs.
 #pragma once
 
+#include "live/files/disk_errors.hpp"
 #include "live/files/placeholders.hpp"
-#include "live/files/stream_sink.hpp"
-#include "live/files/stream_source.hpp"
+#include "live/files/stream_format.hpp"
 #include "live/journal/sqlite_journal.hpp"
+#include "live/system/disk_threads.hpp"
 
 namespace gridq::live {
 
 class JobFiles final : public AttemptFiles {
  public:
   struct Events {
-    std::function<void(Ticket, std::string problem)> on_failure;
-    std::function<void(Ticket)> on_room;
-    std::function<void()> on_log;
+    std::function<void(Ticket, Ending)> on_failure;
+    std::function<void(Ticket)> on_input_listed;
+    std::function<void(Ticket)> on_change;
+    std::function<void(Ticket, Bytes)> on_room;
   };
 
-  JobFiles(Clock& clock, fs::path folder, SqliteJournal& journal, Events events);
+  JobFiles(DiskThreads& disk, fs::path folder, SqliteJournal& journal, Events events);
   ~JobFiles() override;
 
+  DiskThreads& disk() const { return disk_; }
   fs::path log_folder(JobId job) const;
   fs::path log_file(TaskId task, RecordHeader::Kind kind) const;
+  /// They still hold what an earlier attempt wrote.
+  bool has_stale_logs(Ticket ticket) const;
   /// Where a remote client's files are held, in `in` and `out`.
   fs::path held_folder(const std::string& token = {}) const { return folder_ / "held" / token; }
+  /// Why the attempt's output waits for the disk, if it does.
+  const std::string& trouble(Ticket ticket) const;
+  /// That of any attempt.
+  std::string trouble() const;
 
   std::optional<Bytes> data_size(TaskId task) override;
   void open(Ticket ticket, TaskId task) override;
+  void resume(Ticket ticket) override;
+  bool list_input(Ticket ticket, std::uint8_t stream_version) override;
   Packed pack(Ticket ticket) override;
-  bool lacks_room(Ticket ticket) const override;
-  std::optional<std::string> deliver(Ticket ticket, bool succeeded) override;
+  Bytes read_ahead(Ticket ticket, Bytes offset, Bytes end) override;
+  void rewind(Ticket ticket) override;
   Payload read(Ticket ticket, Bytes offset, Bytes size) override;
   void append(Ticket ticket, const Payload& payload) override;
+  bool is_behind(Ticket ticket) const override;
+  Bytes kept(Ticket ticket) const override;
+  bool store_output(Ticket ticket, bool succeeded) override;
+  std::optional<std::string> deliver(Ticket ticket, bool succeeded) override;
   void discard(Ticket ticket) override;
 
  private:
+  struct Arrival;
   struct Transfer;
 
   std::shared_ptr<const TaskCommands> commands_of(JobId job);
-  void write_log(TaskId task, RecordHeader::Kind kind, std::string_view bytes) const;
-  void begin_output(Transfer& transfer);
-  void await_room(Ticket ticket, Transfer& transfer, const std::exception& error);
-  void fail(Ticket ticket, Transfer& transfer, const std::exception& error);
+  std::string log_stem(TaskId task) const;
+  static void trim_logs(Transfer& transfer);
+  void on_change(Ticket ticket);
+  void fail(Ticket ticket, const DiskFailure& failure, std::string_view context);
 
-  Clock& clock_;
+  DiskThreads& disk_;
   fs::path folder_;
   SqliteJournal& journal_;
   Events events_;
   std::unordered_map<Ticket, std::unique_ptr<Transfer>> transfers_;
+  /// Of attempts that have ended and may still write. A task's next attempt gets in line there.
+  std::multimap<TaskId, DiskQueue> retiring_;
   /// The orders used last, the latest at the back. Waiting jobs keep theirs in the journal alone.
   std::vector<std::pair<JobId, std::shared_ptr<const TaskCommands>>> recent_;
 };

@@ -119,8 +119,12 @@ Records JobQueries::page(const Page& page) const {
 Output JobQueries::read(const Read& read) const {
   const TaskRecord task = record(read.task);
   const bool same_attempt = read.attempt == task.tries.dispatches;
+  const auto attempt = broker_.attempts().all().find(read.task);
+  const bool is_stale =
+      attempt != broker_.attempts().all().end() && files_.has_stale_logs(attempt->second.ticket());
   const auto log = [&](RecordHeader::Kind kind, Bytes offset) {
-    return read_log(files_.log_file(read.task, kind), same_attempt ? offset : Bytes{});
+    return is_stale ? std::string{}
+                    : read_log(files_.log_file(read.task, kind), same_attempt ? offset : Bytes{});
   };
   Output output{.attempt = task.tries.dispatches,
                 .out = log(RecordHeader::Kind::out, read.out_offset),

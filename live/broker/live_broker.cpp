@@ -19,15 +19,21 @@ const fs::path& with_stray_logs_set_aside(const fs::path& journal) {
 }  // namespace
 
 LiveBroker::LiveBroker(const AgentContext& context, const PlacementTable& placements, Mesh& mesh,
-                       const Setup& setup)
+                       DiskThreads& disk, const Setup& setup)
     : store(context.clock, with_stray_logs_set_aside(setup.journal_file)),
-      files(context.clock, setup.journal_file.parent_path(), journal,
+      files(disk, setup.journal_file.parent_path(), journal,
             {.on_failure =
-                 [this](Ticket ticket, std::string problem) {
-                   broker.on_files_failure(ticket, std::move(problem));
+                 [this](Ticket ticket, Ending ending) {
+                   broker.on_files_failure(ticket, std::move(ending));
                  },
-             .on_room = [this](Ticket ticket) { broker.on_disk_room(ticket); },
-             .on_log = [this] { clients.on_news(); }}),
+             .on_input_listed = [this](Ticket ticket) { broker.on_input_listed(ticket); },
+             .on_change =
+                 [this](Ticket ticket) {
+                   broker.on_spool_change(ticket);
+                   clients.on_news();
+                 },
+             .on_room = [this](Ticket ticket,
+                               Bytes offset) { broker.on_disk_room(ticket, offset); }}),
       history(store, setup.retention.history),
       broker(context,
              {.placements = placements, .journal = journal, .files = files, .history = &history}),

@@ -18,7 +18,7 @@ struct LiveBroker {
 
   /// Its logs and held files go beside the journal.
   LiveBroker(const AgentContext& context, const PlacementTable& placements, Mesh& mesh,
-             const Setup& setup);
+             DiskThreads& disk, const Setup& setup);
 
   Store store;
   SqliteJournal journal{store};

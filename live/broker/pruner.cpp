@@ -11,7 +11,7 @@ namespace {
 
 /// So that jobs which close together are pruned together.
 constexpr Duration pruning_delay{1};
-/// Of jobs and files in one slice. Rows of tasks are far cheaper.
+/// Of jobs in one slice. Rows of tasks are far cheaper.
 constexpr std::size_t removals_per_slice = 500;
 constexpr std::size_t rows_per_removal = 10;
 
@@ -19,22 +19,6 @@ std::uint64_t count(const Store& store, const char* question, const auto&... val
   Database::Rows row = store.query(question, values...);
   row.next();
   return row.number(0);
-}
-
-/// Returns whether it is gone.
-bool remove_within(const fs::path& path, std::size_t& budget) {
-  std::error_code error;
-  if (fs::is_directory(fs::symlink_status(path, error))) {
-    for (fs::directory_iterator entry{path, error}, end; !error && entry != end;
-         entry.increment(error)) {
-      if (budget == 0 || !remove_within(entry->path(), budget)) {
-        return false;
-      }
-    }
-  }
-  remove_tree(path);
-  budget -= std::min<std::size_t>(budget, 1);
-  return true;
 }
 
 }  // namespace
@@ -69,7 +53,7 @@ void Pruner::on_job_closed() {
 }
 
 void Pruner::step() {
-  if (awaits_commit_) {
+  if (awaits_commit_ || awaits_disk_) {
     return;
   }
   if (!remove_remains() && !condemn_overdue() && !shrink_file()) {
@@ -110,17 +94,34 @@ bool Pruner::remove_remains() {
     pruned.emplace_back(JobId{rows.number(0)}, rows.bytes(1));
   }
   std::size_t budget = removals_per_slice;
+  std::vector<JobId> jobs;
+  std::vector<fs::path> folders;
   for (const auto& [job, held] : pruned) {
-    if (budget == 0 || !remove_remains_of(job, held, budget)) {
+    if (budget == 0 || !remove_rows_of(job, budget)) {
       break;
     }
-    store_.write("DELETE FROM orders WHERE job = ?", job);
-    store_.write("DELETE FROM pruned WHERE job = ?", job);
+    jobs.push_back(job);
+    folders.push_back(files_.log_folder(job));
+    if (!held.empty() && !is_held(held)) {
+      folders.push_back(files_.held_folder(held));
+    }
+  }
+  awaits_disk_ = !jobs.empty();
+  if (awaits_disk_) {
+    queue_.run([folders] { std::ranges::for_each(folders, remove_tree); },
+               [this, jobs](const auto& /*error*/) {
+                 for (const JobId job : jobs) {
+                   store_.write("DELETE FROM orders WHERE job = ?", job);
+                   store_.write("DELETE FROM pruned WHERE job = ?", job);
+                 }
+                 awaits_disk_ = false;
+                 step_.ring_soon();
+               });
   }
   return !pruned.empty();
 }
 
-bool Pruner::remove_remains_of(JobId job, const std::string& held, std::size_t& budget) {
+bool Pruner::remove_rows_of(JobId job, std::size_t& budget) {
   const std::size_t most_rows = budget * rows_per_removal;
   const std::uint64_t rows = count(
       store_, "SELECT count(*) FROM (SELECT 1 FROM tasks WHERE job = ? LIMIT ?)", job, most_rows);
@@ -129,8 +130,7 @@ bool Pruner::remove_remains_of(JobId job, const std::string& held, std::size_t& 
       "(SELECT first FROM tasks WHERE job = ?1 ORDER BY first LIMIT ?2)",
       job, most_rows);
   budget -= rows / rows_per_removal;
-  return rows < most_rows && remove_within(files_.log_folder(job), budget) &&
-         (held.empty() || is_held(held) || remove_within(files_.held_folder(held), budget));
+  return rows < most_rows;
 }
 
 bool Pruner::shrink_file() {

@@ -1,5 +1,6 @@
 // Forgets the jobs that have passed their retention, and gives their disk and memory back. It works
-// in small slices, so that the broker keeps answering while a huge array goes.
+// in small slices and leaves files to the disk threads, so that the broker keeps answering while a
+// huge array goes.
 #pragma once
 
 #include "agents/config/grid_config.hpp"
@@ -21,7 +22,7 @@ class Pruner {
   bool condemn_overdue();
   bool remove_remains();
   bool shrink_file();
-  bool remove_remains_of(JobId job, const std::string& held, std::size_t& budget);
+  bool remove_rows_of(JobId job, std::size_t& budget);
 
   Clock& clock_;
   Store& store_;
@@ -29,6 +30,8 @@ class Pruner {
   Retention retention_;
   std::uint64_t closed_jobs_ = 0;
   bool awaits_commit_ = false;
+  bool awaits_disk_ = false;
+  DiskQueue queue_{files_.disk()};
   Alarm step_{clock_, [this] { step(); }};
   Alarm oldest_expires_{clock_, [this] { step(); }};
 };

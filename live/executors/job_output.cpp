@@ -17,20 +17,38 @@ JobOutput::JobOutput(StreamSink::LogWriter write_log, Bytes limit)
                 Channel{RecordHeader::Kind::err, Pipe::make()}} {}
 
 void JobOutput::start(Loop& loop, const std::function<void()>& on_growth) {
+  loop_ = &loop;
+  on_growth_ = on_growth;
   for (Channel& channel : channels_) {
     channel.pipe.writer = {};
     ::fcntl(channel.pipe.reader.descriptor(), F_SETFL, O_NONBLOCK);
-    channel.watch = loop.on_readable(channel.pipe.reader.descriptor(), [this, &channel, on_growth] {
-      if (read_some(channel)) {
-        on_growth();
-      }
-    });
+    watch(channel);
+  }
+}
+
+void JobOutput::watch(Channel& channel) {
+  channel.watch = loop_->on_readable(channel.pipe.reader.descriptor(), [this, &channel] {
+    if (read_some(channel)) {
+      on_growth_();
+    }
+  });
+}
+
+void JobOutput::set_held(bool held) {
+  for (Channel& channel : channels_) {
+    if (held && channel.watch) {
+      channel.is_held = true;
+      channel.watch.reset();
+    } else if (!held && std::exchange(channel.is_held, false)) {
+      watch(channel);
+    }
   }
 }
 
 std::string JobOutput::finish() {
   // A process that got away could write for ever; a pipe holds at most 16 such reads.
   constexpr int most_reads = 64;
+  set_held(false);
   for (Channel& channel : channels_) {
     for (int reads = 0; reads < most_reads && channel.watch && read_some(channel); ++reads) {
     }

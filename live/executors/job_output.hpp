@@ -18,6 +18,8 @@ class JobOutput {
 
   /// Once the job has the pipes' other ends.
   void start(Loop& loop, const std::function<void()>& on_growth);
+  /// While it is held it reads nothing, so a job that writes has to wait.
+  void set_held(bool held);
   /// Once the job is gone. Returns why some output was lost, if any was.
   std::string finish();
   /// The last line of its stderr, or the end of a long one.
@@ -28,12 +30,16 @@ class JobOutput {
     RecordHeader::Kind kind{};
     Pipe pipe;
     Loop::Watch watch;
+    bool is_held = false;
   };
 
+  void watch(Channel& channel);
   bool read_some(Channel& channel);
   void keep(RecordHeader::Kind kind, std::string_view bytes);
 
   StreamSink::LogWriter write_log_;
+  Loop* loop_ = nullptr;
+  std::function<void()> on_growth_;
   Bytes limit_;
   Bytes seen_;
   std::string problem_;

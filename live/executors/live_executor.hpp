@@ -4,8 +4,9 @@
 
 #include "agents/config/grid_config.hpp"
 #include "live/executors/container/containers.hpp"
+#include "live/files/incoming_stream.hpp"
+#include "live/files/outgoing_stream.hpp"
 #include "live/files/stream_sink.hpp"
-#include "live/files/stream_source.hpp"
 #include "resource/resource.hpp"
 
 namespace gridq::live {
@@ -20,24 +21,33 @@ struct ExecutorContext {
   const Containers* containers = nullptr;
 };
 
+class LiveExecutor;
+
 /// An attempt's command, with the files that come for it and those that go back.
 struct Staging {
   /// Inputs are unpacked into `folder`. A `log` keeps what the command writes.
-  Staging(const Dispatch& dispatch, fs::path folder, fs::path log = {});
+  Staging(LiveExecutor& executor, const Dispatch& dispatch, fs::path folder, fs::path log = {});
 
   bool has_private_folder() const { return command.folder.empty(); }
   fs::path working_folder() const {
     return has_private_folder() ? private_folder : fs::path{command.folder};
   }
-  /// Readies the folder for the command. Throws the reason if it cannot start.
+  /// Throws the reason if the command cannot start.
   void open() const;
   /// After a success it adds the command's outputs to the stream, and fails if one is missing.
-  Ending with_outputs(Ending ending);
+  /// `then` may run at once.
+  void add_outputs(Ending ending, std::function<void(Ending)> then);
+  /// On a disk thread, after all other work on the attempt's files.
+  void remove(fs::path folder) const;
 
   Command command;
   fs::path private_folder;
-  StreamSink input;
-  StreamSource output;
+  /// The broker's.
+  std::uint8_t stream_version;
+  DiskQueue queue;
+  std::shared_ptr<StreamSink> sink;
+  IncomingStream input;
+  OutgoingStream output;
   /// Why it cannot start.
   std::string problem;
 };
@@ -50,20 +60,35 @@ class LiveExecutor : public Executor {
   /// The agent is stopping. Returns whether that has ended its jobs.
   virtual bool shut_down() = 0;
 
+  Bytes read_ahead(Ticket ticket, Bytes offset, Bytes end) final;
+  void rewind(Ticket ticket) final { staging_of(ticket).output.rewind(); }
+  void forget(Ticket ticket, Bytes size) final { staging_of(ticket).output.log().forget(size); }
   Payload read(Ticket ticket, Bytes offset, Bytes size) final;
   void append(Ticket ticket, const Payload& payload) final;
+  bool is_behind(Ticket ticket) const final { return staging_of(ticket).input.is_behind(); }
+  bool store_input(Ticket ticket) final;
+  std::string disk_trouble(Ticket ticket) const final;
 
  protected:
-  explicit LiveExecutor(Loop& loop) : loop_(loop) {}
+  explicit LiveExecutor(Loop& loop) : loop_(loop), disk_(loop) {}
 
+  DiskThreads& disk() { return disk_; }
   Loop& loop() const { return loop_; }
   Resource& resource() const { return *resource_; }
-  virtual Staging& staging_of(Ticket ticket) = 0;
+  virtual Staging& staging_of(Ticket ticket) const = 0;
+  /// The attempt's log may have room again. The attempt may be gone.
+  virtual void on_log_room(Ticket /*ticket*/) {}
   /// Hands the resource the attempts that earlier agents left running.
   virtual void adopt_left() {}
 
  private:
+  friend struct Staging;
+
+  void on_change(Ticket ticket);
+  void on_unreadable(Ticket ticket, const DiskFailure& failure);
+
   Loop& loop_;
+  DiskThreads disk_;
   Resource* resource_ = nullptr;
 };
 

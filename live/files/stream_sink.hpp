@@ -1,9 +1,10 @@
-// The receiving end of a file stream. It makes no links, so no path can lead out of its folder.
+// The receiving end of a file stream. It writes through no link, so no path leads out of its root.
 #pragma once
 
 #include <functional>
 #include <vector>
 
+#include "live/files/paths.hpp"
 #include "live/files/stream_format.hpp"
 
 namespace gridq::live {
@@ -11,35 +12,61 @@ namespace gridq::live {
 class StreamSink {
  public:
   using LogWriter = std::function<void(RecordHeader::Kind, std::string_view)>;
+  struct Logs {
+    /// If it throws, it is given the same bytes again.
+    LogWriter write;
+    /// Gets the size of each record of stdout or stderr that has come whole.
+    std::function<void(Bytes)> on_record;
+  };
+  struct Item {
+    RecordHeader::Kind kind{};
+    /// Relative to the root.
+    std::string path;
+    std::optional<FileTime> modified;
+  };
 
-  /// `root` is made when the first file comes.
-  explicit StreamSink(fs::path root, LogWriter write_log = {})
-      : root_(std::move(root)), write_log_(std::move(write_log)) {}
+  /// For more, one sync of their whole file system is quicker.
+  static constexpr std::size_t most_synced_singly = 32;
 
-  /// Throws if the stream is malformed or a file cannot be written.
-  void append(std::string_view bytes);
-  /// Whether it stands between two records.
-  bool whole() const { return head_.empty(); }
+  /// `root` is made anew when the first file comes.
+  explicit StreamSink(fs::path root, Logs logs = {})
+      : root_(std::move(root)), logs_(std::move(logs)) {}
 
-  /// The files and folders so far, relative to the root, each folder before what it holds.
-  const std::vector<fs::path>& paths() const { return paths_; }
-  /// Makes each file durable, and renames it to the same path beneath `destination`.
-  void move_to(const fs::path& destination) const;
-  /// Removes the root and what is left in it.
-  void discard() const;
+  const fs::path& root() const { return root_; }
+  /// Takes from `bytes` what it has written, so it can be called again after it has thrown. It
+  /// throws if the stream is malformed or a file cannot be written.
+  void consume(std::string_view& bytes);
+  void append(std::string_view bytes) { consume(bytes); }
+  /// The stream is at its end. Throws if that cuts a record short.
+  void finish() const;
+  /// Makes the files durable. Throws SpoiledFiles if the disk has lost some.
+  void sync() const;
+
+  /// So far, each folder before what it holds.
+  const std::vector<Item>& items() const { return items_; }
 
  private:
   std::size_t head_size() const;
+  bool read_head(std::string_view& bytes);
   void begin_record();
+  void begin_item(std::string_view label);
+  void make_folders(const fs::path& folder);
+  void write_data(std::string_view data);
+  void end_record();
 
   fs::path root_;
-  LogWriter write_log_;
-  /// The present record's header and path.
+  Logs logs_;
+  /// The present record's header and label.
   std::string head_;
   RecordHeader header_;
-  std::uint64_t data_left_ = 0;
+  /// Of its data, once it has begun.
+  std::optional<Bytes> written_;
   File file_;
-  std::vector<fs::path> paths_;
+  std::optional<FileTime> next_time_;
+  /// It exists, and no part of it is a link.
+  fs::path last_folder_;
+  Bytes since_room_was_seen_;
+  std::vector<Item> items_;
 };
 
 }  // namespace gridq::live

@@ -37,9 +37,11 @@ class AgentProcess {
   }
 
   void run_broker() {
+    DiskThreads disk{loop_};
     LiveBroker live{context(),
                     policies_.placements,
                     mesh_,
+                    disk,
                     {state_.journal_of(plan_.agent.name),
                      plan_.agent.retention,
                      plan_.others,
@@ -61,7 +63,9 @@ class AgentProcess {
   void run_resource(const Containers* containers) {
     const std::unique_ptr<LiveExecutor> executor =
         make_executor({loop_, plan_.agent, plan_.settings, folder(), containers});
-    Resource resource{context(), executor->capacity(), *executor};
+    Capacity capacity = executor->capacity();
+    capacity.stream_version = links_and_times;
+    Resource resource{context(), std::move(capacity), *executor};
     executor->attach(resource);
     connect_all();
     serve(resource);

@@ -42,6 +42,13 @@ void File::write(std::string_view bytes) const {
   }
 }
 
+void File::write_at(Bytes offset, std::string_view bytes) const {
+  if (::lseek(descriptor_, static_cast<off_t>(offset.value()), SEEK_SET) < 0) {
+    throw_errno("cannot write " + name_);
+  }
+  write(bytes);
+}
+
 std::string File::read_at(Bytes offset, Bytes size) const {
   std::string bytes(size.value(), '\0');
   const ssize_t got =

@@ -34,6 +34,7 @@ class File {
   int descriptor() const { return descriptor_; }
 
   void write(std::string_view bytes) const;
+  void write_at(Bytes offset, std::string_view bytes) const;
   /// Fewer bytes only at the end of the file.
   std::string read_at(Bytes offset, Bytes size) const;
   std::string read_rest() const;

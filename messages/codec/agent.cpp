@@ -44,6 +44,7 @@ void map(auto io, Is<Dispatch> auto& dispatch) {
   GRIDQ_FIELD(Claim, dispatch.claim);
   GRIDQ_FIELD(UsualMemory, dispatch.usual_memory);
   GRIDQ_FIELD(NoPause, dispatch.no_pause);
+  GRIDQ_FIELD(StreamVersion, dispatch.stream_version);
 }
 
 void map(auto io, Is<Amend> auto& amend) {
@@ -64,6 +65,11 @@ void map(auto io, Is<Withdraw> auto& withdraw) {
 }
 
 void map(auto io, Is<Withdrawn> auto& withdrawn) { GRIDQ_FIELD(Ticket, withdrawn.ticket); }
+
+void map(auto io, Is<DiskTrouble> auto& trouble) {
+  GRIDQ_FIELD(Reason, trouble.reason);
+  GRIDQ_FIELD(Unstarted, trouble.unstarted);
+}
 
 void map(auto io, Is<Started> auto& started) { GRIDQ_FIELD(Ticket, started.ticket); }
 
@@ -93,6 +99,7 @@ void map(auto io, Is<Receipt> auto& receipt) {
   GRIDQ_FIELD(Ticket, receipt.ticket);
   GRIDQ_FIELD(Size, receipt.size);
   GRIDQ_FIELD(Resend, receipt.resend);
+  GRIDQ_FIELD(Kept, receipt.kept);
 }
 
 void map(auto io, Is<JobClass> auto& job_class) {
@@ -151,6 +158,7 @@ void map(auto io, Is<Message> auto& message) {
   GRIDQ_CASE(Amend, message);
   GRIDQ_CASE(Withdraw, message);
   GRIDQ_CASE(Withdrawn, message);
+  GRIDQ_CASE(DiskTrouble, message);
 }
 
 void map(auto io, Is<Batch> auto& batch) { GRIDQ_FIELD(Messages, batch.messages); }

@@ -17,6 +17,7 @@ void map(auto io, Is<Capacity> auto& capacity) {
   GRIDQ_FIELD(Processors, capacity.processors);
   GRIDQ_FIELD(Pooled, capacity.pooled);
   GRIDQ_FIELD(Pauses, capacity.pauses);
+  GRIDQ_FIELD(StreamVersion, capacity.stream_version);
 }
 
 void map(auto io, Is<Needs> auto& needs) {

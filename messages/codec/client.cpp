@@ -13,11 +13,19 @@ void map(auto io, Is<Problem> auto& problem) {
   GRIDQ_FIELD(BadInput, problem.bad_input);
 }
 
-void map(auto io, Is<Done> auto& done) { GRIDQ_FIELD(Count, done.count); }
+void map(auto io, Is<Done> auto& done) {
+  GRIDQ_FIELD(Count, done.count);
+  GRIDQ_FIELD(StreamVersion, done.stream_version);
+}
 
 void map(auto io, Is<Target> auto& target) {
   GRIDQ_FIELD(Job, target.job);
   GRIDQ_FIELD(Tasks, target.tasks);
+}
+
+void map(auto io, Is<HeldOutputs> auto& held) {
+  GRIDQ_FIELD(Token, held.token);
+  GRIDQ_FIELD(RemoteHome, held.remote_home);
 }
 
 void map(auto io, Is<Order> auto& order) {
@@ -29,6 +37,8 @@ void map(auto io, Is<Order> auto& order) {
   GRIDQ_FIELD(Numbering, order.numbering);
   GRIDQ_FIELD(Lines, order.lines);
   GRIDQ_FIELD(Home, order.home);
+  GRIDQ_FIELD(RemoteHome, order.remote_home);
+  GRIDQ_FIELD(Earlier, order.earlier);
 }
 
 void map(auto io, Is<Replacement> auto& replacement) {
@@ -121,6 +131,7 @@ void map(auto io, Is<Read> auto& read) {
 void map(auto io, Is<Fetch> auto& fetch) {
   GRIDQ_FIELD(Job, fetch.job);
   GRIDQ_FIELD(Offset, fetch.offset);
+  GRIDQ_FIELD(StreamVersion, fetch.stream_version);
 }
 
 void map(auto io, Is<Output> auto& output) {
@@ -169,6 +180,7 @@ void map(auto io, Is<Status> auto& status) {
   GRIDQ_FIELD(Rescheduler, status.rescheduler);
   GRIDQ_FIELD(Trouble, status.trouble);
   GRIDQ_FIELD(Dropped, status.dropped);
+  GRIDQ_FIELD(OutputTrouble, status.output_trouble);
 }
 
 void map(auto io, Is<Admit> auto& admit) {

@@ -66,7 +66,7 @@ class BrokerLife {
   explicit BrokerLife(const std::filesystem::path& folder)
       : mesh_(loop_, {"broker", keys(), {folder / "socket"}, Bytes{1000}}, {}),
         live_({{.name = "broker", .packet = Bytes{1000}}, policies_.sharings, clock_, mesh_},
-              policies_.placements, mesh_, {.journal_file = folder / "journal"}) {
+              policies_.placements, mesh_, disk_, {.journal_file = folder / "journal"}) {
     clock_.attach(&live_.broker);
   }
 
@@ -76,7 +76,11 @@ class BrokerLife {
     pause(step.way < 128 ? 20_ms : 10_s);
   }
 
-  void pause(Duration span) { timeline_.run_for(span); }
+  void pause(Duration span) {
+    disk_.wait();
+    disk_.follow_up();
+    timeline_.run_for(span);
+  }
 
  private:
   static const live::KeyPair& keys() {
@@ -88,6 +92,7 @@ class BrokerLife {
   AgentPorts clock_{timeline_, "broker", Role::broker};
   Policies policies_;
   live::Loop loop_;
+  live::DiskThreads disk_{loop_};
   live::Mesh mesh_;
   live::LiveBroker live_;
 };

@@ -16,19 +16,20 @@ TEST(FileStream, ArrivesWholeHoweverItIsCut) {
   const Sandbox box;
   box.write("from/folder/empty", "");
   box.write("from/folder/text", "some text");
-  StreamSource source{box.path() / "spool"};
-  source.add_log(RecordHeader::Kind::out, std::string(20'000, 'o'));
-  source.add_path(box.path() / "from", "folder", StreamSource::Links::inside_root);
+  fs::create_symlink("text", box.path() / "from/folder/link");
+  const StreamSource source{list_tree(box.path() / "from", {"folder"}, {}), links_and_times};
   for (const std::uint64_t step : {1U, 7U, 16U, 100'000U}) {
     const std::string to = std::to_string(step);
-    std::string log;
-    StreamSink sink{box.path() / to, [&](auto /*kind*/, std::string_view bytes) { log += bytes; }};
+    StreamSink sink{box.path() / to};
     for (Bytes offset; offset < source.size(); offset += Bytes{step}) {
       sink.append(source.read(offset, Bytes{step}));
     }
-    EXPECT_TRUE(sink.whole() && box.has(to + "/folder/empty"));
+    sink.finish();
+    EXPECT_TRUE(box.has(to + "/folder/empty"));
     EXPECT_EQ(box.read(to + "/folder/text"), "some text");
-    EXPECT_EQ(log.size(), 20'000);
+    EXPECT_EQ(fs::read_symlink(box.path() / to / "folder/link"), "text");
+    EXPECT_EQ(fs::last_write_time(box.path() / to / "folder"),
+              fs::last_write_time(box.path() / "from/folder"));
   }
 }
 
@@ -42,6 +43,25 @@ TEST(FileStream, RefusesAPathThatLeavesItsFolder) {
     EXPECT_THROW(sink.append(header.bytes() + path), std::runtime_error) << path;
   }
   EXPECT_FALSE(box.has("out"));
+}
+
+TEST(FileStream, WritesThroughNoLinkThatItHasMade) {
+  const Sandbox box;
+  box.write("outside/kept", "");
+  const auto record = [](RecordHeader::Kind kind, const std::string& label) {
+    return RecordHeader{kind, 0700, static_cast<std::uint32_t>(label.size())}.bytes() + label;
+  };
+  const auto link = [&](const std::string& name) {
+    return record(RecordHeader::Kind::link, name + '\0' + "../outside");
+  };
+  for (const std::string& next :
+       {record(RecordHeader::Kind::file, "door/new"),
+        record(RecordHeader::Kind::folder, "door/new"), link("door/new")}) {
+    StreamSink sink{box.path() / "root"};
+    sink.append(link("door"));
+    EXPECT_THROW(sink.append(next), std::runtime_error);
+  }
+  EXPECT_EQ(names_in(box.path() / "outside"), std::vector<std::string>{"kept"});
 }
 
 TEST(Hardware, CountsCoresNotThreadsWithinAffinityAndQuota) {

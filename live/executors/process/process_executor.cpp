@@ -35,8 +35,8 @@ std::vector<std::string> gpu_names(std::uint32_t count) {
 }  // namespace
 
 struct ProcessExecutor::Job : Staging {
-  Job(Loop& loop, const Dispatch& dispatch, const fs::path& folder)
-      : Staging(dispatch, folder, folder.string() + ".log"),
+  Job(LiveExecutor& executor, Loop& loop, const Dispatch& dispatch, const fs::path& folder)
+      : Staging(executor, dispatch, folder, folder.string() + ".log"),
         ticket(ticket_of(dispatch.attempt)),
         cpus(dispatch.needs.cpus),
         memory(dispatch.needs.memory),
@@ -116,6 +116,8 @@ ProcessExecutor::~ProcessExecutor() {
   if (!shut_down_) {
     shut_down();
   }
+  jobs_.clear();
+  disk().wait();
   remove_tree(work_folder_);
 }
 
@@ -135,7 +137,7 @@ bool ProcessExecutor::shut_down() {
 
 void ProcessExecutor::prepare(Ticket ticket, const Dispatch& dispatch) {
   const fs::path folder = work_folder_ / fmt::format("{:016x}", static_cast<std::uint64_t>(ticket));
-  Job& job = *(jobs_[ticket] = std::make_unique<Job>(loop(), dispatch, folder));
+  Job& job = *(jobs_[ticket] = std::make_unique<Job>(*this, loop(), dispatch, folder));
   if (!job.command.image.empty() && containers_ == nullptr) {
     job.problem = "an image needs Podman or Docker, and this resource has neither";
   } else if (job.command.image.empty() && !agent_.container.image.empty()) {
@@ -148,7 +150,13 @@ void ProcessExecutor::prepare(Ticket ticket, const Dispatch& dispatch) {
   }
 }
 
-Staging& ProcessExecutor::staging_of(Ticket ticket) { return *jobs_.at(ticket); }
+Staging& ProcessExecutor::staging_of(Ticket ticket) const { return *jobs_.at(ticket); }
+
+void ProcessExecutor::on_log_room(Ticket ticket) {
+  if (const auto job = jobs_.find(ticket); job != jobs_.end() && job->second->pipes) {
+    job->second->pipes->set_held(job->second->output.log().is_full());
+  }
+}
 
 void ProcessExecutor::start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) {
   Job& job = *jobs_.at(ticket);
@@ -172,13 +180,16 @@ void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::ui
   job.open();
   job.temporary_folder = take_temporary_folder();
   JobOutput& output = job.pipes.emplace(
-      [&job](auto kind, auto bytes) { job.output.add_log(kind, bytes); }, job.command.log_limit);
+      [&job](auto kind, auto bytes) { job.output.log().add(kind, bytes); }, job.command.log_limit);
   job.leader =
       job.command.image.empty() ? start_process(job, lane, gpus) : start_container(job, gpus);
   job.started = loop().now();
   job.lane = lane;
   job.time_left = job.command.time_limit;
-  output.start(loop(), [this, &job] { resource().on_output(job.ticket, job.output.size()); });
+  output.start(loop(), [this, &job] {
+    on_log_room(job.ticket);
+    resource().on_output(job.ticket, job.output.size());
+  });
   if (job.container.empty()) {
     sharer_.add(job.leader, lane, job.cpus);
   }
@@ -321,7 +332,9 @@ void ProcessExecutor::on_gone(Job& job, const ProcessTrees::Exit& exit) {
     Ending ending = collect(job, status);
     job.pipes.reset();
     return_temporary_folder(job);
-    resource().on_exit(job.ticket, std::move(ending), usage, job.output.size());
+    job.add_outputs(std::move(ending), [this, &job, usage](Ending last) {
+      resource().on_exit(job.ticket, std::move(last), usage, job.output.size());
+    });
   };
   const Duration wall = loop().now() - job.started;
   if (job.container.empty()) {
@@ -333,7 +346,7 @@ void ProcessExecutor::on_gone(Job& job, const ProcessTrees::Exit& exit) {
   containers_->remove(job.container, trees_, job.timers, [report, wall] { report({wall}); });
 }
 
-/// Completes the job's stream.
+/// Completes the job's log.
 Ending ProcessExecutor::collect(Job& job, int status) const {
   if (const std::string problem = job.pipes->finish(); !problem.empty()) {
     return {Ending::Kind::files_failed, 0, fmt::format("on {}: {}", agent_.name, problem)};
@@ -346,13 +359,13 @@ Ending ProcessExecutor::collect(Job& job, int status) const {
             fmt::format("on {} ({}): {} cannot start {}: {}", agent_.name, host_name(),
                         containers_->runtime().name(), job.command.image, job.pipes->last_words())};
   }
-  return job.with_outputs(ending_of(status));
+  return ending_of(status);
 }
 
 void ProcessExecutor::discard(Ticket ticket) {
   const std::unique_ptr<Job> job = std::move(jobs_.extract(ticket).mapped());
   if (job->has_private_folder()) {
-    remove_tree(job->private_folder);
+    job->remove(job->private_folder);
   }
 }
 
@@ -372,7 +385,7 @@ void ProcessExecutor::return_temporary_folder(Job& job) {
   if (std::error_code gone; fs::is_empty(folder, gone) && !gone) {
     spare_folders_.push_back(std::move(folder));
   } else if (!folder.empty()) {
-    remove_tree(folder);
+    DiskQueue{disk()}.run([folder] { remove_tree(folder); });
   }
 }
 

@@ -34,7 +34,8 @@ class ProcessExecutor final : public LiveExecutor {
  private:
   struct Job;
 
-  Staging& staging_of(Ticket ticket) override;
+  Staging& staging_of(Ticket ticket) const override;
+  void on_log_room(Ticket ticket) override;
   void launch(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus);
   void watch_time_limit(Job& job);
   pid_t start_process(const Job& job, std::size_t lane, std::span<const std::uint32_t> gpus) const;

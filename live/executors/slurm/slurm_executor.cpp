@@ -29,8 +29,8 @@ Duration age_of(fs::file_time_type time) { return between(time, fs::file_time_ty
 }  // namespace
 
 struct SlurmExecutor::Task : Staging {
-  Task(Loop& loop, const Dispatch& dispatch, TaskFolder own)
-      : Staging(dispatch, own.work()),
+  Task(LiveExecutor& executor, Loop& loop, const Dispatch& dispatch, TaskFolder own)
+      : Staging(executor, dispatch, own.work()),
         ticket(ticket_of(dispatch.attempt)),
         order(dispatch),
         received(loop.now()),
@@ -114,7 +114,7 @@ void SlurmExecutor::adopt(const TaskFolder& folder, Dispatch order) {
 
 SlurmExecutor::Task& SlurmExecutor::add(const Dispatch& dispatch) {
   auto task = std::make_unique<Task>(
-      loop(), dispatch, TaskFolder{setup_.tasks / folder_name(ticket_of(dispatch.attempt))});
+      *this, loop(), dispatch, TaskFolder{setup_.tasks / folder_name(ticket_of(dispatch.attempt))});
   return *(tasks_[ticket_of(dispatch.attempt)] = std::move(task));
 }
 
@@ -132,7 +132,7 @@ void SlurmExecutor::prepare(Ticket /*ticket*/, const Dispatch& dispatch) {
   }
 }
 
-Staging& SlurmExecutor::staging_of(Ticket ticket) { return *tasks_.at(ticket); }
+Staging& SlurmExecutor::staging_of(Ticket ticket) const { return *tasks_.at(ticket); }
 
 void SlurmExecutor::start(Ticket ticket, std::size_t /*lane*/,
                           std::span<const std::uint32_t> /*gpus*/) {
@@ -205,7 +205,7 @@ void SlurmExecutor::read_report(Task& task) {
     resource().on_launch(task.ticket);
   }
   if (report->output_size > task.output.size()) {
-    task.output.set_log(task.folder.log(), report->output_size);
+    task.output.log().follow(task.folder.log(), report->output_size);
     resource().on_output(task.ticket, task.output.size());
   }
   if (!task.has_last_report()) {
@@ -312,7 +312,6 @@ void SlurmExecutor::fail_launch(Task& task, const std::string& problem) {
 void SlurmExecutor::finish(Task& task, Ending ending) {
   task.finished = true;
   task.timers.cancel_all();
-  ending = task.with_outputs(std::move(ending));
   // The files' times hold also for a task that ended while no agent ran.
   Usage usage = task.report ? task.report->usage : Usage{};
   if (task.has_last_report()) {
@@ -321,15 +320,17 @@ void SlurmExecutor::finish(Task& task, Ending ending) {
   } else {
     usage.queued = age_of(task.ordered_at);
   }
-  loop().soon([this, ticket = task.ticket, ending, usage, size = task.output.size()] {
-    resource().on_exit(ticket, ending, usage, size);
+  task.add_outputs(std::move(ending), [this, &task, usage](const Ending& last) {
+    loop().soon([this, ticket = task.ticket, last, usage, size = task.output.size()] {
+      resource().on_exit(ticket, last, usage, size);
+    });
   });
 }
 
 void SlurmExecutor::discard(Ticket ticket) {
   const std::unique_ptr<Task> task = std::move(tasks_.extract(ticket).mapped());
   task->folder.revoke();  // First, so that what a crash leaves of the folder is not adopted.
-  remove_tree(task->folder.path());
+  task->remove(task->folder.path());
 }
 
 }  // namespace gridq::live::slurm

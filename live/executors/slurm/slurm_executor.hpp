@@ -30,7 +30,7 @@ class SlurmExecutor final : public LiveExecutor {
  private:
   struct Task;
 
-  Staging& staging_of(Ticket ticket) override;
+  Staging& staging_of(Ticket ticket) const override;
   void adopt_left() override;
   Task& add(const Dispatch& dispatch);
   void adopt(const TaskFolder& folder, Dispatch order);
