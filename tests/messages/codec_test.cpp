@@ -62,10 +62,11 @@ TEST(Codec, ADispatchAndItsResultKeepEveryField) {
                     Duration{5}, Duration{6}, Duration{7}};
   const auto is_claim = FieldsAre(Duration{1}, forever, Duration{3}, Duration{-4}, Duration{5},
                                   Duration{6}, Duration{7});
-  EXPECT_THAT(as_message(Dispatch{attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10},
-                                  any_bytes, Duration{11}, ClassKey{12}, claim, Bytes{13}, true}),
-              FieldsAre(attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10}, any_bytes,
-                        Duration{11}, ClassKey{12}, is_claim, Bytes{13}, true));
+  EXPECT_THAT(
+      as_message(Dispatch{attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10}, any_bytes,
+                          Duration{11}, ClassKey{12}, claim, Bytes{13}, true, links_and_times}),
+      FieldsAre(attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10}, any_bytes,
+                Duration{11}, ClassKey{12}, is_claim, Bytes{13}, true, links_and_times));
   EXPECT_THAT(as_message(Amend{ticket, claim, true}), FieldsAre(ticket, is_claim, true));
 
   const Result result = as_message(
@@ -88,7 +89,8 @@ TEST(Codec, ADispatchAndItsResultKeepEveryField) {
 TEST(Codec, TheSmallMessagesKeepEveryField) {
   EXPECT_EQ(as_message(Started{ticket}).ticket, ticket);
   EXPECT_EQ(as_message(Release{ticket}).ticket, ticket);
-  EXPECT_THAT(as_message(Receipt{ticket, Bytes{3}, true}), FieldsAre(ticket, Bytes{3}, true));
+  EXPECT_THAT(as_message(Receipt{ticket, Bytes{3}, true, Bytes{2}}),
+              FieldsAre(ticket, Bytes{3}, true, Bytes{2}));
   const std::vector<JobClass> classes{{"fast", Duration{1}, forever, 3, 0.25}};
   EXPECT_THAT(as_message(Renew{7, true, classes}), FieldsAre(7, true, classes));
   EXPECT_THAT(as_message(Pause{ticket, true, Ticket{2}}), FieldsAre(ticket, true, Ticket{2}));
