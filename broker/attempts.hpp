@@ -28,6 +28,8 @@ struct Attempt {
   /// All its output has come and is being written, so it no longer needs its resource.
   bool storing = false;
   Bytes sent_size;
+  /// Why the resource's batch system has not started it, if it has one.
+  std::string pending_for;
 
   Ticket ticket() const { return placed.ticket; }
 };

@@ -41,6 +41,11 @@ void Broker::on_message(const Path& path, Message message) {
                    on_started(*attempt);
                  }
                },
+               [&](Pending& pending) {
+                 if (Attempt* const attempt = attempt_from(resource->id, pending.ticket)) {
+                   attempt->pending_for = std::move(pending.reason);
+                 }
+               },
                [&](const Pause& pause) { on_pause(*resource, pause); },
                [&](const Withdrawn& withdrawn) { on_withdrawn(*resource, withdrawn.ticket); },
                [&](Result& result) { on_result(*resource, std::move(result)); },

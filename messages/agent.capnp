@@ -37,6 +37,7 @@ struct Message {
     withdraw @13 :Withdraw;
     withdrawn @14 :Withdrawn;
     diskTrouble @15 :DiskTrouble;
+    pending @16 :Pending;
   }
 }
 
@@ -167,6 +168,13 @@ struct DiskTrouble {
 
   reason @0 :Data;             # Empty once it is over.
   unstarted @1 :List(UInt64);  # The tickets of those whose input it cannot store.
+}
+
+struct Pending {
+  # Resource to broker: why its batch system has not started an attempt. It is sent when the reason
+  # changes, and again with each Holdings.
+  ticket @0 :UInt64;
+  reason @1 :Data;  # For people to read.
 }
 
 struct Started {

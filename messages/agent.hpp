@@ -108,6 +108,11 @@ struct DiskTrouble {
   bool operator==(const DiskTrouble&) const = default;
 };
 
+struct Pending {
+  Ticket ticket{};
+  std::string reason;
+};
+
 struct Started {
   Ticket ticket{};
 };
@@ -220,7 +225,7 @@ struct Readings {
 
 using Message = std::variant<std::monostate, Advert, Dispatch, Started, Result, Release, Receipt,
                              Renew, Holdings, Farewell, PollReplicas, Readings, Pause, Amend,
-                             Withdraw, Withdrawn, DiskTrouble>;
+                             Withdraw, Withdrawn, DiskTrouble, Pending>;
 
 struct Batch {
   std::vector<Message> messages;

@@ -70,7 +70,7 @@ void Resource::on_message(const Path& path, Message message) {
                       [&](const Amend& amend) { on_amend(broker, amend); },
                       [&](const Withdraw& withdraw) { on_withdraw(broker, withdraw); },
                       Ignore<std::monostate, Advert, Started, Result, Holdings, Farewell, Readings,
-                             Pause, Withdrawn, DiskTrouble>{}},
+                             Pause, Withdrawn, DiskTrouble, Pending>{}},
              message);
 }
 
@@ -232,6 +232,13 @@ void Resource::on_start(Ticket ticket) {
   }
 }
 
+void Resource::on_pending(Ticket ticket, const std::string& reason) {
+  Attempt& attempt = attempts_.at(ticket);
+  if (!attempt.launched && std::exchange(attempt.pending_for, reason) != reason) {
+    send(attempt.broker, Pending{ticket, reason});
+  }
+}
+
 void Resource::on_launch(Ticket ticket) {
   Attempt& attempt = attempts_.at(ticket);
   attempt.launched = true;
@@ -368,6 +375,8 @@ void Resource::on_renew(AgentId broker, const Renew& renew) {
                                  .paused = queue_.is_paused(ticket)});
     if (attempt.stage == Stage::finished) {
       send(broker, attempt.result);
+    } else if (!attempt.launched && !attempt.pending_for.empty()) {
+      send(broker, Pending{ticket, attempt.pending_for});
     }
     transfers_.on_renewal(ticket, renew.rerouted);
   }

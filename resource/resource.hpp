@@ -16,6 +16,8 @@ class Resource final : public LinkedAgent {
   /// Before any link is up: an attempt that the executor started for an earlier agent, and still
   /// has. Its output must go on from what that agent sent.
   void adopt(const Dispatch& dispatch);
+  /// Why the attempt is still in the executor's own queue.
+  void on_pending(Ticket ticket, const std::string& reason);
   /// The attempt has left the executor's own queue, and runs.
   void on_launch(Ticket ticket);
   /// A running attempt's output has grown to this size.
@@ -42,6 +44,8 @@ class Resource final : public LinkedAgent {
     Time complete;
     /// Under an executor with its own queue, this comes some time into the running stage.
     bool launched = false;
+    /// Until then, why it has not.
+    std::string pending_for;
     /// Once it is finished.
     Result result;
   };

@@ -157,6 +157,9 @@ Explanation explain(const TaskRecord& record, const Broker& broker, const JobFil
   } else if (!attempt->second.started && !resource.disk_trouble.empty()) {
     explanation.reason =
         fmt::format("{} has it, and waits for its disk ({})", resource.name, resource.disk_trouble);
+  } else if (!attempt->second.started && !attempt->second.pending_for.empty()) {
+    explanation.reason =
+        fmt::format("{} has it, and {}", resource.name, attempt->second.pending_for);
   } else if (!attempt->second.started) {
     explanation.reason = fmt::format(
         "{} has it, and starts it once its input has come and its cores, "

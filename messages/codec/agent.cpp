@@ -71,6 +71,11 @@ void map(auto io, Is<DiskTrouble> auto& trouble) {
   GRIDQ_FIELD(Unstarted, trouble.unstarted);
 }
 
+void map(auto io, Is<Pending> auto& pending) {
+  GRIDQ_FIELD(Ticket, pending.ticket);
+  GRIDQ_FIELD(Reason, pending.reason);
+}
+
 void map(auto io, Is<Started> auto& started) { GRIDQ_FIELD(Ticket, started.ticket); }
 
 void map(auto io, Is<ClassReport> auto& report) {
@@ -159,6 +164,7 @@ void map(auto io, Is<Message> auto& message) {
   GRIDQ_CASE(Withdraw, message);
   GRIDQ_CASE(Withdrawn, message);
   GRIDQ_CASE(DiskTrouble, message);
+  GRIDQ_CASE(Pending, message);
 }
 
 void map(auto io, Is<Batch> auto& batch) { GRIDQ_FIELD(Messages, batch.messages); }

@@ -96,6 +96,7 @@ TEST(Codec, TheSmallMessagesKeepEveryField) {
   EXPECT_THAT(as_message(Pause{ticket, true, Ticket{2}}), FieldsAre(ticket, true, Ticket{2}));
   EXPECT_THAT(as_message(Withdraw{ticket, Duration{2}}), FieldsAre(ticket, Duration{2}));
   EXPECT_EQ(as_message(Withdrawn{ticket}).ticket, ticket);
+  EXPECT_THAT(as_message(Pending{ticket, "Priority"}), FieldsAre(ticket, "Priority"));
   const Holdings holdings = as_message(Holdings{7, {{ticket, true, false, true}}});
   EXPECT_EQ(holdings.round, 7);
   EXPECT_THAT(holdings.attempts.at(0), FieldsAre(ticket, true, false, true));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 
 #include "base/strings.hpp"
 #include "live/system/spawn.hpp"
@@ -21,6 +22,49 @@ bool mentions(std::string_view text, Phrases phrases) {
 }
 
 bool is_among(std::string_view word, Phrases words) { return std::ranges::count(words, word) > 0; }
+
+/// [[DAYS-]HOURS:]MINUTES:SECONDS. Nothing for a word such as NOT_SET.
+std::optional<Duration> parse_time_limit(std::string_view text) {
+  if (text == "UNLIMITED" || text == "infinite") {
+    return forever;
+  }
+  const std::vector<std::string_view> halves = split(text, '-');
+  double seconds = 0;
+  for (const std::string_view part : split(halves.back(), ':')) {
+    const std::optional<double> number = parse_number<double>(part);
+    if (!number) {
+      return std::nullopt;
+    }
+    seconds = seconds * 60 + *number;
+  }
+  const double days = halves.size() > 1 ? parse_number<double>(halves.front()).value_or(0) : 0;
+  return Duration{days * 86400 + seconds};
+}
+
+/// `limits` are one kind of node in one partition: see `limits_command`.
+bool admits(const std::vector<std::string_view>& limits, const ListedJob& job) {
+  const auto most = [](std::string_view text) {
+    return parse_number<std::uint32_t>(text).value_or(UINT32_MAX);
+  };
+  const auto least_nodes = parse_number<std::uint32_t>(split(limits[2], '-').front()).value_or(1);
+  return job.time_limit.value_or(Duration{}) <= parse_time_limit(limits[1]).value_or(forever) &&
+         least_nodes <= 1 && job.cpus <= std::min(most(limits[3]), most(limits[4]));
+}
+
+bool is_too_much_for_all(const ListedJob& job, std::string_view limits) {
+  const std::vector<std::string_view> own = split(job.partitions, ',');
+  std::set<std::string_view> refusing;
+  for (const std::string_view line : split_lines(limits)) {
+    const std::vector<std::string_view> fields = split(line, '|');
+    if (fields.size() >= 5 && std::ranges::count(own, fields[0]) > 0) {
+      if (admits(fields, job)) {
+        return false;
+      }
+      refusing.insert(fields[0]);
+    }
+  }
+  return refusing.size() == own.size();
+}
 
 }  // namespace
 
@@ -74,12 +118,29 @@ Failure failure_in(std::string_view errors) {
   if (mentions(errors, {"MaxSubmitJob", "GrpSubmitJob", "Unable to create job record"})) {
     return Failure::too_many;
   }
-  const bool passes = mentions(
-      errors, {"Unable to contact slurm controller", "Socket timed out", "Zero Bytes were",
-               "Communication connection failure", "Connection refused", "Connection reset",
-               "Connection timed out", "Transport endpoint", "missing socket", "standby mode",
-               "temporarily", "try again", "authentication error", "System submissions disabled",
-               "(inactive or drain)"});
+  const bool passes = mentions(errors, {"Unable to contact slurm controller",
+                                        "Socket timed out",
+                                        "Zero Bytes were",
+                                        "Communication connection failure",
+                                        "Connection refused",
+                                        "Connection reset",
+                                        "Connection timed out",
+                                        "Transport endpoint",
+                                        "missing socket",
+                                        "standby mode",
+                                        "temporarily",
+                                        "try again",
+                                        "authentication error",
+                                        "System submissions disabled",
+                                        "(inactive or drain)",
+                                        "Rate limit exceeded",
+                                        "rate limit exceeded",
+                                        "please retry",
+                                        "Unable to resolve",
+                                        "Unable to establish control",
+                                        "Message send failure",
+                                        "Message receive failure",
+                                        "Munge encode failed"});
   return passes ? Failure::passing : Failure::refusal;
 }
 
@@ -88,8 +149,18 @@ bool ListedJob::has_ended() const {
                           "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"});
 }
 
-bool ListedJob::can_never_start() const {
-  return state == "PENDING" && is_among(reason, {"PartitionTimeLimit", "PartitionConfig"});
+bool ListedJob::is_over_a_limit() const {
+  // As in QOSMaxWallDurationPerJobLimit. Limits per user or group pass as other jobs end.
+  const bool is_of_policy = reason.starts_with("QOS") || reason.starts_with("Assoc");
+  return state == "PENDING" &&
+         (is_among(reason, {"PartitionTimeLimit", "PartitionNodeLimit", "PartitionConfig",
+                            "BadConstraints", "MaxMemPerLimit", "AccountNotAllowed",
+                            "QOSNotAllowed", "DependencyNeverSatisfied"}) ||
+          (is_of_policy && mentions(reason, {"PerJob", "PerNode", "QOSMin"})));
+}
+
+bool ListedJob::is_called_invalid() const {
+  return state == "PENDING" && is_among(reason, {"InvalidAccount", "InvalidQOS"});
 }
 
 Words listing_command() {
@@ -99,20 +170,40 @@ Words listing_command() {
           "--states=all",
           "--array",
           "--noheader",
-          "--format=%j|%K|%i|%T|%r"};
+          "--format=%j|%K|%i|%T|%r|%P|%N|%C|%l"};
 }
 
 Listing parse_listing(std::string_view text, std::string_view prefix) {
   Listing listing;
   for (const std::string_view line : split_lines(text)) {
-    const std::vector<std::string_view> fields = split(line, '|');
-    if (line.starts_with(prefix) && fields.size() >= 5) {
-      const std::uint32_t index = parse_number<std::uint32_t>(fields[1]).value_or(0);
-      listing[fmt::format("{}.{}", fields[0].substr(prefix.size()), index)] = {
-          std::string{fields[2]}, std::string{fields[3]}, std::string{fields[4]}};
+    std::vector<std::string_view> fields = split(line, '|');
+    if (!line.starts_with(prefix) || fields.size() < 5) {
+      continue;
     }
+    fields.resize(9);
+    const std::uint32_t index = parse_number<std::uint32_t>(fields[1]).value_or(0);
+    listing[fmt::format("{}.{}", fields[0].substr(prefix.size()), index)] = {
+        .id = std::string{fields[2]},
+        .state = std::string{fields[3]},
+        .reason = std::string{fields[4]},
+        .partitions = std::string{fields[5]},
+        .node = std::string{fields[6]},
+        .cpus = parse_number<std::uint32_t>(fields[7]).value_or(0),
+        .time_limit = parse_time_limit(fields[8])};
   }
   return listing;
+}
+
+/// The name, the longest time, the range of nodes, the most CPUs of a node for jobs, and its CPUs.
+Words limits_command() {
+  return {"sinfo", "--all", "--exact", "--noheader", "--format=%R|%l|%s|%B|%c"};
+}
+
+void rule_out(Listing& listing, std::string_view limits) {
+  for (auto& [slot, job] : listing) {
+    job.can_never_start = job.is_over_a_limit() &&
+                          (!job.has_several_partitions() || is_too_much_for_all(job, limits));
+  }
 }
 
 Words sizing_command() { return {"sinfo", "--all", "--noheader", "--format=%P %C"}; }

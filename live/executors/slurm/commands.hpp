@@ -36,10 +36,22 @@ struct ListedJob {
   std::string id;
   std::string state;
   std::string reason;
+  /// Between commas.
+  std::string partitions;
+  /// Empty until Slurm has given it one.
+  std::string node;
+  std::uint32_t cpus = 0;
+  /// Nothing if it is left to the partition.
+  std::optional<Duration> time_limit;
+  /// Slurm accepts some jobs that it will never start, and leaves them pending. See `rule_out`.
+  bool can_never_start = false;
 
   bool has_ended() const;
-  /// Slurm accepts a job that exceeds its partition's limits, and leaves it pending.
-  bool can_never_start() const;
+  /// Its reason is a limit that no waiting lifts, though perhaps of only one of its partitions.
+  bool is_over_a_limit() const;
+  bool has_several_partitions() const { return partitions.find(',') != std::string::npos; }
+  /// Slurm says so of its account or QOS. Without accounting it may say so of any job.
+  bool is_called_invalid() const;
 };
 
 using Listing = std::map<Slot, ListedJob>;
@@ -47,6 +59,11 @@ using Listing = std::map<Slot, ListedJob>;
 Words listing_command();
 /// The jobs whose name is `prefix` and a batch.
 Listing parse_listing(std::string_view text, std::string_view prefix);
+
+Words limits_command();
+/// Slurm shows one reason for all of a job's partitions. So a job with several can never start only
+/// if `limits`, the answer to `limits_command`, show that none of them takes it.
+void rule_out(Listing& listing, std::string_view limits);
 
 Words sizing_command();
 /// The CPUs of the named partitions, or else of the default one. It is 0 if there is no such one.

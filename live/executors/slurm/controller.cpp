@@ -139,9 +139,18 @@ void Controller::on_submitted(const std::vector<Ticket>& batch, const Answer& an
 void Controller::on_listed(const Answer& answer) {
   if (answer.failure) {
     hold_back(answer.problem);
-  } else {
-    events_.on_listing(parse_listing(answer.out, setup_.job_prefix));
+    return;
   }
+  Listing listing = parse_listing(answer.out, setup_.job_prefix);
+  const bool needs_limits = std::ranges::any_of(listing, [](const auto& entry) {
+    return entry.second.is_over_a_limit() && entry.second.has_several_partitions();
+  });
+  auto pass_on = [this, listing = std::move(listing)](const Answer& limits) {
+    Listing judged = listing;
+    rule_out(judged, limits.out);
+    events_.on_listing(judged);
+  };
+  needs_limits ? call(limits_command(), pass_on) : pass_on({});
 }
 
 /// Nothing more is submitted until a listing has shown what the controller has.
@@ -149,6 +158,7 @@ void Controller::hold_back(const std::string& problem) {
   if (std::exchange(last_problem_, problem) != problem) {
     log::warn("jobs wait for Slurm: {}", printable(problem));
   }
+  events_.on_held_back(problem);
   pause_ = std::min(std::max(pause_ * 2, first_pause),
                     std::clamp(setup_.config.poll * 4, first_pause, longest_pause));
   paused_until_ = loop_.now() + pause_;

@@ -22,6 +22,8 @@ class Controller {
     std::function<void(Ticket)> on_accepted;
     std::function<void(Ticket, const std::string& problem)> on_refused;
     std::function<void(const Listing&)> on_listing;
+    /// Nothing can be submitted for now.
+    std::function<void(const std::string& problem)> on_held_back;
   };
 
   Controller(Loop& loop, const Setup& setup, Events events);

@@ -61,9 +61,11 @@ std::uint32_t cores_of(const AgentConfig& agent, const fs::path& state) {
     refuse_key(agent, "executor", "Slurm does not work here: " + printable(answer.problem));
   }
   if (!remembered && !agent.cores) {
-    refuse_key(agent, "cores",
-               fmt::format("the partition's size is unknown ({}); set it, or try again later",
-                           printable(answer.problem)));
+    // No InputError: the config is sound, and a service manager should start the agent again.
+    throw std::runtime_error(
+        fmt::format("Slurm does not answer, so the size of {} is unknown ({}); try again later, or "
+                    "set its cores",
+                    agent.name, printable(answer.problem)));
   }
   log::warn("Slurm does not answer: {}", printable(answer.problem));
   return agent.cores.value_or(remembered.value_or(1));
@@ -97,7 +99,7 @@ Setup set_up(const AgentConfig& agent, const fs::path& state) {
                   .enforcement = "slurm"}};
   std::erase(setup.capacity.tags, container_tag);
   if (setup.config.program.empty()) {
-    setup.config.program = fs::read_symlink("/proc/self/exe");
+    setup.config.program = gridq_program();
   }
   try {
     make_private_folder(setup.tasks);

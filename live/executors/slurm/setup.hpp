@@ -18,7 +18,8 @@ struct Setup {
   Capacity capacity;
 };
 
-/// `state` is the agent's own folder. Throws an InputError if Slurm or the partition is not there.
+/// `state` is the agent's own folder. Throws an InputError if Slurm or the partition is not there,
+/// and another error if the controller is away and the size of the partition is not yet known.
 Setup set_up(const AgentConfig& agent, const fs::path& state);
 
 }  // namespace gridq::live::slurm

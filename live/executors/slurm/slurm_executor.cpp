@@ -45,7 +45,10 @@ struct SlurmExecutor::Task : Staging {
   fs::file_time_type ordered_at = fs::file_time_type::clock::now();
   /// Empty while it waits to be submitted.
   Slot slot;
+  /// It has all its input, and the controller has been given it.
+  bool handed_over = false;
   bool accepted = false;
+  bool was_called_invalid = false;
   std::optional<Result> report;
   /// When it was first seen that its job is over, with no last report.
   Time missed_since = never;
@@ -81,7 +84,8 @@ SlurmExecutor::SlurmExecutor(const ExecutorContext& context)
                            fail_launch(*task, problem);
                          }
                        },
-                   .on_listing = [this](const Listing& listing) { on_listing(listing); }}) {
+                   .on_listing = [this](const Listing& listing) { on_listing(listing); },
+                   .on_held_back = [this](const std::string& problem) { on_held_back(problem); }}) {
   log::info("offering {} cores of Slurm, with jobs named {}*", setup_.capacity.cores,
             setup_.job_prefix);
 }
@@ -151,6 +155,8 @@ void SlurmExecutor::start(Ticket ticket, std::size_t /*lane*/,
 
 void SlurmExecutor::submit(Task& task) {
   task.timers.cancel_all();
+  task.handed_over = true;
+  task.accepted = false;
   controller_.submit(task.ticket,
                      options_for(setup_.config, task.order.needs, task.command.time_limit));
 }
@@ -232,14 +238,18 @@ void SlurmExecutor::on_listing(const Listing& listing) {
   cancel_strays(listing);
 }
 
+void SlurmExecutor::on_held_back(const std::string& problem) {
+  for (const auto& [ticket, task] : tasks_) {
+    if (task->handed_over && !task->finished && !task->accepted) {
+      resource().on_pending(ticket, "waits for Slurm to take it: " + problem);
+    }
+  }
+}
+
 /// `job` is null if Slurm has forgotten it, or never had it.
 void SlurmExecutor::judge(Task& task, const ListedJob* job) {
   if (job != nullptr && !job->has_ended()) {
-    if (job->can_never_start() && task.take_back()) {
-      fail_launch(
-          task, fmt::format("it asks for more CPUs, memory or time than the partition allows ({})",
-                            job->reason));
-    }
+    on_unended(task, *job);
     return;
   }
   if (task.take_back()) {
@@ -263,12 +273,33 @@ void SlurmExecutor::judge(Task& task, const ListedJob* job) {
   }
 }
 
+void SlurmExecutor::on_unended(Task& task, const ListedJob& job) {
+  if (job.can_never_start && task.take_back()) {
+    const std::string_view problem =
+        job.reason.starts_with("Partition")
+            ? "it asks for other CPUs, nodes, memory or time than the partition allows"
+            : "Slurm will never start it";
+    fail_launch(task, fmt::format("{} ({})", problem, job.reason));
+  } else if (job.is_called_invalid() && !task.was_called_invalid && task.take_back()) {
+    // If it is true, sbatch now refuses the job, and says why.
+    task.was_called_invalid = true;
+    submit(task);
+  } else if (job.state == "PENDING") {
+    resource().on_pending(task.ticket,
+                          fmt::format("its Slurm job {} is pending ({})", job.id, job.reason));
+  } else {
+    resource().on_pending(task.ticket, fmt::format("its Slurm job {} is starting", job.id));
+  }
+}
+
 void SlurmExecutor::on_unclaimed(Task& task, const ListedJob* job) {
   const std::string error = task.folder.last_error();
   if (job == nullptr && !task.accepted) {
     submit(task);
-  } else if (const auto imposed = job != nullptr ? imposed_by_slurm(*job) : std::nullopt) {
-    finish(task, *imposed);
+  } else if (job != nullptr && job->state == "CANCELLED" && job->node.empty()) {
+    finish(task, imposed_by_slurm(*job).value_or(Ending{}));  // Only people cancel a pending job.
+  } else if (const auto problem = job != nullptr ? why_it_never_ran(*job) : std::nullopt) {
+    fail_launch(task, *problem);
   } else if (!error.empty()) {
     fail_launch(task, fmt::format("the node cannot run gridq ({}); see slurm_program", error));
   } else if (job == nullptr) {

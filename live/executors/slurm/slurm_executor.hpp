@@ -37,10 +37,12 @@ class SlurmExecutor final : public LiveExecutor {
   void submit(Task& task);
   void on_slot(Task& task, const Slot& slot);
   void on_listing(const Listing& listing);
+  void on_held_back(const std::string& problem);
   void cancel_strays(const Listing& listing);
   void watch(Task& task);
   void read_report(Task& task);
   void judge(Task& task, const ListedJob* job);
+  void on_unended(Task& task, const ListedJob& job);
   void on_unclaimed(Task& task, const ListedJob* job);
   void fail_launch(Task& task, const std::string& problem);
   void finish(Task& task, Ending ending);

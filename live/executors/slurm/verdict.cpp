@@ -33,4 +33,15 @@ std::optional<Ending> imposed_by_slurm(const ListedJob& job) {
   return std::nullopt;
 }
 
+std::optional<std::string> why_it_never_ran(const ListedJob& job) {
+  if (!imposed_by_slurm(job) && job.reason != "JobLaunchFailure") {
+    return std::nullopt;
+  }
+  // A job that may not be requeued is cancelled, with no reason, when a prolog fails.
+  return fmt::format("its Slurm job {} ended as {}{}{} before the task started{}", job.id,
+                     job.state, job.reason == "None" ? "" : fmt::format(" ({})", job.reason),
+                     job.node.empty() ? "" : " on " + job.node,
+                     job.state == "CANCELLED" ? "; a prolog may have failed, see sinfo -R" : "");
+}
+
 }  // namespace gridq::live::slurm

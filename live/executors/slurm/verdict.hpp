@@ -11,4 +11,7 @@ bool may_be_slurms_doing(const Ending& reported);
 /// Nothing unless the job's state says that Slurm, or someone through it, ended the job.
 std::optional<Ending> imposed_by_slurm(const ListedJob& job);
 
+/// For a job that ended before it claimed its task: nothing unless Slurm is the cause.
+std::optional<std::string> why_it_never_ran(const ListedJob& job);
+
 }  // namespace gridq::live::slurm

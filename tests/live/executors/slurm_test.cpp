@@ -228,6 +228,58 @@ TEST_F(Slurm, APendingTaskIsTakenBackForAResourceThatComesFreeAndNothingIsOverta
             "desk\n1\nfalse\n3\n");
 }
 
+TEST_F(Slurm, AJobWaitsWithSlurmsReasonIfOneOfItsPartitionsTakesIt) {
+  EXPECT_EQ(on_cluster(R"sh(start_slurm "PartitionName=few Nodes=node MaxCPUsPerNode=2"
+      slurm_grid 'slurm_partition = "main,brief,few"'
+      stranger=$(sbatch --parsable --exclusive --output /dev/null --wrap 'sleep 100')
+      await slurm_has 1 running
+      gridq submit --cpus 4 --time-limit 1h -- true
+      says() { gridq why 1 | grep "$1"; }
+      await says 'its Slurm job 2 is pending (Partition'
+      scancel "$stranger"; gridq wait 1
+      field 1 attempts; slurm_jobs %P | xargs)sh"),
+            "1\n1\nmain main\n");
+}
+
+TEST_F(Slurm, AJobThatNoPartitionWillStartFails) {
+  EXPECT_THAT(on_cluster(R"sh(start_slurm "PartitionName=wide Nodes=node MinNodes=2"
+      slurm_grid 'slurm_partition = "wide"' \
+        '[resource.both]' 'executor = "slurm"' 'slurm_poll = "300ms"' 'slurm_partition = "wide,brief"'
+      await agent_is both up
+      gridq submit --require @hpc -- true
+      gridq submit --require @both --time-limit 1h -- true
+      await is 1-2 'failed failed'; field 1-2 error)sh"),
+              AllOf(HasSubstr("on hpc: it asks for"), HasSubstr("on both: it asks for")));
+}
+
+TEST_F(Slurm, AFailedPrologIsAFailedLaunch) {
+  EXPECT_EQ(on_cluster(R"sh(printf '#!/bin/sh\nexec mkdir %s/failed-once 2>/dev/null\n' "$PWD" >once
+      printf '#!/bin/sh\nif sh %s/once; then exit 1; fi\n' "$PWD" >prolog; chmod +x prolog
+      start_slurm "Prolog=$PWD/prolog"; slurm_grid
+      gridq submit -- echo ran
+      has_drained() { sinfo --list-reasons | grep 'Prolog error'; }
+      await has_drained; scontrol update nodename=node state=resume
+      gridq wait 1; gridq logs 1; slurm_jobs %T | xargs)sh"),
+            "1\nran\nCANCELLED COMPLETED\n");
+}
+
+TEST_F(Slurm, AnAccountThatIsCalledInvalidIsPutToSbatch) {
+  EXPECT_THAT(on_cluster(R"sh(start_slurm
+      intercept_sbatch <<<'"$sbatch" --hold "$@"; cp refuse next-sbatch'
+      echo 'cp refuse next-sbatch; echo "sbatch: error: Invalid account" >&2; exit 1' >refuse
+      printf '#!/bin/sh\n%s "$@" | sed "s/JobHeld[A-Za-z]*/InvalidAccount/"\n' "$(command -v squeue)" >bin/squeue
+      chmod +x bin/squeue; slurm_grid
+      gridq submit -- true; await is 1 failed; field 1 error)sh"),
+              HasSubstr("sbatch: error: Invalid account"));
+}
+
+TEST_F(Slurm, AnOutageAtTheFirstStartIsNoBadConfig) {
+  EXPECT_THAT(on_cluster(R"sh(start_slurm; stop_controller
+      printf '[broker.main]\n[resource.hpc]\nexecutor = "slurm"\n' >grid.toml
+      code gridq agent grid.toml hpc)sh"),
+              AllOf(HasSubstr("Slurm does not answer"), HasSubstr("[1]")));
+}
+
 TEST_F(Slurm, TheExampleRuns) {
   box.write("example.toml",
             box.run("cat '" + source_file("configs/slurm.toml").string() + "'").out);
