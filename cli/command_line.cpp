@@ -14,6 +14,7 @@
 #include "base/errors.hpp"
 #include "base/strings.hpp"
 #include "base/version.hpp"
+#include "live/system/spawn.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -55,7 +56,7 @@ const Verb& find_verb(std::span<const Verb> verbs, std::string_view name) {
 }
 
 [[noreturn]] void become_sibling(const Verb& verb, const std::string& command, char** argv) {
-  const auto program = std::filesystem::read_symlink("/proc/self/exe").parent_path() / verb.sibling;
+  const auto program = live::gridq_program().parent_path() / verb.sibling;
   ::execv(program.c_str(), argv);
   const int error = errno;
   throw InputError(fmt::format(

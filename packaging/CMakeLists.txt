@@ -19,6 +19,11 @@ add_custom_command(OUTPUT changelog.gz
   VERBATIM)
 add_custom_target(installables ALL DEPENDS gridq.1.gz changelog.gz)
 
+# Only for the archive, since not every system has the static C library.
+add_executable(gridq-launcher EXCLUDE_FROM_ALL launcher.cpp)
+target_link_options(gridq-launcher PRIVATE -static -Wl,--gc-sections)
+set_target_properties(gridq-launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${made}" UNITY_BUILD OFF)
+
 install(TARGETS gridq COMPONENT worker)
 install(FILES "${made}/gridq.1.gz" DESTINATION "${man1}" COMPONENT worker)
 install(FILES completion.bash RENAME gridq

@@ -50,7 +50,7 @@ gridq_test(sim_test unit FILES sim/*.cpp USES gridq::sim ZLIB::ZLIB)
 gridq_test(sim_system_test system FILES sim/system/*.cpp USES gridq::sim RUNS ${programs})
 gridq_test(cli_test system FILES cli/*.cpp RUNS ${programs})
 gridq_test(docs_test system FILES docs/*.cpp RUNS ${programs})
-gridq_test(packaging_test system FILES packaging/*.cpp RUNS installables)
+gridq_test(packaging_test system FILES packaging/*.cpp RUNS installables gridq-launcher)
 target_compile_definitions(packaging_test PRIVATE GRIDQ_BUILD="${PROJECT_BINARY_DIR}")
 
 add_subdirectory(faults)

@@ -146,6 +146,9 @@ pid_t spawn(const Spawn& job) {
 
 fs::path gridq_program() {
   fs::path own = fs::read_symlink("/proc/self/exe");
+  if (own.filename() == "gridq-loader") {
+    return own.parent_path().parent_path() / "bin/gridq";  // See packaging/launcher.cpp.
+  }
   const bool is_sibling = own.filename() == "gridq-plan" || own.filename() == "gridq-sim";
   return is_sibling ? own.replace_filename("gridq") : own;
 }
