@@ -50,7 +50,7 @@ void declare(Flags& flags, batch::Request& request) {
   flags.option("--method", "NAME", "random, greedy, mip or replan (replan)",
                [&request](const std::string& name) { request.method = parse_method(name); });
   flags.quantity("--time-limit", "TIME", request.time_limit,
-                 "For the solver (10s; for a run, at most 2% of its time)");
+                 "For planning (the solver gets 10s; for a run, at most 2% of its time)");
   flags.option("--gap", "SHARE", "Stop this close to the shortest possible (0.01%)",
                [&request](const std::string& text) { request.gap = parse_gap(text); });
   flags.integer<std::uint64_t>("--seed", request.seed, 0, UINT64_MAX, "Of the random method (1)");

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 
 #include "base/files.hpp"
 #include "base/table_reader.hpp"
@@ -216,14 +217,19 @@ class Planner {
       plan.bound = std::min(lower_bound(tasks), plan.makespan());
       return;
     }
-    Schedule start = search(tasks, request_.gap);
+    const auto spent = [began = std::chrono::steady_clock::now()] {
+      return Duration{
+          std::chrono::duration<double>{std::chrono::steady_clock::now() - began}.count()};
+    };
+    const std::optional<Duration> limit = request_.time_limit;
+    Schedule start = search(tasks, request_.gap, [&] { return limit && spent() >= *limit; });
     // Planning for longer than the batch could gain would be a loss.
     const Duration usual_limit =
         purpose_ == Purpose::show ? Duration{10}
                                   : std::clamp(makespan(start) * 0.02, Duration{0.1}, Duration{10});
     Optimised best =
         optimise(tasks, std::move(start),
-                 {.gap = request_.gap, .time = request_.time_limit.value_or(usual_limit)});
+                 {.gap = request_.gap, .time = limit ? *limit - spent() : usual_limit});
     if (!best.solved) {
       fmt::print(
           stderr,

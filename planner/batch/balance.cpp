@@ -35,13 +35,13 @@ class Balancer {
   std::vector<Pile> run(const Effort& effort) {
     std::vector<Pile> best;
     Duration best_end = forever;
-    for (std::size_t round = 0;
-         round <= effort.rounds && steps_ < effort.steps && best_end > effort.good_enough;
+    for (std::size_t round = 0; round <= effort.rounds && steps_ < effort.steps &&
+                                best_end > effort.good_enough && effort.has_time();
          ++round) {
       if (round > 0) {
         shake();
       }
-      while (steps_ < effort.steps && even_out_a_pair()) {
+      while (steps_ < effort.steps && effort.has_time() && even_out_a_pair()) {
       }
       if (const Duration end = last_end(); end < best_end * (1 - least_gain)) {
         best = piles_;
@@ -152,8 +152,8 @@ class Balancer {
 
 }  // namespace
 
-Schedule balance(const Batch& batch, const Outlook& outlook, const Schedule& start, Effort effort,
-                 Random& random) {
+Schedule balance(const Batch& batch, const Outlook& outlook, const Schedule& start,
+                 const Effort& effort, Random& random) {
   Schedule schedule;
   if (start.empty()) {
     return schedule;

@@ -82,7 +82,7 @@ class PlanDispatcher final : public Dispatcher {
 
  private:
   void plan_again(const Batch& batch, const Outlook& outlook, bool upset) {
-    constexpr Effort effort{.rounds = 8, .steps = 200'000};
+    const Effort effort{.rounds = 8, .steps = 200'000};
     if (upset) {
       plan_ = book_soonest(batch, outlook, order_);
     } else if (has_chains_ && outlook.tasks.size() * batch.slots < effort.steps) {

@@ -68,7 +68,7 @@ void change(const Batch& batch, Schedule& schedule, Random& random) {
 
 // Burke and Bykov's late acceptance: a change holds if it is no worse than the schedule was a fixed
 // number of changes ago.
-Schedule reorder(const Batch& batch, const Outlook& outlook, Schedule start, Effort effort,
+Schedule reorder(const Batch& batch, const Outlook& outlook, Schedule start, const Effort& effort,
                  Random& random) {
   retime(batch, outlook, start);
   sort_by_start(start);
@@ -84,7 +84,8 @@ Schedule reorder(const Batch& batch, const Outlook& outlook, Schedule start, Eff
   Duration cost = cost_of(present);
   std::vector<Duration> earlier(1 + changes / (20 * present.size()), cost);
   Schedule tried;
-  for (std::size_t count = 0; count < changes && best_end > effort.good_enough; ++count) {
+  for (std::size_t count = 0; count < changes && best_end > effort.good_enough && effort.has_time();
+       ++count) {
     tried = present;
     change(batch, tried, random);
     retime(batch, outlook, tried);

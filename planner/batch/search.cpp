@@ -27,13 +27,15 @@ Schedule book_soonest(const Batch& batch, Outlook outlook, const std::vector<Tas
   return schedule;
 }
 
-Schedule search(const Batch& batch, double gap) {
+Schedule search(const Batch& batch, double gap, std::function<bool()> time_is_up) {
   const Outlook outlook = Outlook::at_start(batch);
   const Schedule start = std::ranges::min(
       {book_soonest(batch, outlook, longest_first(batch)), rehearse(batch, *greedy(batch), batch)},
       {}, makespan);
-  const Effort effort{
-      .rounds = 1000, .steps = 30'000'000, .good_enough = lower_bound(batch) * (1 + gap)};
+  const Effort effort{.rounds = 1000,
+                      .steps = 30'000'000,
+                      .good_enough = lower_bound(batch) * (1 + gap),
+                      .time_is_up = std::move(time_is_up)};
   Random random{1, "search"};
   return batch.has_chains() ? reorder(batch, outlook, start, effort, random)
                             : balance(batch, outlook, start, effort, random);

@@ -40,10 +40,10 @@ void load(const Program& program, OsiClpSolverInterface& solver) {
 }
 
 Solution branch_and_bound(const Program& program, std::vector<double> start, const Limits& limits) {
+  const double began = CoinGetTimeOfDay();
   OsiClpSolverInterface relaxation;
   relaxation.messageHandler()->setLogLevel(0);
   load(program, relaxation);
-  const double began = CoinGetTimeOfDay();
   const bool timed = limits.time < forever;
   if (timed) {
     relaxation.getModelPtr()->setMaximumWallSeconds(limits.time.value());
@@ -52,14 +52,17 @@ Solution branch_and_bound(const Program& program, std::vector<double> start, con
   if (!relaxation.isProvenOptimal()) {
     return {std::move(start)};
   }
-  // A node whose relaxation ran out of time would pass for one with no solution.
-  relaxation.getModelPtr()->setMaximumWallSeconds(-1);
   const double root = relaxation.getObjValue();
   const Duration time_left = limits.time - Duration{CoinGetTimeOfDay() - began};
   if (root >= start.front() * (1 - limits.gap) || time_left <= Duration{}) {
     return {std::move(start), root};
   }
 
+  // CBC looks at the clock only between nodes, and one node's relaxation can take many seconds.
+  const Duration overtime = time_left * 0.02 + Duration{0.05};
+  if (timed) {
+    relaxation.getModelPtr()->setMaximumWallSeconds((time_left + overtime).value());
+  }
   CbcModel model{relaxation};
   model.setLogLevel(0);
   model.setAllowableFractionGap(limits.gap);
@@ -76,7 +79,10 @@ Solution branch_and_bound(const Program& program, std::vector<double> start, con
   if (const double* const best = model.bestSolution(); best != nullptr && *best < start.front()) {
     std::copy_n(best, start.size(), start.begin());
   }
-  const double bound = model.isAbandoned() ? root : std::max(root, model.getBestPossibleObjValue());
+  // A node whose relaxation ran out of time passes for one with no solution, which proves nothing.
+  const bool cut_short = Duration{CoinGetTimeOfDay() - began} >= limits.time + overtime;
+  const double bound =
+      model.isAbandoned() || cut_short ? root : std::max(root, model.getBestPossibleObjValue());
   return {std::move(start), bound};
 }
 

@@ -9,7 +9,7 @@ namespace gridq::batch {
 Optimised optimise(const Batch& batch, Schedule start, const Limits& limits) {
   Optimised best{std::move(start), lower_bound(batch),
                  Formulation::terms_for(batch) <= most_solved_terms};
-  if (best.solved) {
+  if (best.solved && limits.time > Duration{}) {
     const Formulation formulation{batch, makespan(best.schedule)};
     const Solution solution =
         solve(formulation.program(), formulation.values_of(best.schedule), limits);

@@ -116,6 +116,15 @@ TEST_F(BatchPlan, ManifestsArePinnedAndOrderedAndUsersTextStaysText) {
       "x/End\n</script>: 😀\nServiceAccount Role RoleBinding\n0\n");
 }
 
+TEST_F(BatchPlan, AKubernetesJobWaitsForAnyEndButNeedsOnlyItsChainToSucceed) {
+  box.write("t.csv", "chain,name,time\nx,a,5\nx,b,5\ny,c,1\n");
+  EXPECT_EQ(run(R"sh(gridq batch plan t.csv --nodes n --method greedy --out o >/dev/null 2>&1
+                     yq -r '[.spec.template.spec.initContainers[]?.command | .[2], .[4]] | join(" ")' o/jobs.yaml)sh"),
+            "\n--for=jsonpath={.status.conditions[0].status}=True job/t-1-x-a "
+            "--for=condition=complete job/t-1-x-a\n"
+            "--for=jsonpath={.status.conditions[0].status}=True job/t-2-x-b\n");
+}
+
 TEST_F(BatchPlan, EachMethodShowsItsGapAndRandomGoesByItsSeed) {
   EXPECT_THAT(
       run(R"sh(printf 'name,time\na,3\nb,3\nc,2\nd,2\ne,2\n' | gridq batch plan - --nodes p,q --method greedy)sh"),

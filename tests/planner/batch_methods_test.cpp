@@ -189,5 +189,15 @@ TEST(BatchMethods, AFailureDropsTheRestOfItsChainAlone) {
   EXPECT_THAT(progress.outlook({}).tasks, ::testing::ElementsAre(1));
 }
 
+TEST(BatchSearch, StopsWithAValidScheduleWhenTheTimeIsUp) {
+  for (const double chained : {0.0, 0.6}) {
+    Random random{3};
+    const Batch batch = drawn(random, 60, 3, chained);
+    int looks = 0;
+    expect_valid(batch, search(batch, 0, [&] { return ++looks > 5; }));
+    EXPECT_THAT(looks, ::testing::AllOf(::testing::Gt(5), ::testing::Lt(10)));
+  }
+}
+
 }  // namespace
 }  // namespace gridq::batch

@@ -45,15 +45,27 @@ std::string dns_label(std::string_view text, std::size_t longest) {
   return label.empty() ? "x" : label;
 }
 
-std::string waiting_part(const std::set<std::string>& earlier) {
-  return earlier.empty() ? ""
-                         : fmt::format(R"(      serviceAccountName: gridq-batch
+/// `kubectl wait` takes one condition, so a Job that has failed would never satisfy "complete". A
+/// Job gets its first condition when it ends in either way.
+std::string waiting_part(const std::set<std::string>& earlier, const std::string& in_chain) {
+  if (earlier.empty()) {
+    return "";
+  }
+  std::string text = fmt::format(R"(      serviceAccountName: gridq-batch
       initContainers:
         - name: wait
           image: {}
-          command: [kubectl, wait, --for=condition=complete, --timeout=168h, job/{}]
+          command: [kubectl, wait, "--for=jsonpath={{.status.conditions[0].status}}=True", --timeout=168h, job/{}]
 )",
-                                       waiting_image, fmt::join(earlier, ", job/"));
+                                 waiting_image, fmt::join(earlier, ", job/"));
+  if (!in_chain.empty()) {
+    text += fmt::format(R"(        - name: require-success
+          image: {}
+          command: [kubectl, wait, --for=condition=complete, --timeout=30s, job/{}]
+)",
+                        waiting_image, in_chain);
+  }
+  return text;
 }
 
 }  // namespace
@@ -105,7 +117,7 @@ spec:
         fmt::arg("name", name_of(booking.task)), fmt::arg("batch", batch_label),
         fmt::arg("id", yaml_text(entry.id)), fmt::arg("start", booking.start.value()),
         fmt::arg("node", yaml_text(agenda.slots[booking.slot].node)),
-        fmt::arg("waiting", waiting_part(earlier)),
+        fmt::arg("waiting", waiting_part(earlier, entry.after ? name_of(*entry.after) : "")),
         fmt::arg("image", yaml_text(entry.image.empty() ? usual_image : entry.image)),
         fmt::arg("command", entry.command.empty() ? ""
                                                   : fmt::format("          command: [sh, -c, {}]\n",
