@@ -7,6 +7,7 @@
 #include <array>
 #include <cstring>
 #include <fstream>
+#include <functional>
 #include <memory>
 
 #include "base/errors.hpp"
@@ -22,6 +23,10 @@ InputError file_error(const fs::path& path, std::string_view action) {
   return {Origin{path.string()}, fmt::format("cannot {} it: {}", action, std::strerror(errno))};
 }
 
+InputError too_large_a_file(const fs::path& path, Bytes limit) {
+  return {Origin{path.string()}, fmt::format("it is larger than the limit of {}", to_text(limit))};
+}
+
 bool write_in_place(const fs::path& path, std::string_view bytes) {
   std::ofstream file{path, std::ios::binary};
   file << bytes;
@@ -29,23 +34,32 @@ bool write_in_place(const fs::path& path, std::string_view bytes) {
   return !file.fail();
 }
 
-}  // namespace
-
-std::string read_file(const fs::path& path, Bytes limit) {
+/// Gives `take` the file's bytes, unpacked, a block at a time.
+void read_blocks(const fs::path& path, Bytes limit, Bytes longest_line,
+                 const std::function<void(std::string_view)>& take) {
   // zlib passes a plain file through as it is.
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file{
       ::gzopen(path == "-" ? "/dev/stdin" : path.c_str(), "rbe"), ::gzclose};
   if (!file) {
     throw file_error(path, "read");
   }
-  std::string bytes;
   std::array<char, 65536> block{};
+  std::uint64_t total = 0;
+  std::uint64_t line = 0;
   for (int size = 0; (size = ::gzread(file.get(), block.data(), block.size())) > 0;) {
-    bytes.append(block.data(), static_cast<std::size_t>(size));
-    if (bytes.size() > limit.value()) {
-      throw InputError(Origin{path.string()},
-                       fmt::format("it is larger than the limit of {}", to_text(limit)));
+    const std::string_view bytes{block.data(), static_cast<std::size_t>(size)};
+    const bool ends_line =
+        bytes.find('\n') != std::string_view::npos || bytes.find('\r') != std::string_view::npos;
+    total += bytes.size();
+    line = ends_line ? 0 : line + bytes.size();
+    if (total > limit.value()) {
+      throw too_large_a_file(path, limit);
     }
+    if (line > longest_line.value()) {
+      throw InputError(Origin{path.string()},
+                       fmt::format("a line is longer than the limit of {}", to_text(longest_line)));
+    }
+    take(bytes);
   }
   int status = Z_OK;
   ::gzerror(file.get(), &status);
@@ -56,6 +70,26 @@ std::string read_file(const fs::path& path, Bytes limit) {
     throw InputError(Origin{path.string()},
                      "the gzip data is damaged or cut short; fetch the file again");
   }
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, Bytes limit, std::optional<Bytes> longest_line) {
+  constexpr Bytes harmless{500'000'000};
+  std::string bytes;
+  // A small gzip file can unpack to gigabytes, so it is measured before any memory is spent on it.
+  if (std::error_code no_file;
+      limit > harmless && path != "-" && fs::is_regular_file(path, no_file)) {
+    if (fs::file_size(path) > limit.value()) {
+      throw too_large_a_file(path, limit);
+    }
+    std::size_t size = 0;
+    read_blocks(path, limit, longest_line.value_or(limit),
+                [&](std::string_view block) { size += block.size(); });
+    bytes.reserve(size);
+  }
+  read_blocks(path, limit, longest_line.value_or(limit),
+              [&](std::string_view block) { bytes += block; });
   return bytes;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,8 +11,10 @@
 namespace gridq {
 
 /// The bytes of a plain or a gzip file, or of standard input for "-". Throws an InputError that
-/// names the file if it cannot be read or holds more than `limit`.
-std::string read_file(const std::filesystem::path& path, Bytes limit);
+/// names the file if it cannot be read or holds more than `limit`, or a line of more than
+/// `longest_line`.
+std::string read_file(const std::filesystem::path& path, Bytes limit,
+                      std::optional<Bytes> longest_line = {});
 /// The same, as UTF-8.
 std::string read_text(const std::filesystem::path& path, Bytes limit);
 

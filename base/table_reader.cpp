@@ -138,15 +138,16 @@ void TableReader::find_header(const Columns& known) {
   bool sure = false;  // A lone word may be a title, so a wider line below it is preferred.
   std::string_view text = text_;
   for (std::size_t line = 1; !sure && !text.empty() && line <= most_lines_above_header; ++line) {
-    for (const char separator : {',', ';', '\t'}) {
+    for (const char separator : {',', ';', '\t', '|'}) {
       std::string_view row = first_line(text);
       if (!split_row(row, separator) || !is_header(cells_, known)) {
         continue;
       }
       const bool wide = filled(cells_) > 1;
       if (wide && sure) {
-        throw InputError({source_, line},
-                         "the header mixes separators; use commas, semicolons or tabs alone");
+        throw InputError(
+            {source_, line},
+            "the header mixes separators; use commas, semicolons, tabs or pipes alone");
       }
       if (wide || !header) {
         header = {text, line, separator};
@@ -159,7 +160,7 @@ void TableReader::find_header(const Columns& known) {
     throw InputError(
         origin(),
         fmt::format(
-            R"(no header found; it needs "{}" among headings that commas, semicolons or tabs separate)",
+            R"(no header found; it needs "{}" among headings that commas, semicolons, tabs or pipes separate)",
             fmt::join(required_names(known), R"(" and ")")));
   }
   header_line_ = header->line;

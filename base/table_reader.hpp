@@ -17,8 +17,8 @@ std::string fold_heading(std::string_view heading);
 /// A cell of a CSV file to write. Text that a spreadsheet would run gets an apostrophe before it.
 std::string csv_cell(std::string_view text);
 
-/// Takes UTF-8 or marked UTF-16; any line ending; commas, semicolons or tabs; quoted cells; and
-/// headings in any case and order. It skips lines above the header, blank rows, and lines that
+/// Takes UTF-8 or marked UTF-16; any line ending; commas, semicolons, tabs or pipes; quoted cells;
+/// and headings in any case and order. It skips lines above the header, blank rows, and lines that
 /// start with "#" or "```" and hold one cell. What it cannot read for sure is an InputError with
 /// its line.
 class TableReader {

@@ -89,6 +89,22 @@ Scenario Inputs::prepare(GridConfig config) {
   return scenario;
 }
 
+std::vector<std::string> Inputs::notes() const {
+  std::vector<std::string> notes;
+  const auto add = [&](const std::filesystem::path& path, const std::vector<std::string>& own) {
+    for (const std::string& note : own) {
+      notes.push_back(path.string() + ": " + note);
+    }
+  };
+  for (const auto& [path, surveyed] : platforms_) {
+    add(path, surveyed.file.notes);
+  }
+  for (const auto& [path, readings] : traces_) {
+    add(path, readings.begin()->second.notes);
+  }
+  return notes;
+}
+
 std::map<std::string, std::uint64_t> Inputs::skipped() const {
   std::map<std::string, std::uint64_t> skipped;
   for (const auto& [path, readings] : traces_) {

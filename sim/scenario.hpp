@@ -33,6 +33,8 @@ class Inputs {
 
   /// Trace records, by reason.
   std::map<std::string, std::uint64_t> skipped() const;
+  /// What was left out of the files or assumed of them, each with the name of its file.
+  std::vector<std::string> notes() const;
 
  private:
   struct Surveyed {

@@ -44,6 +44,9 @@ void check_flags(const sim::SimOptions& options, const sim::Experiment& experime
 ExitCode simulate(const sim::SimOptions& options) {
   const sim::Experiment experiment{options};
   check_flags(options, experiment);
+  for (const std::string& note : experiment.notes()) {
+    fmt::print(stderr, "gridq: {}\n", printable(note));
+  }
   if (!options.save_learned.empty()) {
     make_folder(options.save_learned);
   }

@@ -49,6 +49,7 @@ class Experiment {
   /// As a variant's, without policy and point.
   const std::string& resolved() const { return resolved_; }
   std::map<std::string, std::uint64_t> skipped() const { return inputs_.skipped(); }
+  std::vector<std::string> notes() const { return inputs_.notes(); }
 
  private:
   Inputs inputs_;

@@ -46,6 +46,12 @@ JobsCsv::JobsCsv(std::filesystem::path path, const GridConfig& config)
       config_(config),
       first_resource_(first_resource(config)),
       file_(path_, std::ios::binary) {
+  std::uint64_t first_core = 0;
+  for (std::size_t agent = first_resource_; agent < config.agents.size(); ++agent) {
+    const std::uint32_t cores = config.agents[agent].cores.value_or(1);
+    cores_.emplace_back(first_core, cores);
+    first_core += cores;
+  }
   file_ << header;
   check();
 }
@@ -53,12 +59,16 @@ JobsCsv::JobsCsv(std::filesystem::path path, const GridConfig& config)
 void JobsCsv::add(const JobOutcome& job) {
   const Arrival& arrival = job.arrival;
   const AgentConfig* const resource = job.resource ? &config_.agents[*job.resource] : nullptr;
+  const std::string cores =
+      job.resource && job.started
+          ? cores_[*job.resource - first_resource_].take(arrival.terms.requirements.needs.cpus,
+                                                         *job.started, job.ended)
+          : "";
   file_ << fmt::format(
       "{},{},{},{},{},{:d},{},{},{},{},{},{},{},{},{},{:d},{},{},{},{},{},{},{}\n",
       csv_cell(arrival.label()), csv_cell(job.workload.terms.name), arrival.time.seconds(),
       arrival.terms.requirements.needs.cpus, arrival.requested_time.value_or(Duration{-1}).value(),
-      job.state == TaskState::completed, batsim_state(job.state), times_of(job),
-      resource != nullptr ? fmt::to_string(*job.resource - first_resource_) : "",
+      job.state == TaskState::completed, batsim_state(job.state), times_of(job), cores,
       csv_cell(arrival.terms.name), csv_cell(config_.classes[arrival.terms.job_class].name),
       csv_cell(config_.agents[job.broker].name),
       resource != nullptr ? csv_cell(resource->name) : "",

@@ -3,6 +3,7 @@
 
 #include <fstream>
 
+#include "sim/experiment/core_numbers.hpp"
 #include "sim/observer.hpp"
 
 namespace gridq::sim {
@@ -21,6 +22,8 @@ class JobsCsv {
   std::filesystem::path path_;
   const GridConfig& config_;
   std::size_t first_resource_;
+  /// For each resource.
+  std::vector<CoreNumbers> cores_;
   std::ofstream file_;
 };
 

@@ -1,15 +1,15 @@
 #include "sim/platform/platform_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pugixml.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "base/files.hpp"
 #include "base/strings.hpp"
 #include "sim/digest.hpp"
+#include "sim/platform/platform_limits.hpp"
 
 namespace gridq::sim {
 namespace {
@@ -18,7 +18,6 @@ using ProfileKind = PlatformFile::Profiled::Kind;
 using ProfileKinds = std::map<std::string_view, ProfileKind>;
 
 constexpr Bytes largest_platform{256'000'000};
-constexpr double most_hosts = 100'000;
 
 const ProfileKinds host_attributes{{"state_file", ProfileKind::host_state},
                                    {"speed_file", ProfileKind::speed},
@@ -26,22 +25,10 @@ const ProfileKinds host_attributes{{"state_file", ProfileKind::host_state},
 const ProfileKinds link_attributes{{"state_file", ProfileKind::link_state},
                                    {"bandwidth_file", ProfileKind::bandwidth},
                                    {"latency_file", ProfileKind::latency}};
-const ProfileKinds connection_kinds{{"HOST_AVAIL", ProfileKind::host_state},
-                                    {"SPEED", ProfileKind::speed},
-                                    {"LINK_AVAIL", ProfileKind::link_state},
-                                    {"BANDWIDTH", ProfileKind::bandwidth},
-                                    {"LATENCY", ProfileKind::latency}};
-
-/// Of a range like "1-8,12".
-double hosts_in(std::string_view radical) {
-  double hosts = 0;
-  for (const std::string_view range : split(radical, ',')) {
-    const std::vector<std::string_view> ends = split(range, '-');
-    hosts += 1 + std::abs(parse_number<double>(trim(ends.back())).value_or(0) -
-                          parse_number<double>(trim(ends.front())).value_or(0));
-  }
-  return hosts;
-}
+const ProfileKinds connection_kinds{
+    {"HOST_AVAIL", ProfileKind::host_state}, {"SPEED", ProfileKind::speed},
+    {"POWER", ProfileKind::speed},           {"LINK_AVAIL", ProfileKind::link_state},
+    {"BANDWIDTH", ProfileKind::bandwidth},   {"LATENCY", ProfileKind::latency}};
 
 /// What is taken out is overwritten with blanks, so that SimGrid's errors name the user's lines.
 class PlatformReader {
@@ -65,13 +52,20 @@ class PlatformReader {
       throw InputError(Origin{file_.path.string()},
                        "a SimGrid platform needs a <platform> with a <zone> or <cluster> in it");
     }
+    check_limits(platform);
     for (const pugi::xpath_node& element : elements) {
+      check_limits(element.node());
       take_from(element.node());
     }
     for (const pugi::xml_node connection : connections_) {
       connect(connection);
     }
+    if (!settings_.empty()) {
+      file_.notes.push_back(fmt::format("ignored the <config> of {}", fmt::join(settings_, ", ")));
+    }
+    update_version(platform);
     add_backstage(start_of(first_zone));
+    replace_prolog(start_of(platform));
     return std::move(file_);
   }
 
@@ -100,6 +94,14 @@ class PlatformReader {
                                  : file_.xml.find(closing, start_of(element)));
   }
 
+  void check_limits(pugi::xml_node element) {
+    try {
+      limits_.count(element);
+    } catch (const InputError& error) {
+      throw InputError(origin_at(start_of(element)), error.what());
+    }
+  }
+
   void take_from(pugi::xml_node element) {
     const std::string_view tag = element.name();
     if (tag == "host" || tag == "peer" || tag == "link") {
@@ -108,16 +110,12 @@ class PlatformReader {
       traces_[element.attribute("id").value()] = element;
     } else if (tag == "trace_connect") {
       connections_.push_back(element);
+    } else if (std::string_view{element.parent().name()} == "config") {
+      settings_.emplace_back(element.attribute("id").value());
     }
-    if (tag == "trace" || tag == "trace_connect" || tag == "actor" || tag == "process") {
+    if (tag == "trace" || tag == "trace_connect" || tag == "actor" || tag == "process" ||
+        tag == "config") {
       blank(element);
-    }
-    if (tag == "host" || tag == "peer" || tag == "cluster" || tag == "cabinet") {
-      hosts_ += hosts_in(element.attribute("radical").as_string("0"));
-    }
-    if (hosts_ > most_hosts) {
-      throw InputError(origin_at(start_of(element)),
-                       fmt::format("the platform has more than the limit of {} hosts", most_hosts));
     }
   }
 
@@ -160,6 +158,33 @@ class PlatformReader {
                                   : read_profile(name, periodicity)});
   }
 
+  /// Version 3 calls a speed "power". The two words are equally long, so nothing moves.
+  void update_version(pugi::xml_node platform) {
+    const pugi::xml_attribute version = platform.attribute("version");
+    if (version.as_double() < 3) {
+      throw InputError(origin_at(start_of(platform)),
+                       R"(<platform> needs a version of 3 or later; write version="4.1", and )"
+                       "convert an older file with SimGrid's simgrid_update_xml");
+    }
+    if (*version.value() == '3') {
+      file_.xml[offset_of(version.value())] = '4';
+      for (const pugi::xpath_node& power : platform.select_nodes(".//@power")) {
+        const std::size_t name = offset_of(power.attribute().name());
+        if (constexpr std::string_view speed = "speed"; file_.xml[name] != ' ') {
+          file_.xml.replace(name, speed.size(), speed);
+        }
+      }
+    }
+  }
+
+  /// SimGrid's parser demands its own declaration and DOCTYPE, and few other spellings of them.
+  void replace_prolog(std::size_t platform) {
+    file_.xml.replace(
+        0, platform,
+        R"(<?xml version="1.0"?><!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">)" +
+            std::string(origin_at(platform).line - 1, '\n'));
+  }
+
   /// SimGrid takes no further host once it has loaded a platform, and has only one top zone.
   void add_backstage(std::size_t first_zone) {
     file_.xml.insert(std::min(file_.xml.rfind("</platform"), file_.xml.size()), "</zone>");
@@ -175,7 +200,8 @@ class PlatformReader {
   pugi::xml_document document_;
   std::map<std::string_view, pugi::xml_node> traces_;
   std::vector<pugi::xml_node> connections_;
-  double hosts_ = 0;
+  std::vector<std::string_view> settings_;
+  PlatformLimits limits_;
 };
 
 }  // namespace

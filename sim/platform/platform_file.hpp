@@ -21,11 +21,13 @@ struct PlatformFile {
   };
 
   std::filesystem::path path;
-  /// Without its profiles and actors, and with every line where it was.
+  /// Without its profiles, actors and <config>, and with every line where it was.
   std::string xml;
   std::vector<Profiled> profiles;
   /// Of the file and its profiles.
   std::string digest;
+  /// What was left out, for the user to check.
+  std::vector<std::string> notes;
 };
 
 /// Profiles are read from the folder of `path`. Throws an InputError with the line of the first

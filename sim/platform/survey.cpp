@@ -9,6 +9,7 @@
 #include <simgrid/s4u/Link.hpp>
 
 #include <cmath>
+#include <csignal>
 #include <cstring>
 
 #include "base/files.hpp"
@@ -23,7 +24,7 @@ namespace {
 namespace s4u = simgrid::s4u;
 
 /// SimGrid's first line, without the name of the copy that it read.
-InputError complaint(std::string_view said, const PlatformFile& file) {
+InputError complaint(std::string_view said, const PlatformFile& file, std::string_view otherwise) {
   constexpr std::string_view copy = "/proc/self/fd/";
   Origin origin{file.path.string()};
   said.remove_prefix(std::min(said.find_first_not_of(" \n"), said.size()));
@@ -35,18 +36,47 @@ InputError complaint(std::string_view said, const PlatformFile& file) {
       said = trim(said.substr(name + parts[0].size() + parts[1].size() + 2));
     }
   }
-  std::string problem{said.empty() ? "SimGrid cannot load it" : said.substr(0, 400)};
+  const bool crashed =
+      said.empty() || said.starts_with("Segmentation") || said.starts_with("Access violation");
+  std::string problem{crashed ? otherwise : said.substr(0, 400)};
   if (const auto lines = split_lines(file.xml); origin.line > 0 && origin.line <= lines.size()) {
     problem += fmt::format("; in `{}`", trim(lines[origin.line - 1]).substr(0, 200));
   }
   return {origin, printable(problem)};
 }
 
-std::string ask_simgrid(const PlatformFile& file, const std::function<std::string()>& question) {
+/// A few parameters, such as a fat tree's, can ask for any amount of memory and time.
+void limit_this_process() {
+  constexpr rlim_t most_memory = 2'000'000'000;
+  constexpr rlim_t most_seconds = 60;
+  // The sixth number is the pages of data that the process has so far.
+  const std::string sizes = read_file("/proc/self/statm", Bytes{1000});
+  const rlim_t held = parse_number<rlim_t>(split(sizes, ' ').at(5)).value_or(0) *
+                      static_cast<rlim_t>(::getpagesize());
+  for (const auto& [kind, most] : {std::pair{RLIMIT_CORE, rlim_t{0}},
+                                   {RLIMIT_DATA, held + most_memory},
+                                   {RLIMIT_CPU, most_seconds}}) {
+    rlimit limit{};
+    ::getrlimit(kind, &limit);
+    limit.rlim_cur = std::min(limit.rlim_cur, most);
+    ::setrlimit(kind, &limit);
+  }
+  static constexpr auto give_up = [](std::string_view words) {
+    [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, words.data(), words.size());
+    ::_exit(1);
+  };
+  std::set_new_handler([] { give_up("SimGrid needs more than the limit of 2GB to load it"); });
+  std::signal(SIGXCPU, [](int /*signal*/) {
+    give_up("SimGrid needs more than the limit of 60s to load it");
+  });
+}
+
+/// `otherwise` is the problem if SimGrid ends without naming one.
+std::string ask_simgrid(const PlatformFile& file, std::string_view otherwise,
+                        const std::function<std::string()>& question) {
   const MemoryFile last_words;
   const auto ask = [&](std::size_t /*run*/, const Child& child) {
-    const rlimit no_core{};
-    ::setrlimit(RLIMIT_CORE, &no_core);
+    limit_this_process();
     ::dup2(last_words.descriptor(), STDERR_FILENO);
     try {
       child.finish(question());
@@ -57,11 +87,13 @@ std::string ask_simgrid(const PlatformFile& file, const std::function<std::strin
   try {
     return run_in_children(1, 1, ask, [](double /*share*/) {}).front();
   } catch (const RunFailed&) {
-    throw complaint(read_text(last_words.path(), Bytes{1'000'000'000}), file);
+    throw complaint(read_text(last_words.path(), Bytes{1'000'000'000}), file, otherwise);
   }
 }
 
 bool is_positive(double amount) { return amount > 0 && std::isfinite(amount); }
+
+bool is_usable_latency(double seconds) { return seconds >= 0 && seconds <= 86400; }
 
 /// SimGrid loads these without a word.
 void check_amounts(const s4u::Engine& engine, const PlatformFile& file) {
@@ -72,10 +104,10 @@ void check_amounts(const s4u::Engine& engine, const PlatformFile& file) {
     }
   }
   for (const s4u::Link* const link : engine.get_all_links()) {
-    if (!is_positive(link->get_bandwidth()) || link->get_latency() < 0) {
-      throw InputError(
-          fmt::format(R"(the link "{}" needs a bandwidth above 0, and a latency of 0 or more)",
-                      link->get_name()));
+    if (!is_positive(link->get_bandwidth()) || !is_usable_latency(link->get_latency())) {
+      throw InputError(fmt::format(
+          R"(the link "{}" needs a bandwidth above 0, and a latency of 0 or more, up to a day)",
+          link->get_name()));
     }
   }
   for (const auto& [kind, name, profile] : file.profiles) {
@@ -90,7 +122,7 @@ void check_amounts(const s4u::Engine& engine, const PlatformFile& file) {
 }  // namespace
 
 std::vector<PlatformHost> list_hosts(const PlatformFile& file) {
-  const std::string answer = ask_simgrid(file, [&] {
+  const std::string answer = ask_simgrid(file, "SimGrid cannot load it", [&] {
     const s4u::Engine& engine = load_platform(file);
     check_amounts(engine, file);
     nlohmann::json hosts = nlohmann::json::array();
@@ -113,10 +145,12 @@ std::vector<PlatformHost> list_hosts(const PlatformFile& file) {
 }
 
 void check_routes(const PlatformFile& file, const GridConfig& config) {
-  ask_simgrid(file, [&] {
-    const Platform platform{config, &file};
-    return std::string{};
-  });
+  ask_simgrid(
+      file, "SimGrid cannot send between the agents' hosts; give each two neighbours a route", [&] {
+        const Platform platform{config, &file};
+        platform.try_routes();
+        return std::string{};
+      });
 }
 
 }  // namespace gridq::sim

@@ -104,11 +104,29 @@ void Platform::find_routes(const GridConfig& config) {
           route.from->get_name(), route.to->get_name(), config.agents[from].name,
           config.agents[to].name));
     }
+    for (const s4u::Link* const link : route.links) {
+      if (link->get_sharing_policy() == s4u::Link::SharingPolicy::WIFI) {
+        throw InputError(fmt::format(
+            R"(the link "{}" is WIFI, which gridq cannot simulate; make it a SHARED link)",
+            link->get_name()));
+      }
+    }
     return route;
   };
   for (const LinkConfig& link : config.links) {
     routes_.push_back({one_way(link.ends[0], link.ends[1]), one_way(link.ends[1], link.ends[0])});
   }
+}
+
+void Platform::try_routes() const {
+  add_actor(*backstage_, "trial", [this] {
+    for (const auto& both_ways : routes_) {
+      for (const Route& route : both_ways) {
+        s4u::Comm::sendto(route.from, route.to, 1);
+      }
+    }
+  });
+  engine_.run();
 }
 
 void Platform::build(const GridConfig& config) {

@@ -42,6 +42,9 @@ class Platform {
   /// A host outside the grid that never fails.
   simgrid::s4u::Host& backstage() const { return *backstage_; }
 
+  /// Sends a byte over each route, to see whether SimGrid aborts. No run can follow.
+  void try_routes() const;
+
   /// A host is on while any agent runs on it.
   void set_running(std::size_t agent, bool running);
   /// To its configured speed, or one that an event names.

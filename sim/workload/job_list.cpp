@@ -1,118 +1,53 @@
 #include "sim/workload/job_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
+#include <unordered_set>
 #include <utility>
 
 #include "base/strings.hpp"
 #include "base/table_reader.hpp"
 #include "base/units.hpp"
 #include "messages/job.hpp"
+#include "sim/workload/arrival_unit.hpp"
 #include "sim/workload/clock_text.hpp"
+#include "sim/workload/job_columns.hpp"
 #include "sim/workload/job_ties.hpp"
+#include "sim/workload/sacct.hpp"
 
 namespace gridq::sim {
 namespace {
 
 using Words = std::vector<std::string>;
 
-/// What a heading may end in, as in "run time (min)", and the unit that this stands for.
-using HeadingUnits = std::vector<std::pair<std::string, std::string>>;
-
-// clang-format off
-const HeadingUnits time_units{
-    {"s", "s"}, {"sec", "s"}, {"secs", "s"}, {"seconds", "s"}, {"ms", "ms"}, {"min", "min"},
-    {"minutes", "min"}, {"h", "h"}, {"hours", "h"}, {"days", "d"}};
-const HeadingUnits size_units{
-    {"b", "B"}, {"bytes", "B"}, {"kb", "kB"}, {"mb", "MB"}, {"gb", "GB"}, {"kib", "KiB"},
-    {"mib", "MiB"}, {"gib", "GiB"}};
-const HeadingUnits work_units{
-    {"mi", "MI"}, {"gi", "GI"}, {"flop", "flop"}, {"flops", "flop"}, {"mflop", "Mflop"},
-    {"gflop", "Gflop"}};
-// clang-format on
-
-struct Field {
-  Words spellings;
-  HeadingUnits units;
-};
-
-// clang-format off
-const std::vector<Field> job_fields{
-    {{"arrival", "arrival_time", "arrives", "submit", "submit_time", "submitted", "submitted_at",
-      "submission", "submission_time", "subtime"}, time_units},
-    {{"id", "job_id", "jobid"}},
-    {{"name", "job_name", "jobname"}},
-    {{"class", "job_class"}},
-    {{"deadline", "relative_deadline"}, time_units},
-    {{"cpus", "cpu", "cores", "ncpus", "alloccpus", "procs", "processors", "threads", "res",
-      "requested_number_of_resources"}},
-    {{"memory", "mem"}, size_units},
-    {{"gpus", "gpu"}},
-    {{"work"}, work_units},
-    {{"run_time", "runtime", "duration", "elapsed", "execution_time"}, time_units},
-    {{"requested_time", "walltime", "time_limit", "timelimit"}, time_units},
-    {{"input", "input_size"}, size_units},
-    {{"output", "output_size"}, size_units},
-    {{"user", "user_id", "user_name", "username", "owner"}},
-    {{"tasks"}},
-    {{"array"}},
-    {{"after"}},
-    {{"require", "requires", "tags"}},
-    {{"no_pause"}}};
-// clang-format on
-
-Words with_unit(const std::string& heading, const std::string& unit) {
-  return {fmt::format("{}_{}", heading, unit), fmt::format("{}_({})", heading, unit),
-          fmt::format("{}({})", heading, unit), fmt::format("{}_[{}]", heading, unit)};
-}
-
-/// Each folded heading that is known, and the unit that it names, if any.
-std::vector<std::pair<std::string, std::string>> headings_of(const Field& field) {
-  std::vector<std::pair<std::string, std::string>> headings;
-  for (const std::string& spelling : field.spellings) {
-    headings.emplace_back(spelling, "");
-    for (const auto& [ending, unit] : field.units) {
-      for (std::string& heading : with_unit(spelling, ending)) {
-        headings.emplace_back(std::move(heading), unit);
-      }
-    }
-  }
-  return headings;
-}
-
-std::vector<TableReader::Column> job_columns() {
-  std::vector<TableReader::Column> columns;
-  for (const Field& field : job_fields) {
-    columns.push_back({.required = columns.empty()});
-    for (auto& [heading, unit] : headings_of(field)) {
-      columns.back().spellings.push_back(std::move(heading));
-    }
-  }
-  return columns;
-}
-
 class JobListReader {
  public:
   JobListReader(std::string text, const std::string& source, const Classes& classes)
-      : table_(std::move(text), source, job_columns()), classes_(classes) {
-    for (const Field& field : job_fields) {
-      find_column(field);
-    }
-    if (!columns_.contains("work") && !columns_.contains("run_time")) {
+      : table_(std::move(text), source, known_job_columns()),
+        classes_(classes),
+        columns_(find_job_columns(table_)),
+        is_sacct_(heading_of("id").starts_with("jobid") && heading_of("arrival") == "submit") {
+    if (!columns_.contains("work") && !columns_.contains("run_time") && !columns_.contains("end")) {
       throw InputError(table_.origin(), R"(the header needs a column "run_time" or "work")");
     }
   }
 
   Trace read() {
     Trace trace;
+    note_unused_columns(trace);
+    survey(trace);
     Duration earliest = forever;
     const bool is_tied = columns_.contains("array") || columns_.contains("after");
     std::vector<JobTies> ties;
     while (table_.next()) {
+      if (is_step()) {
+        ++trace.skipped["only a step of a job"];
+        continue;
+      }
       const std::optional<Duration> submitted = arrival();
       const std::optional<Work> work = amount<Work>("work", "");
-      const std::optional<Duration> run_time = duration("run_time");
+      const std::optional<Duration> run_time = time_run();
       earliest = std::min(earliest, submitted.value_or(forever));
       if (!submitted) {
         ++trace.skipped["no submit time"];
@@ -137,24 +72,72 @@ class JobListReader {
   }
 
  private:
-  struct Column {
-    std::size_t place = 0;
-    /// Of a bare number, where the heading gives one.
-    std::string unit;
-  };
+  std::string heading_of(std::string_view name) const {
+    const auto column = columns_.find(name);
+    return column == columns_.end() ? "" : fold_heading(table_.headings()[column->second.place]);
+  }
 
-  void find_column(const Field& field) {
-    const std::string& name = field.spellings.front();
-    const std::optional<std::size_t> place = table_.column(name);
-    if (!place) {
-      return;
+  void note_unused_columns(Trace& trace) const {
+    if (const Words unused = unused_headings(table_, columns_); !unused.empty()) {
+      trace.notes.push_back(fmt::format(R"(ignored the column{} "{}")",
+                                        unused.size() > 1 ? "s" : "",
+                                        fmt::join(unused, R"(", ")")));
     }
-    const std::string written = fold_heading(table_.headings()[*place]);
-    for (const auto& [heading, unit] : headings_of(field)) {
-      if (heading == written) {
-        columns_[name] = {*place, unit};
+  }
+
+  /// Finds out what only all the rows together can tell.
+  void survey(Trace& trace) {
+    const JobColumn& arrivals = columns_.at("arrival");
+    std::vector<double> numbers;
+    while (table_.next()) {
+      if (is_sacct_) {
+        ids_.insert(text("id"));
+      }
+      const auto number = parse_number<double>(table_.decimal(arrivals.place));
+      if (arrivals.unit.empty() && number >= 0.0) {
+        numbers.push_back(*number);
       }
     }
+    table_.rewind();
+    ArrivalUnit unit = unit_of_arrivals(numbers);
+    bare_time_ = Duration{unit.seconds};
+    if (!unit.note.empty()) {
+      trace.notes.push_back(std::move(unit.note));
+    }
+  }
+
+  bool is_step() const {
+    const std::optional<std::string_view> job = job_of_step(text("id"));
+    return job && ids_.contains(*job);
+  }
+
+  std::optional<Duration> time_run() const {
+    std::optional<Duration> time = duration("run_time");
+    if (const auto start = moment("start"), end = moment("end"); start && end) {
+      if (*end < *start) {
+        throw table_.error(columns_.at("end").place, "the job ends before it starts");
+      }
+      time = *end - *start;
+    }
+    // sacct gives a job that has not started a run time of 0.
+    return is_sacct_ && time == Duration{} ? std::nullopt : time;
+  }
+
+  /// A date, or a time from the start.
+  std::optional<Duration> moment(std::string_view name) const {
+    if (lacks_number(name)) {
+      return std::nullopt;
+    }
+    if (const std::optional<Duration> date = parse_date(text(name))) {
+      return date;
+    }
+    const std::size_t place = columns_.find(name)->second.place;
+    if (const auto number = parse_number<double>(table_.decimal(place));
+        bare_time_ != Duration{1} && number >= 0.0) {
+      // Without the noise of a day's decimals.
+      return Duration{std::round(*number * bare_time_.value() * 1e4) / 1e4};
+    }
+    return duration(name);
   }
 
   Trace::Record record(Duration submitted, std::optional<Work> work,
@@ -230,6 +213,12 @@ class JobListReader {
            parse_number<double>(cell) == -1;
   }
 
+  bool lacks_number(std::string_view name) const {
+    static const Words no_number{"n/a",     "nan",     "null",           "none",
+                                 "unknown", "invalid", "partition_limit"};
+    return absent(name) || std::ranges::count(no_number, fold_heading(text(name))) > 0;
+  }
+
   template <class Read>
   auto blaming(std::string_view name, Read read) const -> decltype(read()) {
     try {
@@ -241,7 +230,7 @@ class JobListReader {
 
   template <class Q>
   std::optional<Q> amount(std::string_view name, std::string_view bare_unit) const {
-    if (absent(name)) {
+    if (lacks_number(name)) {
       return std::nullopt;
     }
     const auto& [place, unit] = columns_.find(name)->second;
@@ -260,12 +249,15 @@ class JobListReader {
     if (std::ranges::count(endless, fold_heading(text(name))) > 0) {
       return forever;
     }
-    const std::optional<Duration> clock = parse_clock(text(name));
+    // In sacct's output a time with one colon is minutes and seconds.
+    const bool lacks_hours = is_sacct_ && std::ranges::count(text(name), ':') == 1;
+    const std::optional<Duration> clock =
+        parse_clock((lacks_hours ? "0:" : "") + std::string{text(name)});
     return clock ? clock : amount<Duration>(name, "s");
   }
 
   std::optional<Duration> arrival() {
-    if (absent("arrival")) {
+    if (lacks_number("arrival")) {
       return std::nullopt;
     }
     const std::string_view cell = text("arrival");
@@ -276,21 +268,23 @@ class JobListReader {
           place, fmt::format(R"("{}" is not written like the arrivals above it)", printable(cell)));
     }
     dated_ = date.has_value();
-    if (!dated_ &&
-        (cell.find('/') != std::string_view::npos || std::ranges::count(cell, '.') > 1)) {
+    if (!dated_ && (cell.find('/') != std::string_view::npos || std::ranges::count(cell, '.') > 1 ||
+                    std::ranges::count(cell, ' ') > 1)) {
       throw table_.error(place, fmt::format(R"(write "{}" year first, like 2026-03-31 14:05:00)",
                                             printable(cell)));
     }
-    const std::optional<Duration> time = dated_ ? date : duration("arrival");
+    const std::optional<Duration> time = dated_ ? date : moment("arrival");
     return time == forever ? std::nullopt : time;
   }
 
   std::optional<std::uint32_t> count(std::string_view name) const {
-    if (absent(name)) {
+    if (lacks_number(name)) {
       return std::nullopt;
     }
     const std::size_t place = columns_.find(name)->second.place;
-    const double number = parse_number<double>(table_.decimal(place)).value_or(-1);
+    const double number =
+        (is_sacct_ ? parse_sacct_count(text(name)) : parse_number<double>(table_.decimal(place)))
+            .value_or(-1);
     if (const bool whole = number >= 0 && number <= 1e9 && number == std::floor(number); !whole) {
       throw table_.error(
           place, fmt::format(R"("{}" is not a whole number from 0 to 1e9)", printable(text(name))));
@@ -300,7 +294,12 @@ class JobListReader {
 
   TableReader table_;
   const Classes& classes_;
-  std::map<std::string, Column, std::less<>> columns_;
+  JobColumns columns_;
+  bool is_sacct_;
+  /// Only of sacct's rows.
+  std::unordered_set<std::string_view> ids_;
+  /// What a bare number counts in an arrival, a start or an end.
+  Duration bare_time_{1};
   bool any_arrival_ = false;
   bool dated_ = false;
 };

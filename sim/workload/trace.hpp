@@ -37,6 +37,8 @@ struct Trace {
   std::vector<Record> records;
   /// Counts by reason.
   std::map<std::string, std::uint64_t> skipped;
+  /// What its reader left out or had to assume, for the user to check.
+  std::vector<std::string> notes;
   bool has_dependencies = false;
   /// Of its file.
   std::string digest;

@@ -1,6 +1,7 @@
 #include "sim/workload/trace_file.hpp"
 
 #include "base/files.hpp"
+#include "base/strings.hpp"
 #include "base/table_reader.hpp"
 #include "sim/digest.hpp"
 #include "sim/workload/batsim.hpp"
@@ -11,14 +12,18 @@ namespace gridq::sim {
 namespace {
 
 constexpr Bytes largest_trace{4'000'000'000};
+constexpr Bytes longest_trace_line{256'000'000};
 
 enum class Format : std::uint8_t { swf, batsim, job_list };
 
 Format format_of(const std::filesystem::path& file, std::string_view text) {
   const std::filesystem::path unpacked = file.extension() == ".gz" ? file.stem() : file;
   const std::string ending = fold_heading(unpacked.extension().string());
-  if (ending == ".swf" || ending == ".csv" || ending == ".tsv") {
-    return ending == ".swf" ? Format::swf : Format::job_list;
+  if (ending == ".swf" || ending == ".gwf") {
+    return Format::swf;
+  }
+  if (ending == ".csv" || ending == ".tsv") {
+    return Format::job_list;
   }
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   if (ending == ".json" || first == text.find('{')) {
@@ -30,7 +35,7 @@ Format format_of(const std::filesystem::path& file, std::string_view text) {
 }  // namespace
 
 Trace read_trace(const std::filesystem::path& file, const Classes& classes) {
-  std::string text = read_text(file, largest_trace);
+  std::string text = as_utf8(read_file(file, largest_trace, longest_trace_line));
   const std::string digest = digest_of(text);
   const Format format = format_of(file, text);
   Trace trace = format == Format::job_list

@@ -72,6 +72,7 @@ TEST(JobList, ABadCellIsRefusedWithItsLineAndColumn) {
            {"arrival,work,cpus\n0,1MI,1.5", "not a whole number"},
            {"arrival,runtime\n-5,1", "negative"},
            {"arrival,runtime\n5,inf", "must end"},
+           {"arrival,runtime\n1 Mar 2024,1", "year first"},
            {"arrival,runtime\n01/02/2024,1", "year first"},
            {"arrival,runtime\n2024-01-02,1\n7,1", "not written like the arrivals above"},
            {"arrival,runtime\n", "no records"}}) {
