@@ -229,8 +229,9 @@ TEST_F(Slurm, APendingTaskIsTakenBackForAResourceThatComesFreeAndNothingIsOverta
 }
 
 TEST_F(Slurm, AJobWaitsWithSlurmsReasonIfOneOfItsPartitionsTakesIt) {
-  EXPECT_EQ(on_cluster(R"sh(start_slurm "PartitionName=few Nodes=node MaxCPUsPerNode=2"
-      slurm_grid 'slurm_partition = "main,brief,few"'
+  EXPECT_EQ(on_cluster(R"sh(start_slurm "PartitionName=few Nodes=node MaxCPUsPerNode=2" \
+        SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1
+      slurm_grid 'slurm_partition = "main,few"'
       stranger=$(sbatch --parsable --exclusive --output /dev/null --wrap 'sleep 100')
       await slurm_has 1 running
       gridq submit --cpus 4 --time-limit 1h -- true
