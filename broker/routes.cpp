@@ -25,7 +25,7 @@ void Routes::on_advert(const Advert& advert) {
     ResourceState& resource = roster_.named(advert.name);
     resource.incarnation = advert.incarnation;
     roster_.set_capacity(resource, advert.capacity);
-    disturbed_.insert(resource.id);  // It advertises only when a link of its own has come up.
+    disturbed_.insert(resource.id);  // A link of its own may have come up.
   }
   // A router that comes back as a resource leads nowhere any more.
   routes_stale_ = routes_stale_ || advert.role != Role::resource || advert.incarnation > 1;

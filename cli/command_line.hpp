@@ -53,6 +53,14 @@ class Flags {
     });
   }
 
+  template <class Integer>
+  void integer(const std::string& name, std::optional<Integer>& target, Integer least, Integer most,
+               const std::string& help) {
+    option(name, "N", help, [&target, least, most](const std::string& text) {
+      target = static_cast<Integer>(read_integer(text, least, most));
+    });
+  }
+
   template <class Q>
   void quantity(const std::string& name, const std::string& placeholder, std::optional<Q>& target,
                 const std::string& help) {

@@ -6,11 +6,14 @@
 #include "base/strings.hpp"
 #include "client/arrays.hpp"
 #include "client/data_sizes.hpp"
+#include "client/private_resource.hpp"
 #include "client/selection.hpp"
+#include "client/thread_counts.hpp"
 #include "client/transfer.hpp"
 #include "live/files/placeholders.hpp"
 #include "live/files/stream_source.hpp"
 #include "live/system/machine.hpp"
+#include "live/system/shell.hpp"
 
 namespace gridq {
 namespace {
@@ -74,6 +77,7 @@ Order make_order(const JobOptions& options) {
   }
   terms.deadline = options.deadline.value_or(forever);
   terms.expire = options.expire.value_or(forever);
+  terms.requirements.needs.cpus = options.cpus.value_or(terms.requirements.needs.cpus);
   terms.requirements.needs.memory = options.memory.value_or(Bytes{});
 
   Command& command = order.command;
@@ -82,6 +86,12 @@ Order make_order(const JobOptions& options) {
   // An image brings its own environment, whose PATH the submitter's would spoil.
   command.inherit_environment = !options.grid.state().is_private() || !image.empty();
   command.environment = environment_for(options, !command.inherit_environment);
+  if (options.cpus) {
+    add_thread_counts(*options.cpus, command.environment);
+  }
+  if (options.grid.state().is_private()) {
+    command.shell = live::own_shell();
+  }
   set_folder(options, order);
   return order;
 }
@@ -156,6 +166,7 @@ Submitted submit(const JobOptions& options) {
   auto [order, inputs] = prepare(options);
   Submitted submitted{.client = options.grid.connect_or_start(), .home = order.home};
   Client& client = *submitted.client;
+  suit_private_resource(options.grid, client, order.command.shell);
   if (!options.after.empty()) {
     Selection earlier;
     earlier.words = options.after;

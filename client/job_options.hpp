@@ -13,6 +13,7 @@ struct JobOptions {
   std::optional<Duration> deadline;
   std::optional<Duration> expire;
   std::optional<Duration> time_limit;
+  std::optional<std::uint32_t> cpus;
   std::optional<Bytes> memory;
   std::optional<Bytes> log_limit;
   std::string cwd;

@@ -74,6 +74,9 @@ struct Capacity {
   pauses @9 :Bool;  # A more pressing task overtakes those that run there.
 
   streamVersion @10 :UInt8;  # The latest version of file streams (docs/architecture.md) it reads.
+
+  shortage @11 :Text;
+  # What holds it below its config, for people to read. It advertises again when this changes.
 }
 
 struct Needs {

@@ -27,6 +27,7 @@ struct Capacity {
   bool pooled = false;
   bool pauses = false;
   std::uint8_t stream_version = plain_files;
+  std::string shortage;
 
   bool operator==(const Capacity&) const = default;
 };

@@ -55,6 +55,22 @@ struct JobTerms {
   noPause @14 :Bool;
 }
 
+struct ProcessLimit {
+  resource @0 :UInt32;  # As setrlimit numbers it on the submitter's machine.
+  soft @1 :UInt64;
+  hard @2 :UInt64;
+}
+
+struct Shell {
+  # What a program inherits from the shell that starts it, besides its environment.
+
+  machine @0 :Text;  # Empty if there is none to pass on. Elsewhere only the umask holds.
+  umask @1 :UInt16;
+  niceness @2 :Int32;
+  limits @3 :List(ProcessLimit);
+  cpus @4 :List(UInt32);  # Its affinity, ascending.
+}
+
 struct Command {
   # What the process executor runs. In a submitted array the arguments, inputs and outputs hold
   # placeholders; a Dispatch has them filled in.
@@ -74,6 +90,8 @@ struct Command {
   image @8 :Text;
   # The container image to run it in, or empty. With an image the arguments may be empty, which
   # runs the image's own command.
+
+  shell @9 :Shell;  # The submitter's, on a private grid.
 }
 
 enum TaskState {

@@ -52,6 +52,20 @@ struct JobTerms {
   bool no_pause = false;
 };
 
+struct ProcessLimit {
+  std::uint32_t resource = 0;
+  std::uint64_t soft = 0;
+  std::uint64_t hard = 0;
+};
+
+struct Shell {
+  std::string machine;
+  std::uint16_t umask = 0;
+  std::int32_t niceness = 0;
+  std::vector<ProcessLimit> limits;
+  std::vector<std::uint32_t> cpus;
+};
+
 struct Command {
   std::vector<std::string> arguments;
   std::vector<std::string> environment;
@@ -62,6 +76,7 @@ struct Command {
   Duration time_limit = forever;
   Bytes log_limit{16'000'000'000};
   std::string image;
+  Shell shell;
 };
 
 /// Resources that can run an image have this tag, and commands with an image require it.

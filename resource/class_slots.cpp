@@ -177,7 +177,7 @@ void ClassSlots::start_what_fits(bool replicas_wait) {
     blocked = Turn{Time{} - forever, 0};
   }
   while (QueuedTask* const next = first_with_a_slot(blocked)) {
-    if (launcher_.has_memory_and_gpus(*next)) {
+    if (launcher_.has_room_for(*next)) {
       line_of(*next).erase(turn_of(*next));
       enter(*next);
       launcher_.start(*next, lane_of(*next));

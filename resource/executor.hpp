@@ -27,6 +27,8 @@ class Executor : public Spool {
   virtual bool store_input(Ticket /*ticket*/) { return true; }
   /// Why the attempt waits for the disk, if it does.
   virtual std::string disk_trouble(Ticket /*ticket*/) const { return {}; }
+  /// Whether it could start one more task now. After a no, `Resource::on_room` follows.
+  virtual bool has_room() { return true; }
   /// `Resource::on_exit` follows, also if it cannot be started or is stopped.
   virtual void start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) = 0;
   /// Whether `start` only hands the job to a batch system. `Resource::on_launch` then follows when

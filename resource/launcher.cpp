@@ -20,15 +20,16 @@ Bytes Launcher::memory_for(const QueuedTask& task) const {
   return declared > Bytes{} ? declared : std::min(task.terms.usual_memory, capacity_.memory);
 }
 
-bool Launcher::has_memory_and_gpus(const QueuedTask& task) const {
+bool Launcher::has_room_for(const QueuedTask& task) const {
   const Bytes free = capacity_.memory - std::min(memory_held_, capacity_.memory);
   // Replicas may hold for good some of what a program usually takes, and that is only a guess.
   const bool is_alone = jobs_ == 0 && task.terms.needs.memory == Bytes{};
-  return (is_alone || memory_for(task) <= free) && task.terms.needs.gpus <= free_gpus_.size();
+  return (is_alone || memory_for(task) <= free) && task.terms.needs.gpus <= free_gpus_.size() &&
+         executor_.has_room();
 }
 
 bool Launcher::needs_scarce(const QueuedTask& task) const {
-  return memory_for(task) > Bytes{} || task.terms.needs.gpus > 0;
+  return memory_for(task) > Bytes{} || task.terms.needs.gpus > 0 || !executor_.has_room();
 }
 
 void Launcher::measure(QueuedTask& task) {

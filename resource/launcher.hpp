@@ -19,8 +19,9 @@ class Launcher {
   Bytes memory_held() const { return memory_held_; }
   /// What it declares, or else what its program usually takes.
   Bytes memory_for(const QueuedTask& task) const;
-  bool has_memory_and_gpus(const QueuedTask& task) const;
-  /// Whether it takes any of either.
+  /// Whether there is all that it needs but cores: memory, GPUs, and room in the executor.
+  bool has_room_for(const QueuedTask& task) const;
+  /// Whether it takes any memory or GPUs, or the executor is full.
   bool needs_scarce(const QueuedTask& task) const;
   /// A task that declares no memory holds at least what it is seen to use.
   void measure(QueuedTask& task);

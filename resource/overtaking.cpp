@@ -156,7 +156,7 @@ bool Overtaking::may_start(const Entry& entry, Claims& kept) const {
       (kept.memory_and_gpus && launcher_.needs_scarce(task))) {
     return false;
   }
-  if (!launcher_.has_memory_and_gpus(task)) {
+  if (!launcher_.has_room_for(task)) {
     kept.memory_and_gpus = true;
     return false;
   }

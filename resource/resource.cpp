@@ -38,12 +38,29 @@ Resource::Resource(const AgentContext& context, Capacity capacity, Executor& exe
              {.on_start = [this](Ticket ticket) { on_start(ticket); },
               .on_pause =
                   [this](const Pause& pause) { send(attempts_.at(pause.ticket).broker, pause); }}),
+      shortage_(queue_.capacity().shortage),
       threads_(settings().classes.size()) {}
 
 void Resource::on_neighbour(AgentId neighbour, bool up) {
-  if (up && role_of(neighbour) != Role::resource) {
+  if (up) {
+    advertise_to(neighbour);
+  }
+}
+
+void Resource::report_shortage(std::string shortage) {
+  if (shortage != shortage_) {
+    shortage_ = std::move(shortage);
+    for (const AgentId neighbour : neighbours()) {
+      advertise_to(neighbour);
+    }
+  }
+}
+
+void Resource::advertise_to(AgentId neighbour) {
+  if (role_of(neighbour) != Role::resource) {
     Advert advert = next_advert();
     advert.capacity = queue_.capacity();
+    advert.capacity.shortage = shortage_;
     tell_neighbour(neighbour, {{std::move(advert)}});
   }
 }

@@ -29,6 +29,10 @@ class Resource final : public LinkedAgent {
   void on_spool_change(Ticket ticket);
   /// The disk takes the input again, but what came from `offset` on has been dropped.
   void on_disk_room(Ticket ticket, Bytes offset) { transfers_.receive_anew(ticket, offset); }
+  /// The executor may have room again.
+  void on_room() { queue_.rebalance(); }
+  /// Tells the brokers what now holds the resource back, or that nothing does.
+  void report_shortage(std::string shortage);
   /// The agent is about to stop, and its jobs' processes are gone.
   void bid_farewell();
 
@@ -57,6 +61,7 @@ class Resource final : public LinkedAgent {
   void save_tables(Learned& learned) const override;
   void load_tables(Learned& learned) override;
 
+  void advertise_to(AgentId neighbour);
   bool comes_by_present_path(const Path& path, const Message& message);
   Attempt* attempt_of(AgentId broker, Ticket ticket);
   Attempt& enter(const Dispatch& dispatch, Bytes received);
@@ -81,6 +86,7 @@ class Resource final : public LinkedAgent {
   Executor& executor_;
   Transfers transfers_;
   RunQueue queue_;
+  std::string shortage_;
   std::map<Ticket, Attempt> attempts_;
   /// Why attempts wait for the disk.
   std::map<Ticket, std::string> disk_troubles_;

@@ -186,7 +186,7 @@ bool RunQueue::start_replicas() {
     if (replica->state == QueuedTask::State::running) {
       continue;
     }
-    if (!one_stops && launcher_.has_memory_and_gpus(*replica)) {
+    if (!one_stops && launcher_.has_room_for(*replica)) {
       launcher_.start(*replica, replica_lane());
     } else {
       all_run = false;

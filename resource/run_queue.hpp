@@ -33,6 +33,8 @@ class RunQueue {
   void on_reward(Ticket ticket, bool met);
   /// The settings have other classes now. `new_ids` has the new place of each of the old ones.
   void reclassify(const std::vector<ClassId>& new_ids, std::unique_ptr<Sharing> sharing);
+  /// Starts, pauses and resumes what should be.
+  void rebalance();
 
   bool is_paused(Ticket ticket) const;
   /// Whether the replicas leave enough memory and GPUs for it ever to start.
@@ -48,7 +50,6 @@ class RunQueue {
   std::size_t replica_lane() const { return cores_->lanes().size(); }
   bool start_replicas();
   void apportion();
-  void rebalance();
 
   const AgentSettings& settings_;
   std::unique_ptr<Sharing> sharing_;

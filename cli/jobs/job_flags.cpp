@@ -17,7 +17,7 @@ void declare(Flags& flags, JobOptions& job) {
   flags.quantity("--expire", "TIME", job.expire, "Give up on it after this long");
   flags.option("--name", "NAME", terms.name, "A name for listings (the program's)");
   flags.option("--type", "TYPE", terms.type, "A kind of job, kept in the history");
-  flags.integer("--cpus", needs.cpus, 1U, 1'000'000U, "Cores for each task (1)");
+  flags.integer("--cpus", job.cpus, 1U, 1'000'000U, "Cores for each task (1)");
   flags.quantity("--memory", "SIZE", job.memory, "Memory to set aside for each task, such as 2GiB");
   flags.integer("--gpus", needs.gpus, 0U, 1024U, "GPUs for each task");
   flags.option("--require", "TAG", terms.requirements.tags,

@@ -45,7 +45,7 @@ void declare(Flags& flags, batch::Request& request) {
                [&request](const std::string& list) { request.speeds = batch::parse_speeds(list); });
   flags.integer<std::size_t>("--slots", request.slots, 1, batch::most_slots,
                              "Tasks at once on each node (1, or on the grid as many as fit)");
-  flags.integer("--cpus", request.cpus, 1U, 1'000'000U, "Cores for each task (1)");
+  flags.integer("--cpus", request.job.cpus, 1U, 1'000'000U, "Cores for each task (1)");
   flags.option("--image", "IMAGE", request.image, "The container image of tasks that name none");
   flags.option("--method", "NAME", "random, greedy, mip or replan (replan)",
                [&request](const std::string& name) { request.method = parse_method(name); });

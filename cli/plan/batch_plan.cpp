@@ -15,7 +15,7 @@ void write_plan(const batch::Request& request, const batch::Agenda& agenda,
   request.write("plan.json", plan_json(agenda, plan));
   request.write("plan.html", plan_page(agenda, plan, request.file));
   request.write("jobs.yaml",
-                job_manifests(agenda, plan, fs::path{request.file}.stem(), request.cpus));
+                job_manifests(agenda, plan, fs::path{request.file}.stem(), request.cpus()));
   request.write("access.yaml", batch::access_manifests());
   const std::optional<std::string> program = lp_text(agenda, plan);
   if (program) {

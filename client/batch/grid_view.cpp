@@ -38,13 +38,13 @@ GridView::GridView(Client& client, const Request& request) : client_(client), re
 std::vector<Node> GridView::nodes() const {
   std::vector<Node> nodes;
   for (const std::string& name : up_) {
-    if (const std::size_t slots = resources_.at(name).capacity.cores / request_.cpus; slots > 0) {
+    if (const std::size_t slots = resources_.at(name).capacity.cores / request_.cpus(); slots > 0) {
       nodes.push_back({name, 1, request_.slots > 0 ? std::min(request_.slots, slots) : slots});
     }
   }
   if (nodes.empty()) {
-    throw std::runtime_error(
-        fmt::format("no resource with {} or more cores is up; see `gridq status`", request_.cpus));
+    throw std::runtime_error(fmt::format(
+        "no resource with {} or more cores is up; see `gridq status`", request_.cpus()));
   }
   return nodes;
 }

@@ -56,7 +56,7 @@ JobOptions Request::job_for(const Entry& entry) const {
   JobOptions options = job;
   Order& order = options.order;
   order.terms.name = entry.job_name();
-  order.terms.requirements.needs.cpus = cpus;
+  order.terms.requirements.needs.cpus = cpus();
   order.command.arguments = arguments_of(entry.command);
   order.command.image = entry.image;
   order.command.inputs = entry.inputs;

@@ -14,7 +14,6 @@ struct Request {
   /// For each node, or 0.
   std::size_t slots = 0;
   std::string image;
-  std::uint32_t cpus = 1;
 
   std::optional<Method> method;
   std::optional<Duration> time_limit;
@@ -26,6 +25,7 @@ struct Request {
   /// What the jobs of all tasks have in common.
   JobOptions job;
 
+  std::uint32_t cpus() const { return job.cpus.value_or(1); }
   JobOptions job_for(const Entry& entry) const;
   /// Makes the folder of --out, if there is one, so that a bad one is refused before the work.
   void make_out_folder() const;

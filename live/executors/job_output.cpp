@@ -45,6 +45,10 @@ void JobOutput::set_held(bool held) {
   }
 }
 
+void JobOutput::note(std::string_view text) {
+  notes_ += fmt::format("[gridq: {}]\n", printable(text));
+}
+
 std::string JobOutput::finish() {
   // A process that got away could write for ever; a pipe holds at most 16 such reads.
   constexpr int most_reads = 64;
@@ -53,6 +57,9 @@ std::string JobOutput::finish() {
     for (int reads = 0; reads < most_reads && channel.watch && read_some(channel); ++reads) {
     }
     channel.watch.reset();
+  }
+  if (!notes_.empty() && problem_.empty()) {
+    keep(RecordHeader::Kind::err, std::exchange(notes_, {}));
   }
   return problem_;
 }

@@ -20,6 +20,8 @@ class JobOutput {
   void start(Loop& loop, const std::function<void()>& on_growth);
   /// While it is held it reads nothing, so a job that writes has to wait.
   void set_held(bool held);
+  /// A line of gridq's own, which `finish` adds to its stderr.
+  void note(std::string_view text);
   /// Once the job is gone. Returns why some output was lost, if any was.
   std::string finish();
   /// The last line of its stderr, or the end of a long one.
@@ -44,6 +46,7 @@ class JobOutput {
   Bytes seen_;
   std::string problem_;
   std::string last_errors_;
+  std::string notes_;
   std::array<Channel, 2> channels_;
 };
 

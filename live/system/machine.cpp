@@ -9,6 +9,7 @@
 #include <array>
 #include <chrono>
 #include <cmath>
+#include <limits>
 #include <random>
 
 #include "base/strings.hpp"
@@ -79,9 +80,9 @@ std::string random_token() {
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
-std::set<unsigned> Hardware::allowed_cpus() {
-  std::array<cpu_set_t, 8> mask{};  // Room for 8,192 CPUs.
-  ::sched_getaffinity(0, sizeof(mask), mask.data());
+std::set<unsigned> Hardware::allowed_cpus(pid_t process) {
+  CpuMask mask{};
+  ::sched_getaffinity(process, sizeof(mask), mask.data());
   std::set<unsigned> cpus;
   for (unsigned cpu = 0; cpu < 8 * sizeof(mask); ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof(mask), mask.data())) {
@@ -98,15 +99,20 @@ std::uint32_t Hardware::cores(const std::set<unsigned>& cpus) const {
         fmt::format("sys/devices/system/cpu/cpu{}/topology/thread_siblings_list", cpu);
     sibling_lists.insert(read_if_there(root_ / file).value_or(file));
   }
-  auto cores = static_cast<double>(sibling_lists.size());
+  const double cores = std::min(static_cast<double>(sibling_lists.size()), std::ceil(cpu_quota()));
+  return static_cast<std::uint32_t>(std::max(cores, 1.0));
+}
+
+double Hardware::cpu_quota() const {
+  double cores = std::numeric_limits<double>::infinity();
   const auto hold_to = [&](std::optional<double> quota, std::optional<double> period) {
-    cores = quota && period ? std::min(cores, std::ceil(*quota / *period)) : cores;
+    cores = quota && period ? std::min(cores, *quota / *period) : cores;
   };
   for (const fs::path& group : cgroup_lineage("cpu")) {
     hold_to(limit_in(group / "cpu.cfs_quota_us"), limit_in(group / "cpu.cfs_period_us"));
     hold_to(limit_in(group / "cpu.max"), limit_in(group / "cpu.max", 1));
   }
-  return static_cast<std::uint32_t>(std::max(cores, 1.0));
+  return cores;
 }
 
 Bytes Hardware::memory() const {

@@ -1,6 +1,9 @@
 // What this process can find out about the machine that it runs on.
 #pragma once
 
+#include <sched.h>
+
+#include <array>
 #include <set>
 
 #include "live/system/file.hpp"
@@ -21,15 +24,21 @@ const std::string& boot_id();
 /// 128 random bits in hexadecimal.
 std::string random_token();
 
+/// Room for 8,192 CPUs.
+using CpuMask = std::array<cpu_set_t, 8>;
+
 /// Reads /proc and /sys beneath `root`.
 class Hardware {
  public:
   explicit Hardware(fs::path root = "/") : root_(std::move(root)) {}
 
-  static std::set<unsigned> allowed_cpus();
+  /// 0 is this process.
+  static std::set<unsigned> allowed_cpus(pid_t process = 0);
 
   /// Whole cores, not hardware threads, among `cpus` and within any cgroup quota.
   std::uint32_t cores(const std::set<unsigned>& cpus) const;
+  /// The tightest cgroup quota, in cores, or infinity.
+  double cpu_quota() const;
   Bytes memory() const;
 
   /// This process's group in a cgroup v1 hierarchy, or with no controller in the v2 one.

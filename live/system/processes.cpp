@@ -35,14 +35,16 @@ void add_children(pid_t process, pid_t thread, std::vector<pid_t>& children) {
   }
 }
 
-bool is_runnable(pid_t process, pid_t thread) {
+/// The letter that `ps` shows; X if it is gone.
+char thread_state(pid_t process, pid_t thread) {
   // The state follows the program's name, which is in brackets and may hold any.
   const auto stat =
       read_if_there(fmt::format("/proc/{}/task/{}/stat", process, thread)).value_or("");
   const std::size_t name_end = stat.rfind(')');
-  return name_end != std::string::npos &&
-         std::string_view{stat}.substr(name_end).starts_with(") R");
+  return name_end != std::string::npos && name_end + 2 < stat.size() ? stat[name_end + 2] : 'X';
 }
+
+bool is_runnable(pid_t process, pid_t thread) { return thread_state(process, thread) == 'R'; }
 
 void signal_descendants(int signal) {
   for (const pid_t process : tree_of(::getpid())) {
@@ -81,6 +83,33 @@ bool tree_wants_cpu(pid_t process) {
            return std::ranges::any_of(threads_of(member),
                                       [&](pid_t thread) { return is_runnable(member, thread); });
          });
+}
+
+bool is_at_work(pid_t process) {
+  return std::ranges::any_of(threads_of(process), [&](pid_t thread) {
+    const char state = thread_state(process, thread);
+    return state == 'R' || state == 'D' || state == 'T';
+  });
+}
+
+std::string program_name_of(pid_t process) {
+  const std::string name = read_if_there(fmt::format("/proc/{}/comm", process)).value_or("");
+  return thread_state(process, process) == 'Z' ? "" : std::string{trim(name)};
+}
+
+std::vector<fs::path> files_written_by(pid_t process) {
+  std::vector<fs::path> files;
+  for (const int descriptor : numbered_entries(fmt::format("/proc/{}/fd", process))) {
+    const fs::path link = fmt::format("/proc/{}/fd/{}", process, descriptor);
+    std::error_code gone;
+    // The link's own mode says how the file was opened.
+    const fs::perms mode = fs::symlink_status(link, gone).permissions();
+    if ((mode & fs::perms::owner_write) != fs::perms::none && fs::is_regular_file(link, gone) &&
+        fs::hard_link_count(link, gone) > 0) {
+      files.push_back(fs::read_symlink(link, gone));
+    }
+  }
+  return files;
 }
 
 Bytes resident_in(std::span<const pid_t> processes) {

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <filesystem>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,12 @@ std::vector<pid_t> direct_children(pid_t process);
 std::vector<pid_t> tree_of(pid_t process);
 /// Whether some thread in the tree is on a CPU or waiting for one.
 bool tree_wants_cpu(pid_t process);
+/// Whether some thread of the process is on a CPU, or waits for one, for a disk or for a SIGCONT.
+bool is_at_work(pid_t process);
+/// Empty if it has ended.
+std::string program_name_of(pid_t process);
+/// Those that it has open for writing, and that still have a name.
+std::vector<std::filesystem::path> files_written_by(pid_t process);
 /// A page that processes share counts for each of them.
 Bytes resident_in(std::span<const pid_t> processes);
 

@@ -9,14 +9,17 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <limits>
 #include <unordered_map>
 
 #include "base/strings.hpp"
+#include "live/system/program_faults.hpp"
 
 namespace gridq::live {
 namespace {
 
 constexpr const char* usual_search_path = "/usr/local/bin:/usr/bin:/bin";
+constexpr rlim_t first_mark = 1'000'000'000;
 
 const rlimit& usual_descriptor_limit() {
   static const rlimit limit = [] {
@@ -27,6 +30,15 @@ const rlimit& usual_descriptor_limit() {
   return limit;
 }
 
+/// On the kernel's scale, 500 counts as half of the machine's memory.
+const std::string& oom_score_of_jobs() {
+  static const std::string score = [] {
+    const std::string own = read_if_there("/proc/self/oom_score_adj").value_or("");
+    return std::to_string(std::clamp(parse_number<int>(trim(own)).value_or(0), 0, 500) + 500);
+  }();
+  return score;
+}
+
 /// The child shares the agent's memory until it executes the program, so all is made beforehand.
 struct Spawning {
   const Spawn& job;
@@ -35,14 +47,32 @@ struct Spawning {
   std::vector<std::string> programs;
   int input = -1;
   rlimit descriptor_limit{};
+  std::string_view oom_score;
 
   // The child's answer, if it fails.
   int error = 0;
   bool entered_folder = false;
+  bool has_used_id = false;
 };
+
+void raise_oom_score(std::string_view score) {
+  const int file = ::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+  [[maybe_unused]] const ssize_t written = ::write(file, score.data(), score.size());
+}
+
+void take_mark() {
+  rlimit locks{};
+  ::getrlimit(RLIMIT_LOCKS, &locks);
+  locks.rlim_cur = first_mark + static_cast<rlim_t>(::getpid());
+  ::setrlimit(RLIMIT_LOCKS, &locks);
+}
 
 int run_child(void* data) {
   Spawning& launch = *static_cast<Spawning*>(data);
+  if (launch.job.ids_in_use != nullptr && launch.job.ids_in_use->contains(::getpid())) {
+    launch.has_used_id = true;
+    ::_exit(127);
+  }
   for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGCHLD}) {
     std::signal(signal, SIG_DFL);
   }
@@ -58,6 +88,15 @@ int run_child(void* data) {
   ::dup2(launch.job.err, STDERR_FILENO);
   ::close_range(STDERR_FILENO + 1, ~0U, 0);
   ::setrlimit(RLIMIT_NOFILE, &launch.descriptor_limit);
+  if (launch.job.is_job) {
+    raise_oom_score(launch.oom_score);
+  }
+  if (launch.job.shell != nullptr) {
+    take_on(*launch.job.shell);
+  }
+  if (launch.job.is_job) {
+    take_mark();
+  }
   if (::chdir(launch.job.folder.c_str()) != 0) {
     launch.error = errno;
     ::_exit(127);
@@ -70,6 +109,9 @@ int run_child(void* data) {
   for (const std::string& program : launch.programs) {
     ::execve(program.c_str(), launch.arguments.data(), launch.environment.data());
     error = errno == ENOENT || errno == ENOTDIR ? error : errno;
+    if (error != ENOENT && error != EACCES) {
+      break;
+    }
   }
   launch.error = error;
   ::_exit(127);
@@ -105,18 +147,8 @@ std::vector<std::string> places_to_look(const std::string& program, std::string_
   return places;
 }
 
-}  // namespace
-
-pid_t spawn(const Spawn& job) {
-  static const File nothing{"/dev/null", O_RDONLY};
-  Spawning launch{
-      .job = job, .input = nothing.descriptor(), .descriptor_limit = usual_descriptor_limit()};
-  for (const std::string& argument : job.arguments) {
-    launch.arguments.push_back(c_string(argument));
-  }
-  launch.arguments.push_back(nullptr);
-  launch.programs = places_to_look(job.arguments.at(0), set_environment(launch));
-
+/// Returns once the child has executed its program, or has answered.
+pid_t start_child(Spawning& launch) {
   // posix_spawn does the same, but cannot join a cgroup, and fork would copy the agent's page
   // tables.
   alignas(16) static std::array<char, 65536> stack;
@@ -133,15 +165,71 @@ pid_t spawn(const Spawn& job) {
     errno = clone_error;
     throw_errno("cannot start a process");
   }
-  if (launch.error != 0) {
+  if (launch.error != 0 || launch.has_used_id) {
     ::waitpid(child, nullptr, 0);
-    if (launch.entered_folder) {
-      throw ProgramError(launch.error, std::generic_category(), "cannot run " + job.arguments[0]);
+  }
+  return std::exchange(launch.has_used_id, false) ? start_child(launch) : child;
+}
+
+/// The place that the failure is about: one that may be executed, or else one that is there at all.
+std::string place_at_fault(const Spawning& launch) {
+  std::string there;
+  for (const std::string& place : launch.programs) {
+    const fs::path path = launch.job.folder / place;
+    std::error_code absent;
+    if (fs::is_regular_file(path, absent) && ::access(path.c_str(), X_OK) == 0) {
+      return place;
     }
+    if (there.empty() && fs::exists(fs::symlink_status(path, absent))) {
+      there = place;
+    }
+  }
+  return there;
+}
+
+}  // namespace
+
+pid_t spawn(const Spawn& job) {
+  static const File nothing{"/dev/null", O_RDONLY};
+  Spawning launch{.job = job,
+                  .input = nothing.descriptor(),
+                  .descriptor_limit = usual_descriptor_limit(),
+                  .oom_score = oom_score_of_jobs()};
+  for (const std::string& argument : job.arguments) {
+    launch.arguments.push_back(c_string(argument));
+  }
+  launch.arguments.push_back(nullptr);
+  const std::string& name = job.arguments.at(0);
+  launch.programs = places_to_look(name, set_environment(launch));
+
+  pid_t child = start_child(launch);
+  if (launch.error == 0) {
+    return child;
+  }
+  if (!launch.entered_folder) {
     errno = launch.error;
     throw_errno("cannot enter the folder " + job.folder.string());
   }
-  return child;
+  const int error = std::exchange(launch.error, 0);
+  const std::string place = place_at_fault(launch);
+  if (error == ENOEXEC && is_bare_script(job.folder / place)) {
+    launch.programs = {"/bin/sh"};
+    launch.arguments.front() = c_string(place);
+    launch.arguments.insert(launch.arguments.begin(), c_string(launch.programs.front()));
+    if (child = start_child(launch); launch.error == 0) {
+      return child;
+    }
+  }
+  throw ProgramError(error, "cannot run " + name + ": " +
+                                (place.empty() ? why_not_found(name, job.folder, error)
+                                               : why_not_runnable(place, job.folder, error)));
+}
+
+std::optional<pid_t> mark_of(pid_t process) {
+  rlimit locks{};
+  const bool is_marked = ::prlimit(process, RLIMIT_LOCKS, nullptr, &locks) == 0 &&
+                         locks.rlim_cur - first_mark < std::numeric_limits<pid_t>::max();
+  return is_marked ? std::optional{static_cast<pid_t>(locks.rlim_cur - first_mark)} : std::nullopt;
 }
 
 fs::path gridq_program() {

@@ -18,6 +18,7 @@ void map(auto io, Is<Capacity> auto& capacity) {
   GRIDQ_FIELD(Pooled, capacity.pooled);
   GRIDQ_FIELD(Pauses, capacity.pauses);
   GRIDQ_FIELD(StreamVersion, capacity.stream_version);
+  GRIDQ_FIELD(Shortage, capacity.shortage);
 }
 
 void map(auto io, Is<Needs> auto& needs) {

@@ -44,6 +44,20 @@ void map(auto io, Is<JobTerms> auto& terms) {
   GRIDQ_FIELD(NoPause, terms.no_pause);
 }
 
+void map(auto io, Is<ProcessLimit> auto& limit) {
+  GRIDQ_FIELD(Resource, limit.resource);
+  GRIDQ_FIELD(Soft, limit.soft);
+  GRIDQ_FIELD(Hard, limit.hard);
+}
+
+void map(auto io, Is<Shell> auto& shell) {
+  GRIDQ_FIELD(Machine, shell.machine);
+  GRIDQ_FIELD(Umask, shell.umask);
+  GRIDQ_FIELD(Niceness, shell.niceness);
+  GRIDQ_FIELD(Limits, shell.limits);
+  GRIDQ_FIELD(Cpus, shell.cpus);
+}
+
 void map(auto io, Is<Command> auto& command) {
   GRIDQ_FIELD(Arguments, command.arguments);
   GRIDQ_FIELD(Environment, command.environment);
@@ -54,6 +68,7 @@ void map(auto io, Is<Command> auto& command) {
   GRIDQ_FIELD(TimeLimit, command.time_limit);
   GRIDQ_FIELD(LogLimit, command.log_limit);
   GRIDQ_FIELD(Image, command.image);
+  GRIDQ_FIELD(Shell, command.shell);
 }
 
 void map(auto io, Is<Tries> auto& tries) {

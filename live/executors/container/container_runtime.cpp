@@ -47,6 +47,33 @@ void add_variables(const std::vector<std::string>& environment, ContainerRuntime
   }
 }
 
+bool has_option(const std::vector<std::string>& words, std::string_view option) {
+  return std::ranges::any_of(words,
+                             [&](const std::string& word) { return word.starts_with(option); });
+}
+
+void add_docker_options(const ContainerSpec& spec, std::vector<std::string>& words) {
+  // Its containers are the daemon's children, and inherit nothing from the client.
+  words.emplace_back("--oom-score-adj=500");
+  if (!spec.gpus.empty()) {
+    words.push_back(fmt::format(R"(--gpus="device={}")", fmt::join(spec.gpus, ",")));
+  }
+}
+
+void add_podman_options(const ContainerSpec& spec, std::vector<std::string>& words) {
+  // Its warnings about its own set-up would land in every job's stderr.
+  if (!has_option(words, "--log-level")) {
+    words.emplace_back("--log-level=error");
+  }
+  words.emplace_back("--quiet");
+  if (spec.umask) {
+    words.push_back(fmt::format("--umask={:04o}", *spec.umask));
+  }
+  for (const std::string& gpu : spec.gpus) {
+    words.push_back("--device=nvidia.com/gpu=" + gpu);
+  }
+}
+
 }  // namespace
 
 std::optional<ContainerRuntime> ContainerRuntime::find(const AgentConfig& agent) {
@@ -80,26 +107,35 @@ std::optional<ContainerRuntime> ContainerRuntime::find(const AgentConfig& agent)
 }
 
 ContainerRuntime::ContainerRuntime(std::vector<std::string> command,
-                                   std::vector<std::string> options)
+                                   std::vector<std::string> options, const Account& account)
     : command_(std::move(command)),
       options_(std::move(options)),
-      is_docker_(std::ranges::any_of(command_, [](const std::string& word) {
-        return fs::path{word}.filename() == "docker";
-      })) {}
+      user_(account.user),
+      is_docker_(std::ranges::any_of(
+          command_, [](const std::string& word) { return fs::path{word}.filename() == "docker"; })),
+      rights_(is_docker_ ? docker_rights(account) : podman_rights(account)) {
+  // The operator has then made a place for them.
+  if (has_option(options_, "--cgroup-parent")) {
+    rights_.limits_cpu = rights_.limits_memory = true;
+  }
+}
 
 ContainerRuntime::Run ContainerRuntime::run(const ContainerSpec& spec,
                                             const fs::path& variables_file,
                                             const fs::path& id_file) const {
   Run run{command_};
   std::vector<std::string>& words = run.arguments;
-  // Either way its files belong to the agent's user: Podman maps the container's root to that.
-  const std::string user = is_docker_ ? fmt::format("{}:{}", ::getuid(), ::getgid()) : "0:0";
+  // Either way its files belong to the agent's user: a rootless runtime maps root to that.
+  const std::string user =
+      is_docker_ && !rights_.rootless ? fmt::format("{}:{}", user_, ::getgid()) : "0:0";
   words.insert(words.end(),
                {"run", "--name=" + spec.name, "--cidfile=" + id_file.string(),
                 "--env-file=" + variables_file.string(), "--user=" + user, "--log-driver=none",
-                "--stop-timeout=0", fmt::format("--cpus={}", spec.cpus),
-                "--workdir=" + spec.folders.front().string()});
-  if (spec.memory > Bytes{}) {
+                "--stop-timeout=0", "--workdir=" + spec.folders.front().string()});
+  if (rights_.limits_cpu) {
+    words.push_back(fmt::format("--cpus={}", spec.cpus));
+  }
+  if (spec.memory > Bytes{} && rights_.limits_memory) {
     words.push_back(fmt::format("--memory={}", spec.memory.value()));
     words.push_back(fmt::format("--memory-swap={}", spec.memory.value()));
   }
@@ -108,15 +144,7 @@ ContainerRuntime::Run ContainerRuntime::run(const ContainerSpec& spec,
                                 mount_field("target", folder)));
   }
   add_variables(spec.environment, run);
-  if (is_docker_ && !spec.gpus.empty()) {
-    words.push_back(fmt::format(R"(--gpus="device={}")", fmt::join(spec.gpus, ",")));
-  }
-  if (!is_docker_) {
-    words.emplace_back("--quiet");
-    for (const std::string& gpu : spec.gpus) {
-      words.push_back("--device=nvidia.com/gpu=" + gpu);
-    }
-  }
+  is_docker_ ? add_docker_options(spec, words) : add_podman_options(spec, words);
   words.insert(words.end(), options_.begin(), options_.end());
   words.insert(words.end(), {"--", spec.image});
   words.insert(words.end(), spec.arguments.begin(), spec.arguments.end());

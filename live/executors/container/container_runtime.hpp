@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agents/config/grid_config.hpp"
+#include "live/executors/container/rootless.hpp"
 #include "live/system/file.hpp"
 
 namespace gridq::live {
@@ -18,6 +19,7 @@ struct ContainerSpec {
   /// Zero for no limit.
   Bytes memory;
   std::vector<std::string> gpus;
+  std::optional<std::uint16_t> umask;
 };
 
 class ContainerRuntime {
@@ -27,7 +29,8 @@ class ContainerRuntime {
   static std::optional<ContainerRuntime> find(const AgentConfig& agent);
 
   /// `command` is the program and its global arguments.
-  ContainerRuntime(std::vector<std::string> command, std::vector<std::string> options);
+  ContainerRuntime(std::vector<std::string> command, std::vector<std::string> options,
+                   const Account& account = {});
 
   struct Run {
     std::vector<std::string> arguments;
@@ -46,7 +49,9 @@ class ContainerRuntime {
  private:
   std::vector<std::string> command_;
   std::vector<std::string> options_;
+  uid_t user_;
   bool is_docker_;
+  RuntimeRights rights_;
 };
 
 }  // namespace gridq::live

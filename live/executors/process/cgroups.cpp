@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,7 +17,7 @@ namespace {
 constexpr long period = 100'000;
 constexpr long least_quota = 1000;
 
-std::string folder_name(pid_t agent) { return fmt::format("gridq-{}", agent); }
+constexpr std::string_view group_prefix = "gridq-";
 
 bool mentions_cpu(const fs::path& file) {
   const std::string controllers = read_if_there(file).value_or("");
@@ -53,40 +54,53 @@ void remove_group(const fs::path& folder) {
   ::rmdir(folder.c_str());
 }
 
-/// An agent that was killed together with its supervisor has left its groups behind.
-void remove_abandoned_groups(const fs::path& own) {
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator{own, absent}) {
-    const std::string name = entry.path().filename();
-    const auto agent = parse_number<pid_t>(std::string_view{name}.substr(name.find('-') + 1));
-    if (agent && name == folder_name(*agent) && !fs::exists(fmt::format("/proc/{}", *agent))) {
-      remove_group(entry.path());
-    }
+/// Closed if the group is gone, or another has it locked.
+File try_lock_group(const fs::path& folder) {
+  File group{::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+  return group && ::flock(group.descriptor(), LOCK_EX | LOCK_NB) == 0 ? std::move(group) : File{};
+}
+
+void remove_if_unlocked(const fs::path& folder) {
+  if (const File held = try_lock_group(folder)) {
+    remove_group(folder);
   }
 }
 
 }  // namespace
 
-std::unique_ptr<Cgroups> Cgroups::create(const Hardware& hardware, std::size_t lanes) {
+std::optional<fs::path> Cgroups::home(const Hardware& hardware) {
   const std::optional<fs::path> v1 = hardware.own_cgroup("cpu");
-  const std::optional<fs::path> own = v1 ? v1 : hardware.own_cgroup("");
-  if (!own || (!v1 && !enable_v2(*own))) {
-    return nullptr;
-  }
-  remove_abandoned_groups(*own);
-  const fs::path folder = *own / folder_name(::getpid());
-  try {
-    return std::make_unique<Cgroups>(folder, !v1, lanes);
-  } catch (const std::system_error&) {
-    remove_group(folder);
-    return nullptr;
-  }
+  return v1 ? v1 : hardware.own_cgroup("");
 }
 
-void Cgroups::remove_those_of(const Hardware& hardware, pid_t agent) {
-  for (const std::string_view controller : {"cpu", ""}) {
-    if (const std::optional<fs::path> own = hardware.own_cgroup(controller)) {
-      remove_group(*own / folder_name(agent));
+std::unique_ptr<Cgroups> Cgroups::create(const Hardware& hardware, std::size_t lanes) {
+  const bool v2 = !hardware.own_cgroup("cpu");
+  const std::optional<fs::path> own = home(hardware);
+  if (!own || (v2 && !enable_v2(*own))) {
+    return nullptr;
+  }
+  remove_abandoned(*own);
+  // An agent in another pid namespace may have the same id, or remove a group before it is locked.
+  const std::string name = fmt::format("{}{}", group_prefix, ::getpid());
+  for (const std::string& suffix : {std::string{}, '-' + random_token()}) {
+    try {
+      return std::make_unique<Cgroups>(*own / (name + suffix), v2, lanes);
+    } catch (const std::system_error&) {
+      remove_if_unlocked(*own / (name + suffix));
+    }
+  }
+  return nullptr;
+}
+
+void Cgroups::remove_abandoned(const fs::path& home) {
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator{home, absent}) {
+    const std::string name = entry.path().filename();
+    const auto agent =
+        name.starts_with(group_prefix) ? parse_number<pid_t>(split(name, '-')[1]) : std::nullopt;
+    // Agents of version 0.1 hold no lock.
+    if (agent && !fs::exists(fmt::format("/proc/{}", *agent), absent)) {
+      remove_if_unlocked(entry.path());
     }
   }
 }
@@ -94,6 +108,10 @@ void Cgroups::remove_those_of(const Hardware& hardware, pid_t agent) {
 Cgroups::Cgroups(fs::path folder, bool v2, std::size_t lanes)
     : folder_(std::move(folder)), v2_(v2) {
   fs::create_directory(folder_);
+  lock_ = try_lock_group(folder_);
+  if (!lock_) {
+    throw_errno("cannot lock " + folder_.string());
+  }
   if (v2_ && !try_write(folder_ / "cgroup.subtree_control", "+cpu")) {
     throw_errno("cannot enable the CPU controller");
   }
@@ -111,7 +129,7 @@ void Cgroups::grow_to(std::size_t lanes) {
 
 Cgroups::~Cgroups() {
   remove_group(folder_);
-  remove_abandoned_groups(folder_.parent_path());
+  remove_abandoned(folder_.parent_path());
 }
 
 void Cgroups::move(pid_t process, std::size_t lane) const {

@@ -12,8 +12,10 @@ class Cgroups {
  public:
   /// Null unless the CPU controller of cgroup v2 is delegated here, or that of v1 can be written.
   static std::unique_ptr<Cgroups> create(const Hardware& hardware, std::size_t lanes);
-  /// Removes the empty groups that an agent with this process id left.
-  static void remove_those_of(const Hardware& hardware, pid_t agent);
+  /// Where an agent makes its groups. Ask before `create`, which can move this process.
+  static std::optional<fs::path> home(const Hardware& hardware);
+  /// Removes the empty groups there whose agents are gone.
+  static void remove_abandoned(const fs::path& home);
 
   Cgroups(fs::path folder, bool v2, std::size_t lanes);
   ~Cgroups();
@@ -36,6 +38,8 @@ class Cgroups {
   };
 
   fs::path folder_;
+  /// Tells agents in other pid namespaces, to which its name says nothing, that it is in use.
+  File lock_;
   bool v2_;
   std::vector<Lane> lanes_;
 };

@@ -11,6 +11,7 @@ namespace {
 
 constexpr Duration turn{0.02};
 constexpr Duration between_looks{0.1};
+constexpr Duration between_quotas{5};
 constexpr unsigned looks_to_sleep = 3;
 constexpr double most_credit = 5;
 
@@ -49,6 +50,10 @@ Duration CpuSharer::held_back(pid_t leader) const {
 
 void CpuSharer::apportion(std::span<const Allotment> lanes) {
   lanes_.assign(lanes.begin(), lanes.end());
+  if (clock_.now() >= next_quota_) {
+    next_quota_ = clock_.now() + between_quotas;
+    quota_ = setup_.quota();
+  }
   if (setup_.cgroups) {
     setup_.cgroups->grow_to(lanes.size() + 1);  // Replicas may start in the next.
     set_cgroups();
@@ -58,15 +63,24 @@ void CpuSharer::apportion(std::span<const Allotment> lanes) {
   }
 }
 
+bool CpuSharer::quota_is_contested() const {
+  return quota_ < static_cast<double>(setup_.processors) &&
+         std::ranges::count_if(lanes_, [](const Allotment& lane) { return lane.threads > 0; }) > 1;
+}
+
 bool CpuSharer::needs_caps() const {
+  if (setup_.cgroups && quota_is_contested()) {
+    return true;
+  }
   const auto is_busy = [](const Allotment& lane) { return lane.threads > 0; };
   const auto is_short = [](const Allotment& lane) { return lane.cores + 1e-9 < lane.threads; };
   const bool kernel_divides = setup_.cgroups || std::ranges::count_if(lanes_, is_busy) == 1;
+  const bool has_spare_processors = setup_.cores < setup_.processors;
   return std::ranges::any_of(lanes_, is_short) &&
-         (setup_.allocation == Allocation::reservation || setup_.partial || !kernel_divides);
+         (setup_.allocation == Allocation::reservation || has_spare_processors || !kernel_divides);
 }
 
-std::vector<Allotment> CpuSharer::divide_among_awake() const {
+std::vector<Allotment> CpuSharer::divide_among_awake(double cores) const {
   std::vector<Allotment> awake(lanes_.size());
   for (std::size_t i = 0; i < lanes_.size(); ++i) {
     awake[i].share = lanes_[i].share;
@@ -74,7 +88,7 @@ std::vector<Allotment> CpuSharer::divide_among_awake() const {
   for (const auto& [leader, job] : jobs_) {
     awake[job.lane].threads += job.awake() ? job.threads : 0;
   }
-  divide_cores(setup_.cores, setup_.allocation, awake);
+  divide_cores(cores, setup_.allocation, awake);
   return awake;
 }
 
@@ -101,20 +115,30 @@ void CpuSharer::tick() {
 void CpuSharer::set_cgroups() {
   const double largest = std::ranges::max(lanes_, {}, &Allotment::share).share;
   const std::vector<Allotment> awake =
-      needs_caps() ? divide_among_awake() : std::vector<Allotment>{};
+      needs_caps() ? divide_among_awake(usable_cores()) : std::vector<Allotment>{};
+  const bool contested = quota_is_contested();
+  double unclaimed = quota_;
+  for (const Allotment& lane : awake) {
+    unclaimed -= lane.cores;
+  }
   for (std::size_t i = 0; i < lanes_.size(); ++i) {
-    const bool capped = !awake.empty() && awake[i].cores + 1e-9 < awake[i].threads;
+    std::optional<double> cap;
+    if (!awake.empty() && awake[i].cores + 1e-9 < awake[i].threads) {
+      cap = awake[i].cores;
+    } else if (contested && awake[i].threads > 0) {
+      cap = awake[i].cores + unclaimed;  // It may run more threads than it declared.
+    }
     // An empty lane keeps its last settings, which spares a stream of short jobs the writes.
     if (lanes_[i].threads > 0) {
-      setup_.cgroups->set(i, largest > 0 ? lanes_[i].share / largest : 1,
-                          capped ? std::optional{awake[i].cores} : std::nullopt);
+      setup_.cgroups->set(i, largest > 0 ? lanes_[i].share / largest : 1, cap);
     }
   }
 }
 
 /// The jobs that are owed most get the cores for one turn.
 void CpuSharer::take_turns() {
-  const std::vector<Allotment> awake = divide_among_awake();
+  std::uint32_t free_cores = setup_.cores;
+  const std::vector<Allotment> awake = divide_among_awake(free_cores);
   std::vector<std::pair<const pid_t, Job>*> by_credit;
   for (auto& entry : jobs_) {
     Job& job = entry.second;
@@ -126,7 +150,6 @@ void CpuSharer::take_turns() {
   }
   std::ranges::stable_sort(by_credit, std::greater{},
                            [](auto* entry) { return entry->second.credit; });
-  std::uint32_t free_cores = setup_.cores;
   for (auto* entry : by_credit) {
     Job& job = entry->second;
     const bool may_run = job.credit > 0 || setup_.allocation == Allocation::provisioning;

@@ -1,7 +1,8 @@
 // Holds running jobs to their lanes' shares.
 //
-// With cgroups and the whole machine, the kernel's weights do it all. Otherwise each lane is capped
-// at its cores, by a cgroup quota or by stopping and continuing its jobs. Jobs that are asleep are
+// The kernel's weights divide only a hardware thread that jobs contend for. So they do it all only
+// if the resource has a core for every such thread, and no quota. Otherwise each lane is capped at
+// its cores, by a cgroup quota or by stopping and continuing its jobs. Jobs that are asleep are
 // left out of that division, so that they keep no core from the others.
 #pragma once
 
@@ -18,8 +19,10 @@ class CpuSharer {
  public:
   struct Setup {
     std::uint32_t cores = 1;
-    /// The machine has more cores, on which jobs could escape their weights.
-    bool partial = false;
+    /// The hardware threads that jobs can run on.
+    std::size_t processors = 1;
+    /// In cores, of the cgroups that the agent is in.
+    std::function<double()> quota;
     Allocation allocation{};
     /// May be null.
     std::unique_ptr<Cgroups> cgroups;
@@ -57,7 +60,10 @@ class CpuSharer {
   };
 
   bool needs_caps() const;
-  std::vector<Allotment> divide_among_awake() const;
+  double usable_cores() const { return std::min<double>(setup_.cores, quota_); }
+  /// Then what one lane takes beyond its part, on whichever processor, the others lose.
+  bool quota_is_contested() const;
+  std::vector<Allotment> divide_among_awake(double cores) const;
   void tick();
   void set_cgroups();
   void take_turns();
@@ -67,6 +73,8 @@ class CpuSharer {
   Setup setup_;
   std::map<pid_t, Job> jobs_;
   std::vector<Allotment> lanes_;
+  double quota_ = setup_.quota();
+  Time next_quota_;
   Time next_look_;
   Alarm tick_{clock_, [this] { tick(); }};
 };

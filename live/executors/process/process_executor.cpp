@@ -5,7 +5,6 @@
 
 #include <csignal>
 
-#include "base/strings.hpp"
 #include "live/executors/endings.hpp"
 #include "live/executors/job_output.hpp"
 #include "live/executors/process/meter.hpp"
@@ -15,24 +14,6 @@
 #include "messages/job.hpp"
 
 namespace gridq::live {
-namespace {
-
-/// The devices that the agent itself may use, as CUDA names them.
-std::vector<std::string> gpu_names(std::uint32_t count) {
-  std::vector<std::string> names;
-  if (const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
-      visible != nullptr && *visible != '\0') {
-    for (const std::string_view name : split(visible, ',')) {
-      names.emplace_back(name);
-    }
-  }
-  while (names.size() < count) {
-    names.push_back(std::to_string(names.size()));
-  }
-  return names;
-}
-
-}  // namespace
 
 struct ProcessExecutor::Job : Staging {
   Job(LiveExecutor& executor, Loop& loop, const Dispatch& dispatch, const fs::path& folder)
@@ -45,7 +26,7 @@ struct ProcessExecutor::Job : Staging {
   Ticket ticket;
   std::uint32_t cpus = 1;
   Bytes memory;
-  fs::path temporary_folder;
+  TemporaryFolders::Folder temporary_folder;
   std::optional<JobOutput> pipes;
   Timers timers;
   pid_t leader = 0;
@@ -71,12 +52,17 @@ ProcessExecutor::ProcessExecutor(const ExecutorContext& context)
       work_folder_(context.folder / "work"),
       containers_(context.containers),
       cores_(agent_.cores.value_or(hardware_.cores(Hardware::allowed_cpus()))),
-      sharer_(loop(),
-              {cores_, cores_ < hardware_.cores(Hardware::allowed_cpus()), agent_.allocation,
-               Cgroups::create(hardware_, context.settings.classes.size() + 2)}),
+      sharer_(loop(), {.cores = cores_,
+                       .processors = Hardware::allowed_cpus().size(),
+                       .quota = [this] { return hardware_.cpu_quota(); },
+                       .allocation = agent_.allocation,
+                       .cgroups = Cgroups::create(hardware_, context.settings.classes.size() + 2)}),
       marker_(fmt::format("GRIDQ_ATTEMPT={:016x}-",
                           static_cast<std::uint64_t>(agent_id(work_folder_.native())))),
-      gpu_names_(gpu_names(agent_.gpus)),
+      gpus_(agent_.gpus, context.folder.parent_path().parent_path() / "gpus"),
+      descriptors_(loop(), {.on_room = [this] { resource().on_room(); },
+                            .on_change = [this] { resource().report_shortage(shortage()); }}),
+      temporary_folders_(work_folder_),
       trees_(loop()) {
   for (const pid_t leftover : processes_with_variable(marker_)) {
     if (leftover != ::getpid() && leftover != ::getppid()) {
@@ -102,14 +88,21 @@ Capacity ProcessExecutor::capacity() const {
   if (containers_ != nullptr) {
     tags.emplace_back(container_tag);
   }
-  return {cores_,
-          agent_.memory.value_or(hardware_.memory()),
-          agent_.gpus,
-          std::move(tags),
-          machine_id(),
-          agent_.shared,
-          std::string{sharer_.method()},
-          static_cast<std::uint32_t>(Hardware::allowed_cpus().size())};
+  return {.cores = cores_,
+          .memory = agent_.memory.value_or(hardware_.memory()),
+          .gpus = gpus_.count(),
+          .tags = std::move(tags),
+          .machine = machine_,
+          .shared = agent_.shared,
+          .enforcement = std::string{sharer_.method()},
+          .processors = static_cast<std::uint32_t>(Hardware::allowed_cpus().size()),
+          .shortage = shortage()};
+}
+
+std::string ProcessExecutor::shortage() const {
+  std::vector<std::string> shortages{descriptors_.shortage(), gpus_.shortage()};
+  std::erase(shortages, "");
+  return fmt::format("{}", fmt::join(shortages, "; "));
 }
 
 ProcessExecutor::~ProcessExecutor() {
@@ -152,9 +145,17 @@ void ProcessExecutor::prepare(Ticket ticket, const Dispatch& dispatch) {
 
 Staging& ProcessExecutor::staging_of(Ticket ticket) const { return *jobs_.at(ticket); }
 
+/// A writer that waits for room in the log is not idle.
+void ProcessExecutor::update_pause(Job& job) {
+  if (job.leader != 0) {
+    trees_.set_paused(job.leader, job.suspended || job.output.log().is_full());
+  }
+}
+
 void ProcessExecutor::on_log_room(Ticket ticket) {
   if (const auto job = jobs_.find(ticket); job != jobs_.end() && job->second->pipes) {
     job->second->pipes->set_held(job->second->output.log().is_full());
+    update_pause(*job->second);
   }
 }
 
@@ -163,12 +164,12 @@ void ProcessExecutor::start(Ticket ticket, std::size_t lane, std::span<const std
   if (shut_down_) {
     return;
   }
+  descriptors_.on_start();
   try {
     launch(job, lane, gpus);
   } catch (const std::runtime_error& error) {
-    const Ending ending = failed_launch(agent_.name, error);
-    job.pipes.reset();
-    return_temporary_folder(job);
+    const Ending ending = failed_launch(agent_.name, error, job.command);
+    close_pipes_and_folder(job);
     if (!job.container.empty()) {
       containers_->forget(job.container);
     }
@@ -178,7 +179,7 @@ void ProcessExecutor::start(Ticket ticket, std::size_t lane, std::span<const std
 
 void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus) {
   job.open();
-  job.temporary_folder = take_temporary_folder();
+  job.temporary_folder = temporary_folders_.take();
   JobOutput& output = job.pipes.emplace(
       [&job](auto kind, auto bytes) { job.output.log().add(kind, bytes); }, job.command.log_limit);
   job.leader =
@@ -203,7 +204,7 @@ void ProcessExecutor::watch_time_limit(Job& job) {
   job.resumed = loop().now();
   if (job.time_left < forever) {
     job.timers.after(job.time_left, [this, &job] {
-      job.timed_out = true;
+      job.timed_out = !trees_.leader_has_exited(job.leader);
       stop(job.ticket);
     });
   }
@@ -214,7 +215,7 @@ std::string ProcessExecutor::marker_of(const Job& job) const {
 }
 
 std::vector<std::string> ProcessExecutor::variables_of(const Job& job) const {
-  std::vector<std::string> variables{"TMPDIR=" + job.temporary_folder.string()};
+  std::vector<std::string> variables{"TMPDIR=" + job.temporary_folder.path.string()};
   variables.insert(variables.end(), job.command.environment.begin(), job.command.environment.end());
   variables.push_back("PWD=" + job.working_folder().string());
   variables.push_back("GRIDQ_RESOURCE=" + agent_.name);
@@ -223,29 +224,25 @@ std::vector<std::string> ProcessExecutor::variables_of(const Job& job) const {
   return variables;
 }
 
-std::vector<std::string> ProcessExecutor::names_of(std::span<const std::uint32_t> gpus) const {
-  std::vector<std::string> names;
-  for (const std::uint32_t gpu : gpus) {
-    names.push_back(gpu_names_[gpu]);
-  }
-  return names;
-}
-
-pid_t ProcessExecutor::start_process(const Job& job, std::size_t lane,
+pid_t ProcessExecutor::start_process(Job& job, std::size_t lane,
                                      std::span<const std::uint32_t> gpus) const {
   std::vector<std::string> variables = variables_of(job);
   if (job.command.inherit_environment) {
     variables.insert(variables.begin(), own_environment().begin(), own_environment().end());
   }
   if (agent_.gpus > 0) {
-    variables.push_back(fmt::format("CUDA_VISIBLE_DEVICES={}", fmt::join(names_of(gpus), ",")));
+    variables.push_back(
+        fmt::format("CUDA_VISIBLE_DEVICES={}", fmt::join(gpus_.names_of(gpus), ",")));
   }
   return spawn({.arguments = job.command.arguments,
                 .environment = variables,
                 .folder = job.working_folder(),
                 .out = job.pipes->out(),
                 .err = job.pipes->err(),
-                .cgroup = sharer_.entrance(lane)});
+                .cgroup = sharer_.entrance(lane),
+                .is_job = true,
+                .shell = fit_to_machine(job.command.shell, machine_),
+                .ids_in_use = &trees_.ending()});
 }
 
 pid_t ProcessExecutor::start_container(Job& job, std::span<const std::uint32_t> gpus) const {
@@ -255,18 +252,22 @@ pid_t ProcessExecutor::start_container(Job& job, std::span<const std::uint32_t> 
        .image = job.command.image,
        .arguments = job.command.arguments,
        .environment = variables_of(job),
-       .folders = {job.working_folder(), job.temporary_folder},
+       .folders = {job.working_folder(), job.temporary_folder.path},
        // Docker refuses more than the machine has, which `cores` may promise.
        .cpus = std::min(job.cpus, static_cast<std::uint32_t>(::sysconf(_SC_NPROCESSORS_ONLN))),
        .memory = job.memory,
-       .gpus = names_of(gpus)});
+       .gpus = gpus_.names_of(gpus),
+       .umask = job.command.shell.machine.empty() ? std::nullopt
+                                                  : std::optional{job.command.shell.umask}});
   std::vector<std::string> variables = own_environment();
   variables.push_back(marker_ + "runtime");
   return spawn({.arguments = arguments,
                 .environment = variables,
                 .folder = "/",
                 .out = job.pipes->out(),
-                .err = job.pipes->err()});
+                .err = job.pipes->err(),
+                .is_job = true,
+                .ids_in_use = &trees_.ending()});
 }
 
 std::vector<pid_t> ProcessExecutor::members_of(Job& job) const {
@@ -308,6 +309,7 @@ void ProcessExecutor::set_suspended(Ticket ticket, bool suspended) {
   if (job.leader == 0 || job.is_ending || std::exchange(job.suspended, suspended) == suspended) {
     return;
   }
+  update_pause(job);
   if (suspended) {
     job.timers.cancel_all();
     job.time_left -= loop().now() - job.resumed;
@@ -328,10 +330,9 @@ void ProcessExecutor::set_suspended(Ticket ticket, bool suspended) {
 void ProcessExecutor::on_gone(Job& job, const ProcessTrees::Exit& exit) {
   sharer_.remove(std::exchange(job.leader, 0));
   job.timers.cancel_all();
-  const auto report = [this, &job, status = exit.status](const Usage& usage) {
-    Ending ending = collect(job, status);
-    job.pipes.reset();
-    return_temporary_folder(job);
+  const auto report = [this, &job, exit](const Usage& usage) {
+    Ending ending = collect(job, exit);
+    close_pipes_and_folder(job);
     job.add_outputs(std::move(ending), [this, &job, usage](Ending last) {
       resource().on_exit(job.ticket, std::move(last), usage, job.output.size());
     });
@@ -347,19 +348,18 @@ void ProcessExecutor::on_gone(Job& job, const ProcessTrees::Exit& exit) {
 }
 
 /// Completes the job's log.
-Ending ProcessExecutor::collect(Job& job, int status) const {
+Ending ProcessExecutor::collect(Job& job, const ProcessTrees::Exit& exit) const {
+  Ending ending = job.timed_out ? past_time_limit(job.command)
+                                : ending_of(exit, job.command, job.working_folder(), *job.pipes);
   if (const std::string problem = job.pipes->finish(); !problem.empty()) {
     return {Ending::Kind::files_failed, 0, fmt::format("on {}: {}", agent_.name, problem)};
   }
-  if (job.timed_out) {
-    return past_time_limit(job.command);
-  }
-  if (job.never_made && status != 0) {
+  if (job.never_made && exit.status != 0 && !job.timed_out) {
     return {Ending::Kind::launch_failed, 0,
             fmt::format("on {} ({}): {} cannot start {}: {}", agent_.name, host_name(),
                         containers_->runtime().name(), job.command.image, job.pipes->last_words())};
   }
-  return ending_of(status);
+  return ending;
 }
 
 void ProcessExecutor::discard(Ticket ticket) {
@@ -369,24 +369,13 @@ void ProcessExecutor::discard(Ticket ticket) {
   }
 }
 
-fs::path ProcessExecutor::take_temporary_folder() {
-  if (spare_folders_.empty()) {
-    fs::path folder = work_folder_ / fmt::format("tmp{}", ++temporary_folders_);
-    fs::create_directories(folder);
-    return folder;
+void ProcessExecutor::close_pipes_and_folder(Job& job) {
+  job.pipes.reset();
+  const TemporaryFolders::Folder folder = std::exchange(job.temporary_folder, {});
+  if (!folder.path.empty() && !temporary_folders_.take_back(folder)) {
+    DiskQueue{disk()}.run([path = folder.path] { remove_tree(path); });
   }
-  fs::path folder = std::move(spare_folders_.back());
-  spare_folders_.pop_back();
-  return folder;
-}
-
-void ProcessExecutor::return_temporary_folder(Job& job) {
-  fs::path folder = std::exchange(job.temporary_folder, {});
-  if (std::error_code gone; fs::is_empty(folder, gone) && !gone) {
-    spare_folders_.push_back(std::move(folder));
-  } else if (!folder.empty()) {
-    DiskQueue{disk()}.run([folder] { remove_tree(folder); });
-  }
+  descriptors_.on_exit();
 }
 
 }  // namespace gridq::live

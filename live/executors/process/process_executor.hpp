@@ -4,7 +4,10 @@
 
 #include "live/executors/live_executor.hpp"
 #include "live/executors/process/cpu_sharer.hpp"
+#include "live/executors/process/descriptor_budget.hpp"
+#include "live/executors/process/gpus.hpp"
 #include "live/executors/process/process_trees.hpp"
+#include "live/executors/temporary_folders.hpp"
 #include "live/system/load_gauge.hpp"
 #include "live/system/machine.hpp"
 
@@ -21,6 +24,7 @@ class ProcessExecutor final : public LiveExecutor {
   bool shut_down() override;
 
   void prepare(Ticket ticket, const Dispatch& dispatch) override;
+  bool has_room() override { return descriptors_.has_room(); }
   void start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) override;
   void stop(Ticket ticket) override;
   void move(Ticket ticket, std::size_t lane) override;
@@ -37,18 +41,18 @@ class ProcessExecutor final : public LiveExecutor {
   Staging& staging_of(Ticket ticket) const override;
   void on_log_room(Ticket ticket) override;
   void launch(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus);
+  void update_pause(Job& job);
   void watch_time_limit(Job& job);
-  pid_t start_process(const Job& job, std::size_t lane, std::span<const std::uint32_t> gpus) const;
+  pid_t start_process(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus) const;
   pid_t start_container(Job& job, std::span<const std::uint32_t> gpus) const;
   /// Those that are the job's own, and not inherited.
   std::vector<std::string> variables_of(const Job& job) const;
-  std::vector<std::string> names_of(std::span<const std::uint32_t> gpus) const;
   std::vector<pid_t> members_of(Job& job) const;
   std::string marker_of(const Job& job) const;
   void on_gone(Job& job, const ProcessTrees::Exit& exit);
-  Ending collect(Job& job, int status) const;
-  fs::path take_temporary_folder();
-  void return_temporary_folder(Job& job);
+  Ending collect(Job& job, const ProcessTrees::Exit& exit) const;
+  void close_pipes_and_folder(Job& job);
+  std::string shortage() const;
 
   const AgentConfig& agent_;
   /// For jobs' private and temporary folders. It is emptied at the start.
@@ -59,13 +63,13 @@ class ProcessExecutor final : public LiveExecutor {
   CpuSharer sharer_;
   /// Starts the variable that marks this resource's processes, whichever agent started them.
   std::string marker_;
-  std::vector<std::string> gpu_names_;
+  std::string machine_ = machine_id();
+  Gpus gpus_;
+  DescriptorBudget descriptors_;
+  TemporaryFolders temporary_folders_;
   ProcessTrees trees_;
   LoadGauge gauge_;
   std::unordered_map<Ticket, std::unique_ptr<Job>> jobs_;
-  /// Emptied and used again, since making one for each short job would be a tenth of its cost.
-  std::vector<fs::path> spare_folders_;
-  std::size_t temporary_folders_ = 0;
   bool shut_down_ = false;
 };
 

@@ -2,6 +2,7 @@
 // leaves its group or is orphaned still has the agent as an ancestor.
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <set>
@@ -12,6 +13,15 @@
 
 namespace gridq::live {
 
+/// The processes of a job that outlasted its first one, and had to be ended.
+struct Leftovers {
+  std::set<std::string> programs;
+  /// What they had open for writing.
+  std::vector<std::filesystem::path> files;
+  /// Their time ran out before they fell idle.
+  bool were_at_work = false;
+};
+
 class ProcessTrees {
  public:
   struct Exit {
@@ -21,15 +31,22 @@ class ProcessTrees {
     Bytes peak_memory;
     /// The peak, for a job too short to be looked at.
     Bytes mean_memory;
+    Leftovers leftovers;
   };
 
   explicit ProcessTrees(Loop& loop);
 
-  /// `marker` is a variable in the job's environment. `on_gone` runs when all its processes are;
-  /// those that outlast the first are ended. Without a marker they are left alone.
+  /// `marker` is a variable in the job's environment. `on_gone` runs when all its processes are.
+  /// Those that outlast the first get some time to finish, and are then ended. Without a marker
+  /// they are left alone.
   void follow(pid_t leader, std::string marker, std::function<void(const Exit&)> on_gone);
   /// SIGTERM, and SIGKILL for what is left after a few seconds.
   void end(pid_t leader);
+  /// The time that its last processes get stands still while the job does.
+  void set_paused(pid_t leader, bool paused) { trees_.at(leader).paused = paused; }
+  bool leader_has_exited(pid_t leader) const { return trees_.at(leader).exit.has_value(); }
+  /// For `Spawn::ids_in_use`.
+  const std::set<pid_t>& ending() const { return ending_; }
   std::vector<pid_t> members(pid_t leader) const {
     return members(leader, trees_.at(leader), orphans());
   }
@@ -42,16 +59,29 @@ class ProcessTrees {
     std::string marker;
     std::function<void(const Exit&)> on_gone;
     std::optional<Exit> exit;
+    bool must_end = false;
+    bool paused = false;
+    /// Since its first process ended: how long the rest have had, and how much of that all slept.
+    Duration lingered;
+    Duration idle;
+    Time looked;
     /// When SIGKILL is due, once it is being ended.
     Time kill_at = never;
     std::set<pid_t> warned;
   };
 
+  struct Orphan {
+    pid_t process = 0;
+    /// The first process of the job whose mark it has, or 0.
+    pid_t leader = 0;
+  };
+
   void reap();
   void sweep();
-  std::vector<pid_t> orphans() const;
+  std::vector<Orphan> orphans() const;
   std::vector<pid_t> members(pid_t leader, const Tree& tree,
-                             const std::vector<pid_t>& orphans) const;
+                             const std::vector<Orphan>& orphans) const;
+  bool may_linger(Tree& tree, const std::vector<pid_t>& members) const;
   void press(Tree& tree, const std::vector<pid_t>& members);
 
   Loop& loop_;

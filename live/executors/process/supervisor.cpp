@@ -13,8 +13,8 @@
 namespace gridq::live {
 namespace {
 
-[[noreturn]] void watch_over(pid_t agent, const sigset_t& signals, const Containers* containers) {
-  const Hardware hardware;
+[[noreturn]] void watch_over(pid_t agent, const sigset_t& signals, const Containers* containers,
+                             const std::optional<fs::path>& cgroups) {
   // Whoever started the agent may wait for its output to close.
   ::close_range(0, ~0U, 0);
   for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; ++standard) {
@@ -27,7 +27,9 @@ namespace {
     }
   }
   end_descendants({});
-  Cgroups::remove_those_of(hardware, agent);
+  if (cgroups) {
+    Cgroups::remove_abandoned(*cgroups);
+  }
   try {
     if (containers != nullptr) {
       containers->remove_left(Containers::prefix_of(agent));
@@ -50,12 +52,13 @@ void continue_under_supervisor(const Containers* containers) {
   std::signal(SIGCHLD, SIG_DFL);
   ::sigprocmask(SIG_BLOCK, &signals, &before);
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const std::optional<fs::path> cgroups = Cgroups::home(Hardware{});
   const pid_t agent = ::fork();
   if (agent < 0) {
     throw_errno("cannot start the agent's process");
   }
   if (agent > 0) {
-    watch_over(agent, signals, containers);
+    watch_over(agent, signals, containers, cgroups);
   }
   ::prctl(PR_SET_PDEATHSIG, SIGTERM);
   ::sigprocmask(SIG_SETMASK, &before, nullptr);

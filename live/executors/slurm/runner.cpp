@@ -9,6 +9,7 @@
 #include "live/executors/endings.hpp"
 #include "live/executors/job_output.hpp"
 #include "live/executors/process/process_trees.hpp"
+#include "live/executors/temporary_folders.hpp"
 #include "live/system/machine.hpp"
 #include "live/system/spawn.hpp"
 #include "messages/codec.hpp"
@@ -43,7 +44,7 @@ class Runner {
       launch();
       loop_.run_until([this] { return has_ended(); });
     } catch (const std::runtime_error& error) {
-      report_.ending = failed_launch(resource_, error);
+      report_.ending = failed_launch(resource_, error, command_);
     }
     publish();
   }
@@ -51,22 +52,35 @@ class Runner {
  private:
   bool has_ended() const { return report_.ending.kind != Ending::Kind::none; }
 
+  fs::path place() const {
+    return command_.folder.empty() ? folder_.work() : fs::path{command_.folder};
+  }
+
   void launch() {
     const std::string token = random_token();
-    temporary_folder_ = fs::temp_directory_path() / ("gridq-" + token);
-    make_private_folder(temporary_folder_);
+    std::error_code absent;
+    temporary_folder_ = make_temporary_folder(fs::temp_directory_path(absent), "gridq-");
     log_ = File{folder_.log(), O_WRONLY | O_CREAT | O_TRUNC};
-    const fs::path place = command_.folder.empty() ? folder_.work() : fs::path{command_.folder};
     // It ends in the ticket, by which a client in the job tells the broker who waits.
     const std::string marker =
         fmt::format("GRIDQ_ATTEMPT={}-{}", token, folder_.path().filename().string());
-    const std::vector<std::string> variables = environment(place, marker);
-    leader_ = spawn({command_.arguments, variables, place, output_.out(), output_.err()});
+    const std::vector<std::string> variables = environment(place(), marker);
+    // Slurm chooses the CPUs, also on the submitter's own machine.
+    command_.shell.cpus.clear();
+    leader_ = spawn({.arguments = command_.arguments,
+                     .environment = variables,
+                     .folder = place(),
+                     .out = output_.out(),
+                     .err = output_.err(),
+                     .is_job = true,
+                     .shell = fit_to_machine(command_.shell, machine_id())});
     output_.start(loop_, [] {});
     trees_.follow(leader_, marker, [this](const auto& exit) { on_gone(exit); });
     started_ = loop_.now();
     if (command_.time_limit < forever) {
-      timers_.after(command_.time_limit, [this] { end_as(past_time_limit(command_)); });
+      timers_.after(command_.time_limit, [this] {
+        trees_.leader_has_exited(leader_) ? trees_.end(leader_) : end_as(past_time_limit(command_));
+      });
     }
     timers_.after({}, [this] { keep_in_touch(); });
   }
@@ -124,8 +138,9 @@ class Runner {
   void on_gone(const ProcessTrees::Exit& exit) {
     timers_.cancel_all();
     report_.usage = {loop_.now() - started_, exit.cpu, exit.peak_memory, exit.mean_memory};
+    const Ending ending = imposed_ ? *imposed_ : ending_of(exit, command_, place(), output_);
     const std::string problem = output_.finish();
-    report_.ending = problem.empty() ? imposed_.value_or(ending_of(exit.status))
+    report_.ending = problem.empty() ? ending
                                      : Ending{Ending::Kind::files_failed, 0,
                                               fmt::format("on {}: {}", resource_, problem)};
   }

@@ -186,6 +186,13 @@ TEST_F(Slurm, FilesAndAnyBytesArriveAsTheyWereSent) {
             "123\n[gridq: output truncated at 3B; see --log-limit]\n[0]\n");
 }
 
+TEST_F(Slurm, ATaskStartsAndEndsAsOnAnyResource) {
+  EXPECT_THAT(on_cluster(R"sh(start_slurm; slurm_grid
+      echo '(sleep 0.5; echo whole >out) & setsid env -i sleep 600 &' >job; chmod +x job
+      gridq run --input job --output out -- ./job 2>&1; cat out)sh"),
+              AllOf(HasSubstr("[gridq: killed sleep, which outlasted"), HasSubstr("]\nwhole\n")));
+}
+
 TEST_F(Slurm, WhatSlurmWillNotRunFailsWithItsReason) {
   EXPECT_THAT(
       on_cluster(R"sh(start_slurm
