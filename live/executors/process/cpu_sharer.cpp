@@ -1,6 +1,7 @@
 #include "live/executors/process/cpu_sharer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 
 #include "live/system/processes.hpp"
@@ -12,6 +13,7 @@ namespace {
 constexpr Duration turn{0.02};
 constexpr Duration between_looks{0.1};
 constexpr Duration between_quotas{5};
+constexpr Duration between_own_readings{2};
 constexpr unsigned looks_to_sleep = 3;
 constexpr double most_credit = 5;
 
@@ -92,6 +94,16 @@ std::vector<Allotment> CpuSharer::divide_among_awake(double cores) const {
   return awake;
 }
 
+void CpuSharer::measure_own_use() {
+  if (const Duration span = clock_.now() - own_time_read_; span >= between_own_readings) {
+    own_time_read_ = clock_.now();
+    const std::clock_t before = std::exchange(own_time_, std::clock());
+    const double used = static_cast<double>(own_time_ - before) / CLOCKS_PER_SEC;
+    // In whole hundredths, since each change of a cap gives its lane a fresh period.
+    own_use_ = std::round(100 * used / span.value()) / 100;
+  }
+}
+
 void CpuSharer::tick() {
   if (!needs_caps()) {
     for (auto& [leader, job] : jobs_) {
@@ -108,6 +120,7 @@ void CpuSharer::tick() {
       }
     }
   }
+  measure_own_use();
   setup_.cgroups ? set_cgroups() : take_turns();
   tick_.ring_by(clock_.now() + (setup_.cgroups ? between_looks : turn));
 }
@@ -117,7 +130,7 @@ void CpuSharer::set_cgroups() {
   const std::vector<Allotment> awake =
       needs_caps() ? divide_among_awake(usable_cores()) : std::vector<Allotment>{};
   const bool contested = quota_is_contested();
-  double unclaimed = quota_;
+  double unclaimed = quota_for_jobs();
   for (const Allotment& lane : awake) {
     unclaimed -= lane.cores;
   }

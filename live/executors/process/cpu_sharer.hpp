@@ -6,6 +6,7 @@
 // left out of that division, so that they keep no core from the others.
 #pragma once
 
+#include <ctime>
 #include <map>
 
 #include "agents/alarm.hpp"
@@ -60,7 +61,10 @@ class CpuSharer {
   };
 
   bool needs_caps() const;
-  double usable_cores() const { return std::min<double>(setup_.cores, quota_); }
+  /// The agent's own work comes out of the quota too, and would all be the largest lane's loss.
+  double quota_for_jobs() const { return std::max(quota_ - own_use_, quota_ / 4); }
+  double usable_cores() const { return std::min<double>(setup_.cores, quota_for_jobs()); }
+  void measure_own_use();
   /// Then what one lane takes beyond its part, on whichever processor, the others lose.
   bool quota_is_contested() const;
   std::vector<Allotment> divide_among_awake(double cores) const;
@@ -74,6 +78,10 @@ class CpuSharer {
   std::map<pid_t, Job> jobs_;
   std::vector<Allotment> lanes_;
   double quota_ = setup_.quota();
+  /// In cores, since the last measurement.
+  double own_use_ = 0;
+  std::clock_t own_time_ = 0;
+  Time own_time_read_;
   Time next_quota_;
   Time next_look_;
   Alarm tick_{clock_, [this] { tick(); }};
