@@ -91,7 +91,7 @@ void Broker::resume_task(Job& job, const TaskRecord& record) {
                             .round = leases_.first_round(),
                             .inherited = true,
                             .started = record.state == TaskState::running},
-                           record.tasks.first);
+                           record.tasks.first, record.opening);
   dispatcher_.adopt(attempt.placed);
   if (attempt.started) {
     dispatcher_.on_started(attempt.placed);

@@ -104,12 +104,13 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   void tell(const ResourceView& resource, Message message) override {
     send(resource.id, std::move(message));
   }
-  Attempt& track(Attempt draft, std::uint32_t task);
+  Attempt& track(Attempt draft, std::uint32_t task, std::uint64_t opening);
   void announce(Ticket ticket);
   void finish_if_whole(Attempt& attempt);
   void lose(Attempt& attempt, std::string_view what_happened);
   void settle(Attempt& attempt, Ending ending);
   void queue_again(const Attempt& attempt, TaskRecord record);
+  Duration pause_after(const Attempt& attempt, const Ending& ending) const;
   void pay(Attempt& attempt, bool met);
   void retire(Attempt& attempt);
   void release(AgentId resource, Ticket ticket);

@@ -11,6 +11,10 @@ namespace {
 
 /// How often a task is tried again after a failed launch or a lost resource.
 constexpr std::uint32_t most_infrastructure_failures = 4;
+/// Each later pause is twice as long. A launch with an exit code failed on the program itself,
+/// which is mostly a slip of the user, who waits to hear of it.
+constexpr Duration first_launch_pause{0.5};
+constexpr Duration first_pause_for_program{0.05};
 
 bool is_infrastructure_failure(const Ending& ending) {
   return ending.kind == Ending::Kind::launch_failed || ending.kind == Ending::Kind::lost;
@@ -92,16 +96,16 @@ Assignment& Broker::launch(Backlog::Taken task, Choice choice) {
                             .tries = task.tries,
                             .avoid = std::move(task.avoid),
                             .choice = std::move(choice)},
-                           task.tasks.first);
+                           task.tasks.first, journal_.opening());
   journal_.record(record_of(attempt));
   journal_.when_durable([this, ticket = attempt.ticket()] { announce(ticket); });
   return attempt.placed;
 }
 
-Attempt& Broker::track(Attempt draft, std::uint32_t task) {
+Attempt& Broker::track(Attempt draft, std::uint32_t task, std::uint64_t opening) {
   measure(*draft.job, task);
   const JobView& job = draft.job->view;
-  draft.id = {id(), journal_.id(), {job.id, task}, draft.tries.dispatches};
+  draft.id = {id(), opening, {job.id, task}, draft.tries.dispatches};
   draft.placed = {
       {ticket_of(draft.id), &job, draft.resource, now(), now() >= job.deadline, job.data_size},
       draft.job};
@@ -379,7 +383,25 @@ void Broker::queue_again(const Attempt& attempt, TaskRecord record) {
   record.state = TaskState::waiting;
   record.under_way = false;
   journal_.record(record);
-  dispatcher_.add({attempt.job, TaskSet{{&record.tasks, 1}}, attempt.tries, attempt.avoid});
+  dispatcher_.add({attempt.job, TaskSet{{&record.tasks, 1}}, attempt.tries, attempt.avoid},
+                  pause_after(attempt, record.ending));
+}
+
+/// What stopped a launch may pass, so the tries are not all spent at once on the same resources.
+Duration Broker::pause_after(const Attempt& attempt, const Ending& ending) const {
+  if (ending.kind != Ending::Kind::launch_failed) {
+    return {};
+  }
+  const JobTerms& terms = attempt.job->view.terms;
+  const auto is_untried = [&](const ResourceView* resource) {
+    return std::ranges::count(attempt.avoid, resource->id) == 0;
+  };
+  if (std::ranges::any_of(roster_.candidates(terms.requirements, terms.job_class, attempt.avoid),
+                          is_untried)) {
+    return {};
+  }
+  const Duration first = ending.code == 0 ? first_launch_pause : first_pause_for_program;
+  return first * std::exp2(attempt.tries.infrastructure_failures - 1.0);
 }
 
 /// Pays the attempt's one reward, unless its deadline has already settled that.
@@ -419,7 +441,8 @@ TaskRecord Broker::record_of(const Attempt& attempt) {
           .tries = attempt.tries,
           .resource = attempt.resource->name,
           .under_way = true,
-          .rationale = attempt.choice.rationale};
+          .rationale = attempt.choice.rationale,
+          .opening = attempt.id.journal};
 }
 
 }  // namespace gridq

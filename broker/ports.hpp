@@ -13,8 +13,9 @@ class Journal {
  public:
   virtual ~Journal() = default;
 
-  /// Tells this journal from any other that a broker of the same name has had.
-  virtual std::uint64_t id() const = 0;
+  /// Goes into the ids of new attempts. If an older copy of the journal can ever take its place,
+  /// this must be new each time that it is opened.
+  virtual std::uint64_t opening() const = 0;
 
   /// Replaces what was recorded of these tasks.
   virtual void record(const TaskRecord& record) = 0;

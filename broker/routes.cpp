@@ -64,6 +64,14 @@ void Routes::find_paths() {
   on_change_();
 }
 
+std::string Routes::trouble_of(AgentId agent) const {
+  if (agent == node_.id()) {
+    return node_.trouble();
+  }
+  const auto advert = topology_.adverts().find(agent);
+  return advert == topology_.adverts().end() ? "" : advert->second.trouble;
+}
+
 std::vector<AgentId> Routes::neighbours_of(AgentId agent) const {
   if (agent == node_.id()) {
     return node_.neighbours();

@@ -28,6 +28,8 @@ class Routes {
   }
   /// The broker's own, or a router's as last advertised.
   std::vector<AgentId> neighbours_of(AgentId agent) const;
+  /// The broker's own, or another agent's as last advertised.
+  std::string trouble_of(AgentId agent) const;
 
  private:
   void find_paths();

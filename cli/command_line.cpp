@@ -22,6 +22,17 @@ namespace {
 constexpr std::string_view purpose =
     "gridq runs commands on a mixed set of machines so that they meet their deadlines.";
 
+std::string in_plain_words(const std::filesystem::filesystem_error& error) {
+  std::error_code deleted;
+  if (error.code() == std::errc::no_such_file_or_directory && !error.path1().is_absolute() &&
+      std::filesystem::current_path(deleted).empty()) {
+    return "the working folder has been deleted; `cd` to one that exists";
+  }
+  return fmt::format("cannot use {}{}: {}", printable(error.path1().native()),
+                     error.path2().empty() ? "" : " or " + printable(error.path2().native()),
+                     error.code().message());
+}
+
 std::string listing(std::span<const Verb> verbs) {
   std::string text;
   for (const Verb& verb : verbs) {
@@ -234,6 +245,9 @@ int run_program(std::span<const Verb> verbs, int argc, char** argv) {
       throw std::system_error(errno, std::generic_category(), "cannot write the output");
     }
     return static_cast<int>(code);
+  } catch (const std::filesystem::filesystem_error& error) {
+    fmt::print(stderr, "gridq: {}\n", in_plain_words(error));
+    return static_cast<int>(error_code.value_or(ExitCode::failed));
   } catch (const std::exception& error) {
     fmt::print(stderr, "gridq: {}\n", error.what());
     const bool bad_input = dynamic_cast<const InputError*>(&error) != nullptr;

@@ -19,6 +19,7 @@ namespace {
 constexpr Bytes largest_request = live::largest_message - Bytes{1'000'000};
 constexpr Duration first_patience{3};
 constexpr Duration restart_patience{60};
+constexpr Duration between_checks_of_grid{1};
 
 /// The ticket at the end of the variable that marks a job's processes, if this is one of them.
 Ticket own_attempt() {
@@ -38,7 +39,8 @@ Client::Client(live::Access access, bool is_owner)
     : access_(std::move(access)),
       is_owner_(is_owner),
       context_(std::make_unique<zmq::context_t>()),
-      give_up_(loop_.now() + first_patience),
+      unheard_since_(loop_.now()),
+      patience_(first_patience),
       dialer_(
           loop_, *context_, access_.call(),
           {.on_open =
@@ -57,17 +59,34 @@ Client::Client(live::Access access, bool is_owner)
            .on_close =
                [this] {
                  connected_ = false;
-                 give_up_ = loop_.now() + restart_patience;
+                 unheard_since_ = loop_.now();
+                 patience_ = restart_patience;
                },
            .on_failure = [this](const live::Dialer::Failure& failure) { on_failure(failure); }}) {}
 
 Client::~Client() = default;
 
 void Client::on_failure(const live::Dialer::Failure& failure) {
-  if (failure.refused || loop_.now() >= give_up_) {
+  if (waits_ && check_) {
+    check_();
+  }
+  // Its own broker has the expected key, and so only lacks room.
+  const Duration allowed = is_owner_ && failure.turned_away ? restart_patience : patience_;
+  if (failure.refused || loop_.now() >= unheard_since_ + allowed) {
     failure_ =
         fmt::format("cannot reach the broker {} ({})", access_.broker, printable(failure.reason));
   }
+}
+
+void Client::check_later() {
+  if (!waits_ || !check_ || std::exchange(check_due_, true)) {
+    return;
+  }
+  loop_.at(loop_.now() + between_checks_of_grid, [this] {
+    check_due_ = false;
+    check_();
+    check_later();
+  });
 }
 
 void Client::catch_interrupts() {
@@ -80,6 +99,10 @@ Answer Client::exchange(Question question) {
   const bool changes = std::holds_alternative<Order>(question) ||
                        std::holds_alternative<Retry>(question) ||
                        std::holds_alternative<Cancel>(question);
+  waits_ = std::holds_alternative<Order>(question) || std::holds_alternative<Watch>(question) ||
+           std::holds_alternative<Await>(question) ||
+           (std::holds_alternative<Read>(question) && std::get<Read>(question).follow);
+  check_later();
   request_ = Envelope{Envelope::Kind::request,
                       encode(Request{++number_, std::move(question), own_attempt()})};
   if (const Bytes size{request_->body.size()}; size > largest_request) {

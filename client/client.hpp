@@ -22,6 +22,10 @@ class Client {
   /// Requests that change something are seen through first.
   void catch_interrupts();
 
+  /// While the client waits for a job, `check` is called every second and whenever the broker
+  /// cannot be reached. What it throws ends the wait.
+  void while_waiting(std::function<void()> check) { check_ = std::move(check); }
+
   /// Throws the broker's refusal, or that it cannot be reached.
   template <class Expected>
   Expected ask(Question question) {
@@ -42,6 +46,7 @@ class Client {
  private:
   Answer exchange(Question question);
   void on_failure(const live::Dialer::Failure& failure);
+  void check_later();
 
   live::Access access_;
   bool is_owner_;
@@ -51,7 +56,13 @@ class Client {
   bool interrupted_ = false;
 
   bool connected_ = false;
-  Time give_up_;
+  /// When it began to call, or lost its connection.
+  Time unheard_since_;
+  Duration patience_;
+  std::function<void()> check_;
+  /// Its latest question was one that waits for a job.
+  bool waits_ = false;
+  bool check_due_ = false;
   std::optional<std::string> failure_;
   std::uint64_t number_ = 0;
   /// Until it is answered.

@@ -7,6 +7,7 @@
 
 #include "base/files.hpp"
 #include "base/strings.hpp"
+#include "client/private_grid_watch.hpp"
 #include "live/executors/table.hpp"
 #include "live/grid/agent_plan.hpp"
 #include "live/system/machine.hpp"
@@ -45,9 +46,9 @@ std::vector<live::Launch> launches_of(const live::StateFolder& state, const fs::
     }
   }
   if (launches.empty()) {
-    throw InputError(
-        Origin{file},
-        fmt::format(R"(no agent has machine = "{}", which is this one's name)", live::host_name()));
+    throw InputError(Origin{file},
+                     fmt::format(R"(no agent has machine = "{}", which is this one's name)",
+                                 live::machine_name()));
   }
   state.remember(config.file);
   const fs::path keys = live::key_folder_of(config, state).path();
@@ -55,6 +56,30 @@ std::vector<live::Launch> launches_of(const live::StateFolder& state, const fs::
     fmt::print(stderr, "Made keys in {}. Every host needs a copy.\n", keys.string());
   }
   return launches;
+}
+
+std::unique_ptr<Client> connect_as_owner(const live::StateFolder& state,
+                                         const std::string& broker) {
+  auto client = std::make_unique<Client>(live::Access::load(state.owner_access(broker)), true);
+  if (state.is_private()) {
+    client->while_waiting([watch = PrivateGridWatch{state}]() mutable { watch.check(); });
+  }
+  return client;
+}
+
+std::string why_no_broker(const live::StateFolder& state) {
+  for (const LocalAgent& agent : state.agents()) {
+    if (agent.role == Role::broker && agent.elsewhere) {
+      return fmt::format(
+          "the broker {} of {} runs on {}; work there, or `gridq invite` yourself there and "
+          "`gridq join` here with a GRIDQ_DIR of this host's own",
+          agent.name, state.path().string(), printable(*agent.elsewhere));
+    }
+  }
+  return fmt::format(
+      "no broker runs in {}; start it with `gridq up --detach`, or reach another machine's with "
+      "`gridq join`",
+      state.path().string());
 }
 
 }  // namespace
@@ -70,7 +95,7 @@ std::unique_ptr<Client> GridChoice::try_connect() const {
       continue;
     }
     if (broker.empty() || broker == agent.name) {
-      return std::make_unique<Client>(live::Access::load(folder.owner_access(agent.name)), true);
+      return connect_as_owner(folder, agent.name);
     }
     names.push_back(agent.name);
   }
@@ -84,10 +109,7 @@ std::unique_ptr<Client> GridChoice::try_connect() const {
 std::unique_ptr<Client> GridChoice::connect() const {
   std::unique_ptr<Client> client = try_connect();
   if (!client) {
-    throw std::runtime_error(
-        fmt::format("no broker runs in {}; start it with `gridq up --detach`, or "
-                    "reach another machine's with `gridq join`",
-                    state().path().string()));
+    throw std::runtime_error(why_no_broker(state()));
   }
   return client;
 }

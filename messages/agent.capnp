@@ -58,6 +58,7 @@ struct Advert {
   sequence @3 :UInt64;
   neighbours @4 :List(UInt64); # Routers only: the agents whose links are up.
   capacity @5 :Capacity;       # Resources only.
+  trouble @6 :Data;            # What it is short of, for people to read. Mostly empty.
 }
 
 struct Capacity {
@@ -93,7 +94,7 @@ struct AttemptId {
   # Other messages name an attempt by its ticket: the FNV-1a digest of broker, journal, job and
   # (task << 32 | attempt), each as eight little-endian bytes.
   broker @0 :UInt64;
-  journal @1 :UInt64;
+  journal @1 :UInt64;  # New each time that the broker opens its journal.
   job @2 :UInt64;
   task @3 :UInt32;
   attempt @4 :UInt32;

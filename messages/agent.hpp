@@ -39,6 +39,7 @@ struct Advert {
   std::uint64_t sequence = 0;
   std::vector<AgentId> neighbours;
   Capacity capacity;
+  std::string trouble;
 };
 
 struct Needs {

@@ -30,7 +30,8 @@ struct TaskId {
   auto operator<=>(const TaskId&) const = default;
 };
 
-/// One try at running a task. `journal` tells apart brokers that were set up under the same name.
+/// One try at running a task. `journal` is new each time that a broker opens its journal, since all
+/// the rest repeats after one is restored or replaced.
 struct AttemptId {
   AgentId broker{};
   std::uint64_t journal = 0;

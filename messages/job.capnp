@@ -138,4 +138,7 @@ struct TaskRecord {
   paused @10 :Bool;
   pausedFor @11 :UInt64;
   # Only in answers to clients: it has been overtaken, and by which job, or 0 if that is unknown.
+
+  opening @12 :UInt64;
+  # The `journal` of its latest attempt's id. Version 0.1 stores 0, and used the journal's own id.
 }

@@ -115,6 +115,7 @@ struct TaskRecord {
   Rationale rationale;
   bool paused = false;
   JobId paused_for{};
+  std::uint64_t opening = 0;
 };
 
 }  // namespace gridq

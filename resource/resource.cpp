@@ -65,6 +65,12 @@ void Resource::advertise_to(AgentId neighbour) {
   }
 }
 
+void Resource::advertise_again() {
+  for (const AgentId neighbour : neighbours()) {
+    on_neighbour(neighbour, true);
+  }
+}
+
 void Resource::on_message(const Path& path, Message message) {
   const AgentId broker = path.front();
   if (path.size() == 2 && role_of(broker) != Role::broker) {

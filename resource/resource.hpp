@@ -57,6 +57,7 @@ class Resource final : public LinkedAgent {
   void on_neighbour(AgentId neighbour, bool up) override;
   void on_message(const Path& path, Message message) override;
   void on_chunk(AgentId broker, const Chunk& chunk, const Payload& payload) override;
+  void advertise_again() override;
   void on_notice(const Notice& notice) override;
   void save_tables(Learned& learned) const override;
   void load_tables(Learned& learned) override;

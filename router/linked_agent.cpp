@@ -220,7 +220,14 @@ Advert LinkedAgent::next_advert() {
   return {.name = settings_.name,
           .role = settings_.role,
           .incarnation = settings_.incarnation,
-          .sequence = ++adverts_};
+          .sequence = ++adverts_,
+          .trouble = trouble_};
+}
+
+void LinkedAgent::set_trouble(const std::string& trouble) {
+  if (std::exchange(trouble_, trouble) != trouble) {
+    advertise_again();
+  }
 }
 
 void LinkedAgent::tell_neighbour(AgentId neighbour, const Batch& batch) {

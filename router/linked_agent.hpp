@@ -32,6 +32,9 @@ class LinkedAgent : public Agent {
   Time now() const { return clock_.now(); }
   /// Frames dropped because they were malformed, or spoke for another agent.
   std::uint64_t refused_frames() const { return refused_frames_; }
+  /// What its runtime is short of, for `status`. It travels in the agent's advert.
+  const std::string& trouble() const { return trouble_; }
+  void set_trouble(const std::string& trouble);
 
   /// The neighbours whose links are up, in a fixed order.
   std::vector<AgentId> neighbours() const;
@@ -74,6 +77,7 @@ class LinkedAgent : public Agent {
   /// `path` leads from the sender to this agent.
   virtual void on_message(const Path& path, Message message) = 0;
   virtual void on_chunk(AgentId /*sender*/, const Chunk& /*chunk*/, const Payload& /*payload*/) {}
+  virtual void advertise_again() {}
   virtual void on_notice(const Notice& /*notice*/) {}
   /// The tables of learners other than the links'.
   virtual void save_tables(Learned& /*learned*/) const {}
@@ -113,6 +117,7 @@ class LinkedAgent : public Agent {
   Alarm flush_;
   Learned loaded_;
   std::uint64_t adverts_ = 0;
+  std::string trouble_;
   std::uint64_t refused_frames_ = 0;
 };
 

@@ -9,7 +9,11 @@ void Router::on_neighbour(AgentId neighbour, bool up) {
   } else {
     listeners_.erase(neighbour);
   }
-  links_changed_ = true;
+  advertise_again();
+}
+
+void Router::advertise_again() {
+  advert_stale_ = true;
   flood_.ring_soon();
 }
 
@@ -23,7 +27,7 @@ void Router::on_message(const Path& /*path*/, Message message) {
 
 void Router::flood() {
   constexpr std::size_t most_batched = 256;
-  if (std::exchange(links_changed_, false)) {
+  if (std::exchange(advert_stale_, false)) {
     Advert own = next_advert();
     own.neighbours = neighbours();
     topology_.learn(own);

@@ -16,6 +16,7 @@ class Router final : public LinkedAgent {
  private:
   void on_neighbour(AgentId neighbour, bool up) override;
   void on_message(const Path& path, Message message) override;
+  void advertise_again() override;
   void flood();
 
   Topology topology_;
@@ -24,7 +25,7 @@ class Router final : public LinkedAgent {
   /// Listeners that have heard nothing yet.
   std::set<AgentId> newcomers_;
   std::set<AgentId> news_;
-  bool links_changed_ = false;
+  bool advert_stale_ = false;
   Alarm flood_{clock(), [this] { flood(); }};
 };
 

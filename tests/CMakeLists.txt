@@ -43,6 +43,9 @@ gridq_test(services_test unit FILES services/*.cpp USES gridq::fake_grid gridq::
 gridq_test(services_system_test system FILES services/system/*.cpp USES gridq::services
   RUNS ${programs})
 gridq_test(live_test system FILES live/*.cpp USES gridq::client PkgConfig::ZeroMQ RUNS ${programs})
+add_library(all_on_nfs MODULE live/mocks/all_on_nfs.cpp)
+set_target_properties(all_on_nfs PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+add_dependencies(live_test all_on_nfs)
 gridq_test(executors_test system FILES live/executors/*.cpp USES gridq::live RUNS ${programs})
 gridq_test(client_test system FILES client/*.cpp RUNS ${programs})
 gridq_test(web_test system FILES web/*.cpp USES gridq::web RUNS ${programs})

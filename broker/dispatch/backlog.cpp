@@ -45,10 +45,18 @@ Backlog::Queue& Backlog::queue_for(const Job& job, const std::vector<AgentId>& a
   return queue;
 }
 
-void Backlog::add(Lot lot) {
+Backlog::LotId Backlog::add(Lot lot) {
+  const LotId id{lot.job->view.id, --next_serial_};
   if (!lot.tasks.empty()) {
-    const LotId id{lot.job->view.id, --next_serial_};
     refile(entries_.emplace(id, Entry{id, std::move(lot)}).first->second);
+  }
+  return id;
+}
+
+void Backlog::end_rest(LotId lot) {
+  if (const auto entry = entries_.find(lot); entry != entries_.end()) {
+    entry->second.lot.rests = false;
+    refile(entry->second);
   }
 }
 
@@ -62,7 +70,7 @@ void Backlog::refile(JobId job) {
 void Backlog::refile(Entry& entry) {
   if (entry.queue != nullptr) {
     enqueue(entry, *entry.queue);
-  } else if (entry.lot.job->blockers.empty()) {
+  } else if (entry.lot.job->blockers.empty() && !entry.lot.rests) {
     enqueue(entry, queue_for(*entry.lot.job, entry.lot.avoid));
   }
 }

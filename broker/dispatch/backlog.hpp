@@ -21,6 +21,8 @@ class Backlog {
     Tries tries;
     /// Where it has failed.
     std::vector<AgentId> avoid;
+    /// It pauses after a failed launch.
+    bool rests = false;
   };
 
   struct Taken {
@@ -61,7 +63,7 @@ class Backlog {
   struct Entry {
     LotId id;
     Lot lot;
-    /// Null while its job has blockers.
+    /// Null while the lot is held out.
     Queue* queue = nullptr;
     Band band{};
     double key = 0;
@@ -73,11 +75,13 @@ class Backlog {
   Backlog(const Roster& roster, const Clock& clock, bool by_class, Ranking ranking)
       : roster_(roster), clock_(clock), by_class_(by_class), ranking_(std::move(ranking)) {}
 
-  /// The lot is held out of the queues while its job has blockers.
-  void add(Lot lot);
+  /// The lot is held out of the queues while its job has blockers, or while it `rests`.
+  LotId add(Lot lot);
   /// The job's last blocker is gone, or its rank has changed.
   void refile(JobId job);
   void refile(Entry& entry);
+  /// The lot may be gone by now.
+  void end_rest(LotId lot);
   /// Ranks and shapes go stale as estimates and resources change.
   void refile_all();
 

@@ -49,8 +49,15 @@ Rank Dispatcher::rank_in(Job& job, const Backlog::Queue& queue) {
   return rank_of(grid_.claim_of(job, forecast, queue.slots, clock_.now()), {});
 }
 
-void Dispatcher::add(Backlog::Lot lot) {
-  backlog_.add(std::move(lot));
+void Dispatcher::add(Backlog::Lot lot, Duration pause) {
+  lot.rests = pause > Duration{};
+  const Backlog::LotId id = backlog_.add(std::move(lot));
+  if (pause > Duration{}) {
+    clock_.at(clock_.now() + pause, [this, id] {
+      backlog_.end_rest(id);
+      wake();
+    });
+  }
   wake();
 }
 

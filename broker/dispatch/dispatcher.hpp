@@ -26,7 +26,8 @@ class Dispatcher {
   Dispatcher(const PolicySettings& policy, std::unique_ptr<Placement> placement,
              const Roster& roster, Clock& clock, Port& port);
 
-  void add(Backlog::Lot lot);
+  /// None of its tasks is placed during the pause.
+  void add(Backlog::Lot lot, Duration pause = {});
   /// The job's last blocker is gone.
   void unblock(Job& job);
   std::vector<Backlog::Taken> take(JobId job, TaskRange tasks) { return backlog_.take(job, tasks); }

@@ -19,8 +19,7 @@ struct InitOptions {
 };
 
 std::string starter_config(const InitOptions& options) {
-  std::string text =
-      fmt::format(R"(version = 1
+  std::string text = fmt::format(R"(version = 1
 
 [class.urgent]
 deadline = "1min"
@@ -36,7 +35,8 @@ address = "{1}"
 [resource.local]
 machine = "{0}"
 )",
-                  live::host_name(), options.address.value_or(Address{"127.0.0.1", 7400}).text());
+                                 live::machine_name(),
+                                 options.address.value_or(Address{"127.0.0.1", 7400}).text());
   for (const std::string& host : options.hosts) {
     const std::string checked = Address::parse(host + ":1").host;
     const std::string name = checked.substr(0, checked.find('.'));

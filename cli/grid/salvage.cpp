@@ -16,24 +16,6 @@ struct SalvageOptions {
   bool json = false;
 };
 
-std::string broker_to_salvage(const live::StateFolder& state, const std::string& named) {
-  std::vector<std::string> brokers;
-  for (const live::LocalAgent& agent : state.agents()) {
-    if ((named.empty() || agent.name == named) &&
-        std::filesystem::exists(state.journal_of(agent.name))) {
-      brokers.push_back(agent.name);
-    }
-  }
-  if (brokers.empty()) {
-    throw InputError(fmt::format("{} holds no journal{}", state.path().string(),
-                                 named.empty() ? "" : " of " + named));
-  }
-  if (brokers.size() > 1) {
-    throw InputError(fmt::format("name one of the brokers: {}", fmt::join(brokers, ", ")));
-  }
-  return brokers.front();
-}
-
 /// "3 7-9", as the other verbs take them.
 std::string as_id_ranges(const std::vector<JobId>& jobs) {
   const auto follows = [&](std::size_t i) {
@@ -51,8 +33,8 @@ std::string as_id_ranges(const std::vector<JobId>& jobs) {
 
 ExitCode salvage(const SalvageOptions& options) {
   const live::StateFolder state = options.grid.state();
-  const std::string broker = broker_to_salvage(state, options.broker);
-  const live::File claim = state.claim(broker, Role::broker);
+  const std::string broker = state.broker_with_journal(options.broker);
+  const live::AgentLock claim = state.claim(broker, Role::broker);
   const live::Salvaged salvaged = live::salvage_journal(state.journal_of(broker));
   if (options.json) {
     const nlohmann::ordered_json json{{"kept", salvaged.kept},

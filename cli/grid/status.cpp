@@ -32,7 +32,9 @@ View look(const live::StateFolder& state, Client* client) {
   std::vector<AgentStatus>& agents = view.status.agents;
   for (const live::LocalAgent& local : state.agents()) {
     const auto known = std::ranges::find(agents, local.name, &AgentStatus::name);
-    if (known == agents.end() && (local.pid || client == nullptr)) {
+    if (known == agents.end() && local.elsewhere) {
+      agents.push_back({local.name, local.role, "up", "on " + *local.elsewhere, {.cores = 0}});
+    } else if (known == agents.end() && (local.pid || client == nullptr)) {
       agents.push_back({local.name, local.role, local.pid ? "up" : "down", "", {.cores = 0}});
     } else if (known != agents.end() && local.pid && local.role == Role::broker) {
       known->state = "up";  // Brokers need no path to each other.
@@ -166,8 +168,8 @@ ExitCode status(const StatusOptions& options) {
                  printable(view.status.trouble));
     }
     if (!client && view.pids.empty()) {
-      fmt::print(stderr, "Nothing runs in {}. `gridq up --detach` starts it.\n",
-                 state.path().string());
+      fmt::print(stderr, "Nothing runs in {}{}. `gridq up --detach` starts it.\n",
+                 state.path().string(), live::is_on_network(state.path()) ? " on this host" : "");
       return ExitCode::failed;
     }
     if (!options.watch || !client) {

@@ -46,6 +46,8 @@ int main(int argc, char** argv) {
       Verb{.name = "batch",
            .summary = "Plan and run a set of tasks so that the last ends soonest",
            .sibling = "gridq-plan"},
+      Verb{"backup", "Copy the broker's journal, also while it runs", "gridq backup monday.db",
+           declare_backup},
       Verb{"salvage", "Rescue what can be read of a damaged journal", "gridq salvage",
            declare_salvage},
       Verb{"slurm-task", "Run one task on a Slurm node; a resource's batch script calls it",

@@ -52,6 +52,9 @@ void ClientApi::on_request(const Session& session, const std::string& bytes) {
   connection->asked = clock_.now();
   if (connection->request) {
     serve(session.number, *connection);
+    if (connection->request && connection->borrowers.empty()) {
+      parts_.mesh.on_client_idle(session.number);
+    }
   } else {
     log::dropped(session.identity.name);
   }

@@ -135,7 +135,10 @@ Explanation explain(const TaskRecord& record, const Broker& broker, const JobFil
   }
   const auto attempt = broker.attempts().all().find({record.job, record.tasks.first});
   if (attempt == broker.attempts().all().end()) {
-    explanation.reason = why_unplaced(broker, *job);
+    explanation.reason =
+        (record.ending.kind == Ending::Kind::launch_failed ? "after a pause for a failed launch, "
+                                                           : "") +
+        why_unplaced(broker, *job);
   } else if (const ResourceState& resource = *attempt->second.resource; !resource.reachable) {
     explanation.reason =
         fmt::format("{} cannot be reached; if that lasts {}, the task runs elsewhere",

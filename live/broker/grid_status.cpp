@@ -31,6 +31,15 @@ void name_neighbours(const Broker& broker, std::vector<AgentStatus>& agents) {
   }
 }
 
+void add_troubles(const Broker& broker, std::vector<AgentStatus>& agents) {
+  for (AgentStatus& agent : agents) {
+    const std::string trouble = broker.routes().trouble_of(agent_id(agent.name));
+    if (!trouble.empty() && agent.state != "down") {
+      agent.remark += (agent.remark.empty() ? "" : "; ") + trouble;
+    }
+  }
+}
+
 /// `classes` are those that the status lists.
 std::vector<double> shares_of(const ResourceState& resource, const std::vector<ClassId>& classes) {
   std::vector<double> shares;
@@ -77,6 +86,7 @@ std::vector<AgentStatus> agent_statuses(const Broker& broker, const std::vector<
   }
   std::ranges::stable_sort(listed, {}, &AgentStatus::role);
   name_neighbours(broker, listed);
+  add_troubles(broker, listed);
   return listed;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "live/broker/client_api.hpp"
+#include "live/broker/job_id_mark.hpp"
 #include "live/broker/pruner.hpp"
 #include "live/broker/service_api.hpp"
 
@@ -22,6 +23,7 @@ struct LiveBroker {
 
   Store store;
   SqliteJournal journal{store};
+  JobIdMark mark;
   JobFiles files;
   SqliteHistory history;
   Broker broker;

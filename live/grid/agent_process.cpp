@@ -8,9 +8,11 @@
 #include "live/broker/live_broker.hpp"
 #include "live/executors/process/supervisor.hpp"
 #include "live/executors/table.hpp"
+#include "live/grid/folder_watch.hpp"
 #include "live/grid/learned_file.hpp"
 #include "live/system/log.hpp"
 #include "live/system/machine.hpp"
+#include "live/system/spawn.hpp"
 #include "router/router.hpp"
 
 namespace gridq::live {
@@ -29,12 +31,15 @@ class AgentProcess {
                  client_api_->on_request(session, request);
                },
                [this](const Session& session) { client_api_->on_client_gone(session); },
-               [this](const std::string& reason) { on_refused(reason); },
-               [this] { on_activity(); }}) {
+               [this](const std::string& reason) { on_refused(reason); }, [this] { on_activity(); },
+               [this] { review_troubles_.ring_soon(); }}) {
+    log::on_trouble([this] { review_troubles_.ring_soon(); });
     for (const int signal : {SIGINT, SIGTERM}) {
       signals_.push_back(loop_.on_signal(signal, [this] { stopping_ = true; }));
     }
   }
+
+  ~AgentProcess() { log::on_trouble({}); }
 
   void run_broker() {
     DiskThreads disk{loop_};
@@ -48,6 +53,7 @@ class AgentProcess {
                      plan_.neighbours,
                      {public_address(), plan_.config_text}}};
     client_api_ = &live.clients;
+    store_ = &live.store;
     admit_owner();
     serve(live.broker);
     live.store.commit();
@@ -76,6 +82,7 @@ class AgentProcess {
   }
 
   const std::optional<std::string>& refusal() const { return refusal_; }
+  bool has_lost_state() const { return file_id(state_.lock_of(plan_.agent.name)) != lock_; }
 
  private:
   fs::path folder() const { return state_.folder_of(plan_.agent.name); }
@@ -122,18 +129,51 @@ class AgentProcess {
     }
   }
 
+  void check_state() {
+    if (store_ != nullptr) {
+      store_->check_files();
+    }
+    stopping_ = stopping_ || has_lost_state();
+  }
+
+  /// Tells `status`, and looks again until all is well.
+  void review_troubles() {
+    std::string troubles = mesh_.trouble();
+    if (const std::string of_log = log::trouble(); !of_log.empty()) {
+      troubles += (troubles.empty() ? "" : "; ") + of_log;
+    }
+    agent_->set_trouble(troubles);
+    if (!troubles.empty()) {
+      review_troubles_.ring_by(loop_.now() + Duration{1});
+    }
+  }
+
+  /// Whoever started the agent waits for this.
+  void close_standard_error() const {
+    File crash{
+        ::open((folder() / "crash").c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)};
+    if (!crash) {
+      crash = File{"/dev/null", O_WRONLY};
+    }
+    ::dup2(crash.descriptor(), STDERR_FILENO);
+  }
+
   void serve(LinkedAgent& agent) {
     agent_ = &agent;
     learned_.emplace(loop_, agent, state_.learned_of(plan_.agent.name),
                      state_.taught_of(plan_.agent.name));
     mesh_.attach(agent);
     log::info("{} is ready, as process {}", gridq::to_text(plan_.agent.role), ::getpid());
+    const FolderWatch watch{loop_, folder(), [this] { check_state(); }};
+    review_troubles_.ring_soon();
     if (detached_) {
-      ::dup2(File{folder() / "crash", O_WRONLY | O_CREAT | O_APPEND}.descriptor(), STDERR_FILENO);
+      close_standard_error();
     }
     loop_.run_until([this] { return stopping_; });
     log::info("stopping");
-    learned_->save();
+    if (!has_lost_state()) {
+      learned_->save();
+    }
   }
 
   /// Lets what the agent has just said reach its sockets.
@@ -149,14 +189,38 @@ class AgentProcess {
   bool detached_;
   Loop loop_;
   Mesh mesh_;
-  const LinkedAgent* agent_ = nullptr;
+  std::optional<FileId> lock_ = file_id(state_.lock_of(plan_.agent.name));
+  LinkedAgent* agent_ = nullptr;
+  Store* store_ = nullptr;
   std::uint64_t refused_frames_ = 0;
   ClientApi* client_api_ = nullptr;
   std::optional<LearnedFile> learned_;
   std::vector<Loop::Watch> signals_;
   bool stopping_ = false;
   std::optional<std::string> refusal_;
+  Alarm review_troubles_{loop_, [this] { review_troubles(); }};
 };
+
+void run_claimed_agent(AgentPlan plan, const StateFolder& state, const Policies& policies,
+                       bool detached, const Containers* containers) {
+  const std::string name = plan.agent.name;
+  const Role role = plan.agent.role;
+  AgentProcess process{std::move(plan), state, policies, detached};
+  if (role == Role::broker) {
+    process.run_broker();
+  } else if (role == Role::router) {
+    process.run_router();
+  } else {
+    process.run_resource(containers);
+  }
+  if (process.refusal()) {
+    throw Refused(*process.refusal());
+  }
+  if (process.has_lost_state()) {
+    throw std::runtime_error(fmt::format("{} was deleted or replaced while {} ran, so it has ended",
+                                         state.folder_of(name).string(), name));
+  }
+}
 
 }  // namespace
 
@@ -165,6 +229,9 @@ void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policie
   const Role role = plan.agent.role;
   fs::current_path("/");  // So that it keeps no file system from being unmounted.
   std::signal(SIGPIPE, SIG_IGN);
+  // A write past `ulimit -f` then fails like any other. Jobs would inherit SIG_IGN.
+  std::signal(SIGXFSZ, [](int /*signal*/) {});
+  raise_descriptor_limit();
   std::unique_ptr<Containers> containers;
   if (role == Role::resource) {
     if (std::optional<ContainerRuntime> runtime = ContainerRuntime::find(plan.agent)) {
@@ -173,20 +240,14 @@ void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policie
     }
     continue_under_supervisor(containers.get());
   }
-  const File claim = state.claim(name, role);
+  const AgentLock lock = state.claim(name, role);
   plan.settings.seed = plan.settings.incarnation = state.next_incarnation(name);
   log::open(name, detached ? std::optional{state.log_of(name)} : std::nullopt);
-
-  AgentProcess process{std::move(plan), state, policies, detached};
-  if (role == Role::broker) {
-    process.run_broker();
-  } else if (role == Role::router) {
-    process.run_router();
-  } else {
-    process.run_resource(containers.get());
-  }
-  if (process.refusal()) {
-    throw Refused(*process.refusal());
+  try {
+    run_claimed_agent(std::move(plan), state, policies, detached, containers.get());
+  } catch (const std::exception& error) {
+    lock.leave_word(error.what());
+    throw;
   }
 }
 

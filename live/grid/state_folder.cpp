@@ -1,10 +1,11 @@
 #include "live/grid/state_folder.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 
 #include "agents/config/settings.hpp"
 #include "base/errors.hpp"
@@ -31,13 +32,52 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   return entries;
 }
 
+// The kernel drops a record lock with its process, and names its holder, so no pid can go stale.
+std::optional<pid_t> lock_holder(const fs::path& path) {
+  const File file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+  struct flock holder {
+    .l_type = F_WRLCK
+  };
+  const bool held =
+      file && ::fcntl(file.descriptor(), F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
+  return held ? std::optional{holder.l_pid} : std::nullopt;
+}
+
 }  // namespace
+
+AgentLock::AgentLock(File file) : file_(std::move(file)) { leave_word(still_running); }
+
+AgentLock::~AgentLock() {
+  std::array<char, still_running.size() + 1> words{};
+  if (::pread(file_.descriptor(), words.data(), words.size(), 0) == std::ssize(still_running)) {
+    leave_word({});
+  }
+}
+
+void AgentLock::leave_word(std::string_view words) const {
+  // If the disk takes none of it, a client says less.
+  [[maybe_unused]] const bool written =
+      ::ftruncate(file_.descriptor(), 0) == 0 &&
+      ::pwrite(file_.descriptor(), words.data(), words.size(), 0) >= 0;
+}
 
 StateFolder::StateFolder(const std::string& chosen)
     : path_((fs::weakly_canonical(
                  fs::absolute(chosen.empty() ? default_folder() : fs::path{chosen})) /
              "")
-                .parent_path()) {}
+                .parent_path()) {
+  if (is_on_network(path_)) {
+    const fs::path own = path_ / "hosts" / machine_name();
+    path_ = fs::exists(own) || is_private_to_another_host() ? own : path_;
+  }
+}
+
+bool StateFolder::is_private_to_another_host() const {
+  return is_private() && std::ranges::any_of(agents(), [&](const LocalAgent& agent) {
+           const auto machine = read_if_there(folder_of(agent.name) / "machine");
+           return agent.elsewhere || (machine && *machine != machine_name());
+         });
+}
 
 std::vector<fs::path> StateFolder::joined_resources() const { return entries_of(path_ / "joined"); }
 
@@ -60,22 +100,49 @@ std::vector<LocalAgent> StateFolder::agents() const {
   for (const Role role : {Role::broker, Role::router, Role::resource}) {
     for (const fs::path& folder : entries_of(path_ / "agents")) {
       if (read_if_there(folder / "role") == to_text(role)) {
-        agents.push_back({folder.filename(), role, pid_of(folder.filename())});
+        agents.push_back(look_at(folder.filename(), role));
       }
     }
   }
   return agents;
 }
 
-// The kernel drops a record lock with its process, and names its holder, so no pid can go stale.
+LocalAgent StateFolder::look_at(const std::string& agent, Role role) const {
+  const std::optional<pid_t> pid = lock_holder(lock_of(agent));
+  if (!pid || !is_on_network(path_)) {
+    return {agent, role, pid};
+  }
+  // Version 0.1 does not say where it runs.
+  const std::optional<std::string> machine = read_if_there(folder_of(agent) / "machine");
+  const bool is_here = machine ? *machine == machine_name()
+                               : read_if_there(fmt::format("/proc/{}/comm", *pid)) == "gridq\n";
+  return is_here ? LocalAgent{agent, role, pid}
+                 : LocalAgent{agent, role, std::nullopt, machine.value_or("another host")};
+}
+
 std::optional<pid_t> StateFolder::pid_of(const std::string& agent) const {
-  const File file{::open((folder_of(agent) / "lock").c_str(), O_RDONLY | O_CLOEXEC)};
-  struct flock holder {
-    .l_type = F_WRLCK
-  };
-  const bool held =
-      file && ::fcntl(file.descriptor(), F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
-  return held ? std::optional{holder.l_pid} : std::nullopt;
+  return look_at(agent, {}).pid;
+}
+
+std::string StateFolder::last_words_of(const std::string& agent) const {
+  return read_if_there(lock_of(agent)).value_or(folder_of(agent).string() + " was deleted");
+}
+
+std::string StateFolder::broker_with_journal(const std::string& named) const {
+  std::vector<std::string> brokers;
+  for (const LocalAgent& agent : agents()) {
+    if ((named.empty() || agent.name == named) && fs::exists(journal_of(agent.name))) {
+      brokers.push_back(agent.name);
+    }
+  }
+  if (brokers.empty()) {
+    throw InputError(
+        fmt::format("{} holds no journal{}", path_.string(), named.empty() ? "" : " of " + named));
+  }
+  if (brokers.size() > 1) {
+    throw InputError(fmt::format("name one of the brokers: {}", fmt::join(brokers, ", ")));
+  }
+  return brokers.front();
 }
 
 bool StateFolder::runs_since_before(const std::string& agent, const fs::path& file) const {
@@ -84,25 +151,32 @@ bool StateFolder::runs_since_before(const std::string& agent, const fs::path& fi
   return !absent && pid_of(agent) && started < fs::last_write_time(file, absent);
 }
 
-File StateFolder::claim(const std::string& agent, Role role) const {
+AgentLock StateFolder::claim(const std::string& agent, Role role) const {
   // One that has just been told to stop needs a moment to end its jobs.
   constexpr int tries = 150;
   constexpr useconds_t pause = 20'000;
   make_private_folder(path_);
   make_private_folder(folder_of(agent));
-  File file{folder_of(agent) / "lock", O_RDWR | O_CREAT};
+  File file{lock_of(agent), O_RDWR | O_CREAT};
   struct flock whole {
     .l_type = F_WRLCK
   };
   for (int tried = 0; ::fcntl(file.descriptor(), F_SETLK, &whole) != 0; ++tried) {
     if (tried == tries) {
-      throw std::runtime_error(fmt::format("{} is already running in {}, as process {}", agent,
-                                           path_.string(), pid_of(agent).value_or(0)));
+      const LocalAgent other = look_at(agent, role);
+      throw std::runtime_error(
+          fmt::format("{} is already running in {}, {}", agent, path_.string(),
+                      other.elsewhere ? "on " + *other.elsewhere
+                                      : fmt::format("as process {}", other.pid.value_or(0))));
     }
     ::usleep(pause);
   }
+  if (const fs::path machine = folder_of(agent) / "machine";
+      read_if_there(machine) != machine_name()) {
+    save_private(machine, machine_name());
+  }
   save_private(folder_of(agent) / "role", to_text(role));
-  return file;
+  return AgentLock{std::move(file)};
 }
 
 std::uint64_t StateFolder::next_incarnation(const std::string& agent) const {

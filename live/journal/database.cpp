@@ -47,7 +47,7 @@ Database::Database(const std::filesystem::path& file) : name_(file) {
   check(::sqlite3_open_v2(file.c_str(), &connection_,
                           SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
                           nullptr));
-  ::sqlite3_db_config(connection_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  disown();
   ::sqlite3_busy_timeout(connection_, 5000);  // Somebody may be looking at it.
 }
 
@@ -60,6 +60,10 @@ Database::~Database() {
 
 void Database::adopt() {
   ::sqlite3_db_config(connection_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+}
+
+void Database::disown() {
+  ::sqlite3_db_config(connection_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
 }
 
 void Database::check(int status) const {

@@ -100,6 +100,8 @@ class Database {
 
   /// Until then, closing it leaves the file and its log as they were found.
   void adopt();
+  /// Undoes that.
+  void disown();
 
   /// Several statements, without values.
   void run_script(const std::string& sql);

@@ -4,6 +4,9 @@
 
 #include <array>
 #include <cstdlib>
+#include <fstream>
+
+#include "live/system/file.hpp"
 
 namespace gridq::live {
 namespace {
@@ -113,6 +116,12 @@ void check_structure(const Database& database) {
   database.report_damage(problem);
 }
 
+/// The header of a file that has ever had a write-ahead log says so. A backup's does not.
+bool is_without_log(const fs::path& file) {
+  constexpr std::streamoff write_version = 18;
+  return std::ifstream{file, std::ios::binary}.seekg(write_version).get() == 1;
+}
+
 }  // namespace
 
 void create_journal(const std::filesystem::path& file, std::uint64_t version) {
@@ -123,11 +132,14 @@ void create_journal(const std::filesystem::path& file, std::uint64_t version) {
 }
 
 const std::filesystem::path& created_if_absent(const std::filesystem::path& file) {
+  const std::string name = file;
   if (!std::filesystem::exists(file)) {
-    const std::string name = file;
     create_journal(name + ".new", migrations.size());
     std::filesystem::remove(name + "-wal");  // It belongs to a journal that was moved away.
     std::filesystem::rename(name + ".new", file);
+  } else if (std::filesystem::exists(name + "-wal") && is_without_log(file)) {
+    // SQLite would apply it to the backup that has taken its journal's place.
+    std::filesystem::rename(name + "-wal", name + "-wal.replaced");
   }
   return file;
 }
@@ -153,9 +165,12 @@ void open_journal(Database& database, const std::filesystem::path& file) {
   const std::uint64_t found = schema_version(database, file);
   check_structure(database);
   database.adopt();
-  database.run_script(
-      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 5000000");
+  // SQLite does not support its write-ahead log on a network file system.
+  database.run_script(fmt::format(
+      "PRAGMA journal_mode = {}; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 5000000",
+      is_on_network(file) ? "TRUNCATE" : "WAL"));
   migrate(database, found, migrations.size());
+  pragma(database, "PRAGMA user_version");  // SQLite opens a new log only when it next reads.
 }
 
 }  // namespace gridq::live

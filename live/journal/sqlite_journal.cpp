@@ -13,7 +13,7 @@ void count_outcome(Counts& counts, const TaskRecord& record) {
 
 }  // namespace
 
-SqliteJournal::SqliteJournal(Store& store) : store_(store) {
+SqliteJournal::SqliteJournal(Store& store) : store_(store), opening_(random_number()) {
   Database::Rows row = store_.query("SELECT id FROM journal");
   row.next();
   id_ = row.number(0);
@@ -52,6 +52,7 @@ void SqliteJournal::replay(const Classes& classes, const std::function<void(Resu
       if (is_final(record.state)) {
         count_outcome(open.counts, record);
       } else {
+        record.opening = record.opening == 0 ? id_ : record.opening;
         resumed.tried.push_back(std::move(record));
       }
       return true;
@@ -89,6 +90,11 @@ JobId SqliteJournal::add(const std::string& token, JobInfo info, const Order& or
 JobId SqliteJournal::last_job() const {
   Database::Rows row = store_.query("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'");
   return JobId{row.next() ? row.number(0) : 0};
+}
+
+void SqliteJournal::skip_to(JobId last) {
+  store_.write("DELETE FROM sqlite_sequence WHERE name = 'jobs'");
+  store_.write("INSERT INTO sqlite_sequence VALUES ('jobs', ?)", last);
 }
 
 JobId SqliteJournal::add_own(JobInfo info, const Order& order) {

@@ -34,7 +34,7 @@ class SqliteJournal final : public Journal {
   void replay(const Classes& classes, const std::function<void(ResumedJob)>& resume);
   void on_close(std::function<void()> action) { on_close_ = std::move(action); }
 
-  std::uint64_t id() const override { return id_; }
+  std::uint64_t opening() const override { return opening_; }
   void record(const TaskRecord& record) override;
   void close(JobId job, bool succeeded) override;
   bool succeeded(JobId job) const override;
@@ -46,6 +46,12 @@ class SqliteJournal final : public Journal {
             std::function<void(JobId)> accepted);
   /// For a job of the broker's own, which is never refused and counts in no class.
   JobId add_own(JobInfo info, const Order& order);
+  /// Tells it from other journals, but not from its own copies.
+  std::uint64_t id() const { return id_; }
+  /// The highest id ever given.
+  JobId last_job() const;
+  /// No later job gets an id up to this one.
+  void skip_to(JobId last);
   std::size_t open_jobs() const { return open_.size(); }
   std::optional<JobId> job_with(const std::string& token) const;
   Order order(JobId job) const;
@@ -66,14 +72,13 @@ class SqliteJournal final : public Journal {
     Counts counts;
   };
 
-  /// The highest id ever given.
-  JobId last_job() const;
   Duration age_of(const JobInfo& job) const;
   void write_records();
   JobInfo info_from(JobId job, JobInfo stored) const;
 
   Store& store_;
   std::uint64_t id_ = 0;
+  std::uint64_t opening_;
   std::map<JobId, OpenJob> open_;
   std::map<ClassId, ClassTotals> totals_;
   /// A short task is placed, started and ended within a commit or two; only its last state is

@@ -11,11 +11,15 @@ namespace {
 constexpr Duration between_commits{0.008};
 constexpr Duration between_vain_commits{0.5};
 
+const fs::path& opened_journal(Database& database, const fs::path& file) {
+  open_journal(database, file);
+  return file;
+}
+
 }  // namespace
 
 Store::Store(Clock& clock, const std::filesystem::path& file)
-    : clock_(clock), database_(created_if_absent(file)) {
-  open_journal(database_, file);
+    : clock_(clock), database_(created_if_absent(file)), files_(opened_journal(database_, file)) {
   // Nothing then goes to the disk before the commit, so only the commit can find it full.
   database_.run_script("PRAGMA cache_spill = OFF; PRAGMA temp_store = MEMORY");
 }
@@ -55,14 +59,18 @@ void Store::commit() {
   for (const Action& write_now : before_commit_) {
     write_now();
   }
+  check_files();
   try {
     database_.run(Statement{"COMMIT"});
   } catch (const JournalDamage&) {
     throw;
   } catch (const JournalError& error) {
     hold_back(error);
+    files_.note_own_write();
     return;
   }
+  files_.note_own_write();
+  check_files();
   tried_ = clock_.now();
   kept_.clear();
   if (std::exchange(trouble_, std::nullopt)) {
@@ -74,6 +82,21 @@ void Store::commit() {
   for (const Action& action : on_commit_) {
     action();
   }
+}
+
+void Store::check_files() {
+  const bool gone = files_.are_gone();
+  if (!gone && !files_.are_overwritten()) {
+    return;
+  }
+  database_.disown();
+  if (gone) {
+    // A journal that was only moved gets its last commits, and its successor gets none of them.
+    database_.run_script(fmt::format("{}PRAGMA wal_checkpoint(TRUNCATE)",
+                                     database_.in_transaction() ? "ROLLBACK; " : ""));
+  }
+  throw JournalError(files_.path().string() +
+                     " was deleted or replaced while the broker ran, so the broker has ended");
 }
 
 void Store::hold_back(const JournalError& error) {

@@ -7,6 +7,7 @@
 
 #include "agents/alarm.hpp"
 #include "live/journal/database.hpp"
+#include "live/journal/journal_files.hpp"
 
 namespace gridq::live {
 
@@ -51,6 +52,9 @@ class Store {
   void before_commit(Action write_now) { before_commit_.push_back(std::move(write_now)); }
   void on_commit(Action action) { on_commit_.push_back(std::move(action)); }
   void commit();
+  /// Throws a JournalError, which must end the broker, if its files are no longer its own. No
+  /// commit is acknowledged without this check.
+  void check_files();
 
  private:
   struct Waiter {
@@ -65,6 +69,7 @@ class Store {
 
   Clock& clock_;
   Database database_;
+  JournalFiles files_;
   /// The writes of the open transaction.
   std::vector<Statement> kept_;
   std::vector<Waiter> waiting_;

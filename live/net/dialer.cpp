@@ -12,6 +12,8 @@ namespace {
 constexpr Duration shortest_redial{0.02};
 constexpr Duration longest_redial{1};
 constexpr Duration patience{4};
+constexpr std::string_view peer_hung_up =
+    "it hung up; it may have another key than expected, or be short of file descriptors";
 
 }  // namespace
 
@@ -50,21 +52,71 @@ Dialer::~Dialer() {
 }
 
 void Dialer::start_round() {
-  resolved_.emplace(call_.endpoint);
+  if (!needs_lookup(call_.endpoint)) {
+    resolved_ = Resolved{call_.endpoint};
+    dial_all();
+    return;
+  }
+  // While the name server is slow or down, the addresses that it last gave are dialled.
+  if (found_) {
+    resolved_ = *std::exchange(found_, std::nullopt);
+  }
+  try {
+    look_up();
+  } catch (const std::system_error& error) {
+    failure_ = {.reason = error.what(), .lacks_descriptors = true};
+    end_round();
+    return;
+  }
+  if (!resolved_.all().empty()) {
+    dial_all();
+  }
+}
+
+void Dialer::look_up() {
+  if (lookup_) {
+    return;
+  }
+  lookup_.emplace(loop_, call_.endpoint, [this](Resolved found) {
+    lookup_.reset();
+    if (resolved_.all().empty()) {
+      resolved_ = std::move(found);
+      dial_all();
+    } else if (!found.all().empty()) {
+      found_ = std::move(found);
+    }
+  });
+}
+
+void Dialer::dial_all() {
   tried_ = 0;
-  failure_ = {resolved_->all().empty() ? to_text(call_.endpoint) + ": it has no address" : ""};
+  failure_ = {resolved_.all().empty() ? to_text(call_.endpoint) + ": it has no address" : ""};
   try_next();
 }
 
+void Dialer::end_round() {
+  pause_ =
+      failure_.refused ? longest_redial : std::clamp(pause_ * 1.5, shortest_redial, longest_redial);
+  timers_.after(pause_, [this] { start_round(); });
+  events_.on_failure(failure_);
+}
+
 void Dialer::try_next() {
-  if (tried_ == resolved_->all().size() || failure_.refused) {
-    pause_ = failure_.refused ? longest_redial
-                              : std::clamp(pause_ * 1.5, shortest_redial, longest_redial);
-    timers_.after(pause_, [this] { start_round(); });
-    events_.on_failure(failure_);
+  if (tried_ == resolved_.all().size() || failure_.refused) {
+    end_round();
     return;
   }
-  const std::string& spelling = resolved_->all()[tried_++];
+  try {
+    open_line(resolved_.all()[tried_++]);
+  } catch (const zmq::error_t& error) {
+    line_.reset();
+    failure_ = {.reason = error.what(), .lacks_descriptors = error.num() == EMFILE};
+    end_round();
+  }
+}
+
+void Dialer::open_line(const std::string& spelling) {
+  pause_after_close_ = shortest_redial;
   line_ = std::make_unique<Line>(*this);
   zmq::socket_t& socket = line_->socket.raw();
   tune_connection(socket);
@@ -93,6 +145,7 @@ void Dialer::receive(std::optional<Envelope> envelope, std::string payload) {
   if (envelope->kind == Envelope::Kind::refusal) {
     hang_up("refused: " + envelope->body, true);
   } else if (envelope->kind == Envelope::Kind::reset) {
+    pause_after_close_ = envelope->body == reset_for_shortage ? longest_redial : shortest_redial;
     hang_up("reset");
   } else if (line_->stage == Line::Stage::open) {
     events_.on_envelope(std::move(*envelope), std::move(payload));
@@ -108,8 +161,7 @@ void Dialer::on_event(int event) {
   if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH) {
     hang_up("refused: the key is unknown there, or has been revoked", true);
   } else {
-    hang_up(event == ZMQ_EVENT_CLOSED ? "nothing listens there"
-                                      : "it hung up; it may have another key than expected");
+    hang_up(event == ZMQ_EVENT_CLOSED ? "nothing listens there" : std::string{peer_hung_up});
   }
 }
 
@@ -126,12 +178,12 @@ void Dialer::hang_up(std::string cause, bool refused) {
       failure_ = {};
       events_.on_close();
     }
-    const std::string_view address = std::string_view{resolved_->all()[tried_ - 1]}.substr(6);
+    const std::string_view address = std::string_view{resolved_.all()[tried_ - 1]}.substr(6);
     failure_ = {fmt::format("{}{}{}: {}", failure_.reason, failure_.reason.empty() ? "" : "; ",
                             address, cause),
-                refused};
+                refused, cause == peer_hung_up};
     if (stage == Line::Stage::open && !refused) {
-      timers_.after(shortest_redial, [this] { start_round(); });
+      timers_.after(pause_after_close_, [this] { start_round(); });
     } else {
       try_next();
     }

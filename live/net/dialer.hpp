@@ -3,9 +3,8 @@
 
 #include <memory>
 
-#include "live/net/endpoint.hpp"
 #include "live/net/keys.hpp"
-#include "live/system/loop.hpp"
+#include "live/net/lookup.hpp"
 #include "messages/link.hpp"
 
 namespace zmq {
@@ -29,6 +28,9 @@ class Dialer {
     std::string reason;
     /// The peer answered, and said no.
     bool refused = false;
+    /// The peer is there, but hung up, as it does when it has no room.
+    bool turned_away = false;
+    bool lacks_descriptors = false;
   };
 
   struct Events {
@@ -49,7 +51,11 @@ class Dialer {
   struct Line;
 
   void start_round();
+  void look_up();
+  void dial_all();
   void try_next();
+  void end_round();
+  void open_line(const std::string& spelling);
   void receive(std::optional<Envelope> envelope, std::string payload);
   void on_event(int event);
   void hang_up(std::string cause, bool refused = false);
@@ -59,10 +65,14 @@ class Dialer {
   Call call_;
   Events events_;
   Timers timers_;
-  std::optional<Resolved> resolved_;
+  Resolved resolved_;
+  std::optional<Lookup> lookup_;
+  /// The latest answer, until the next round takes it.
+  std::optional<Resolved> found_;
   std::size_t tried_ = 0;
   Failure failure_;
   Duration pause_;
+  Duration pause_after_close_;
   std::unique_ptr<Line> line_;
 };
 

@@ -7,11 +7,13 @@
 #include <algorithm>
 #include <array>
 
+#include "live/system/machine.hpp"
+
 namespace gridq::live {
 namespace {
 
-std::vector<std::string> spellings_of(const Address& address) {
-  const addrinfo hints{.ai_socktype = SOCK_STREAM};
+std::vector<std::string> spellings_of(const Address& address, int flags = 0) {
+  const addrinfo hints{.ai_flags = flags, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   std::vector<std::string> spellings;
   const std::string host = address.host == "*" ? "0.0.0.0" : address.host;
@@ -36,6 +38,30 @@ std::vector<std::string> spellings_of(const Address& address) {
 std::string to_text(const Endpoint& endpoint) {
   const auto* const address = std::get_if<Address>(&endpoint);
   return address != nullptr ? address->text() : std::get<fs::path>(endpoint).string();
+}
+
+bool needs_lookup(const Endpoint& endpoint) {
+  const auto* const address = std::get_if<Address>(&endpoint);
+  return address != nullptr && spellings_of(*address, AI_NUMERICHOST).empty();
+}
+
+Resolved Resolved::for_listening(const Endpoint& endpoint) {
+  Resolved resolved{endpoint};
+  if (!needs_lookup(endpoint) || resolved.all().empty()) {
+    return resolved;
+  }
+  const auto& [host, port] = std::get<Address>(endpoint);
+  const auto first_label = [](const std::string& name) { return name.substr(0, name.find('.')); };
+  const auto is_loopback = [](const std::string& spelling) {
+    return spelling.starts_with("tcp://127.") || spelling.starts_with("tcp://[::1]");
+  };
+  const bool is_own_name = first_label(host) == first_label(host_name()) || is_this_machine(host) ||
+                           resolved.all().front().starts_with("tcp://127.0.1.1:");
+  if (is_own_name && first_label(host) != "localhost" &&
+      std::ranges::all_of(resolved.all(), is_loopback)) {
+    return Resolved{Address{"0.0.0.0", port}};
+  }
+  return resolved;
 }
 
 Resolved::Resolved(const Endpoint& endpoint) {

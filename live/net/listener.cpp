@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "live/net/descriptor_budget.hpp"
 #include "live/net/socket.hpp"
 #include "live/system/log.hpp"
 #include "messages/codec.hpp"
@@ -23,8 +24,10 @@ struct Listener::State {
         timers(loop),
         gate(loop, context, zmq::socket_type::rep, [this](Parts& parts) { judge_key(parts); }),
         socket(loop, context, zmq::socket_type::router, [this](Parts& parts) { receive(parts); }),
-        monitor(loop, context, socket, ZMQ_EVENT_DISCONNECTED | ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL,
-                [this](int event, int value) { on_event(event, value); }) {}
+        monitor(
+            loop, context, socket,
+            ZMQ_EVENT_DISCONNECTED | ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL | ZMQ_EVENT_ACCEPT_FAILED,
+            [this](int event, int value) { on_event(event, value); }) {}
 
   /// Answers a request of ZeroMQ's authentication protocol (RFC 27).
   void judge_key(const Parts& request) {
@@ -42,6 +45,10 @@ struct Listener::State {
   }
 
   void on_event(int event, int descriptor) {
+    if (event == ZMQ_EVENT_ACCEPT_FAILED) {
+      events.on_shortage();
+      return;
+    }
     if (event != ZMQ_EVENT_DISCONNECTED) {
       log::warn("refused a peer that has a wrong key for {}, or does not speak CURVE", name);
       return;
@@ -135,7 +142,8 @@ struct Listener::State {
   void bind(const Endpoint& endpoint) {
     std::string cause = "the name has no address";
     bool bound = false;
-    for (const std::string& spelling : bindings.emplace_back(endpoint).all()) {
+    for (const std::string& spelling :
+         bindings.emplace_back(Resolved::for_listening(endpoint)).all()) {
       try {
         socket.raw().set(zmq::sockopt::ipv6, is_ipv6(spelling));
         socket.raw().bind(spelling);
@@ -170,6 +178,7 @@ struct Listener::State {
 Listener::Listener(Loop& loop, zmq::context_t& context, std::string name, const KeyPair& keys,
                    const std::vector<Endpoint>& endpoints, Events events)
     : state_(std::make_unique<State>(loop, context, std::move(name), std::move(events))) {
+  keep_descriptors_in_reserve();
   // First, because with no handler bound CURVE admits every key.
   state_->gate.raw().bind("inproc://zeromq.zap.01");
   state_->gate.drain();
@@ -217,6 +226,16 @@ void Listener::send(std::uint64_t session, const Envelope& envelope, std::string
     found->second.broken = true;
     state_->timers.after({}, [this, session] { state_->close(session); });
   }
+}
+
+void Listener::on_idle(std::uint64_t session) {
+  const auto found = state_->connections.find(session);
+  if (found == state_->connections.end() || !is_near_reserve(found->second.descriptor)) {
+    return;
+  }
+  send(session, {Envelope::Kind::reset, std::string{reset_for_shortage}});
+  found->second.broken = true;
+  state_->events.on_shortage();
 }
 
 void Listener::supersede(std::uint64_t session) {

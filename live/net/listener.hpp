@@ -35,6 +35,8 @@ class Listener {
     std::function<void(const Session&)> on_open;
     std::function<void(const Session&, Envelope, std::string payload)> on_envelope;
     std::function<void(const Session&)> on_close;
+    /// A connection was turned away or sent off, for lack of descriptors.
+    std::function<void()> on_shortage;
   };
 
   /// A context can have one listener. Throws if an endpoint cannot be bound.
@@ -48,6 +50,9 @@ class Listener {
 
   /// If it fails, `on_close` follows.
   void send(std::uint64_t session, const Envelope& envelope, std::string_view payload = {});
+  /// The session has nothing to do but wait. If descriptors are short, its peer is told to hang up
+  /// and call again, and `on_close` follows.
+  void on_idle(std::uint64_t session);
   /// Ends a session whose peer has connected anew.
   void supersede(std::uint64_t session);
 

@@ -3,6 +3,7 @@
 #include <zmq.hpp>
 
 #include "agents/config/settings.hpp"
+#include "live/net/descriptor_budget.hpp"
 #include "live/system/log.hpp"
 
 namespace gridq::live {
@@ -45,7 +46,24 @@ Listener::Events Mesh::listener_events() {
       events_.on_client_gone(session);
     }
   };
-  return {on_open, on_envelope, on_close};
+  return {on_open, on_envelope, on_close, [this] { on_shortage(); }};
+}
+
+void Mesh::on_shortage() {
+  constexpr Duration remembered{5};
+  if (std::exchange(short_until_, loop_.now() + remembered) <= loop_.now()) {
+    log::warn("{}", trouble());
+    events_.on_trouble();
+  }
+}
+
+std::string Mesh::trouble() const {
+  if (short_until_ <= loop_.now()) {
+    return {};
+  }
+  return fmt::format(
+      "short of file descriptors, so connections wait; raise its limit of {} open files",
+      descriptor_limit());
 }
 
 Dialer::Events Mesh::dialer_events(Link& link) {
@@ -54,6 +72,9 @@ Dialer::Events Mesh::dialer_events(Link& link) {
         fmt::format("cannot reach {} ({})", link.neighbour.name, failure.reason);
     if (std::exchange(link.last_failure, reason) != reason) {
       log::warn("{}", reason);
+    }
+    if (failure.lacks_descriptors) {
+      on_shortage();
     }
     if (failure.refused) {
       events_.on_refused(reason);

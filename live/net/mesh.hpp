@@ -33,6 +33,8 @@ class Mesh final : public Links {
     std::function<void(const std::string& reason)> on_refused;
     /// After each frame that the agent has taken.
     std::function<void()> on_activity;
+    /// `trouble` has something to say.
+    std::function<void()> on_trouble;
   };
 
   Mesh(Loop& loop, Setup setup, Events events);
@@ -44,6 +46,10 @@ class Mesh final : public Links {
   void admit_client(const std::string& public_key, Identity identity);
   void expel(const std::string& name);
   void reply(std::uint64_t session, std::string reply);
+  /// See `Listener::on_idle`.
+  void on_client_idle(std::uint64_t session) { listener_->on_idle(session); }
+  /// Says so if it has lately lacked descriptors.
+  std::string trouble() const;
 
   bool ready(AgentId neighbour) override;
   void send(AgentId neighbour, Frame frame) override;
@@ -66,6 +72,7 @@ class Mesh final : public Links {
   Listener::Events listener_events();
   Dialer::Events dialer_events(Link& link);
   Link* link_of(const Session& session);
+  void on_shortage();
   void set_up(Link& link, bool up);
   void receive(Link& link, Envelope envelope, std::string payload);
   void post(Link& link, const Envelope& envelope, std::string_view payload = {});
@@ -77,6 +84,7 @@ class Mesh final : public Links {
   std::unique_ptr<zmq::context_t> context_;
   std::unique_ptr<Listener> listener_;
   std::map<AgentId, Link> links_;
+  Time short_until_;
 };
 
 }  // namespace gridq::live

@@ -12,6 +12,9 @@ namespace gridq::live {
 /// Of one part of a message. The largest are orders with a line for each task.
 inline constexpr Bytes largest_message{256'000'000};
 
+/// The body of a reset that asks the peer to stay away for a moment.
+inline constexpr std::string_view reset_for_shortage = "busy";
+
 using Parts = std::vector<zmq::message_t>;
 
 class Socket {

@@ -2,8 +2,11 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <system_error>
 
@@ -90,6 +93,30 @@ Pipe Pipe::make() {
     throw_errno("cannot make a pipe");
   }
   return {File{ends[0]}, File{ends[1]}};
+}
+
+std::optional<FileId> file_id(const fs::path& path) {
+  struct stat found {};
+  return ::stat(path.c_str(), &found) == 0 ? std::optional{FileId{found.st_dev, found.st_ino}}
+                                           : std::nullopt;
+}
+
+bool is_on_network(const fs::path& path) {
+  constexpr std::array<std::uint32_t, 10> types{
+      0x6969,      // NFS
+      0xFF534D42,  // CIFS
+      0xFE534D42,  // SMB2
+      0x00C36400,  // Ceph
+      0x0BD00BD0,  // Lustre
+      0x47504653,  // GPFS
+      0x19830326,  // BeeGFS
+      0x5346414F,  // AFS
+      0x6B414653,  // The kernel's AFS
+      0x01021997,  // 9P
+  };
+  struct statfs found {};
+  return ::statfs(path.c_str(), &found) == 0 &&
+         std::ranges::count(types, static_cast<std::uint32_t>(found.f_type)) > 0;
 }
 
 std::optional<std::string> read_if_there(const fs::path& path) {

@@ -54,6 +54,19 @@ struct Pipe {
   static Pipe make();
 };
 
+/// Tells a file from one that later has its name, for as long as the first is open.
+struct FileId {
+  dev_t device = 0;
+  ino_t inode = 0;
+
+  bool operator==(const FileId&) const = default;
+};
+
+/// Nothing if there is no such file.
+std::optional<FileId> file_id(const fs::path& path);
+/// Whether other hosts may mount it too, as with NFS.
+bool is_on_network(const fs::path& path);
+
 std::optional<std::string> read_if_there(const fs::path& path);
 /// For the kernel's control files. Returns whether it took the value.
 bool try_write(const fs::path& path, std::string_view value);

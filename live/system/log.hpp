@@ -4,12 +4,18 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 
 namespace gridq::live::log {
 
 /// To standard error, or to a file that is rotated so that it never fills the disk.
 void open(const std::string& agent, const std::optional<std::filesystem::path>& file);
+
+/// Why the file cannot be written, or nothing. Lines are dropped until it can, which this tries.
+std::string trouble();
+/// `action` is called when trouble begins.
+void on_trouble(std::function<void()> action);
 
 void write(bool warning, std::string_view text);
 

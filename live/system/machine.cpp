@@ -10,7 +10,6 @@
 #include <chrono>
 #include <cmath>
 #include <limits>
-#include <random>
 
 #include "base/strings.hpp"
 
@@ -38,9 +37,13 @@ std::string host_name() {
   return name.data();
 }
 
-bool is_this_machine(std::string_view name) {
+std::string machine_name() {
   const char* const chosen = std::getenv("GRIDQ_MACHINE");
-  const std::string own = chosen != nullptr ? chosen : host_name();
+  return chosen != nullptr ? chosen : host_name();
+}
+
+bool is_this_machine(std::string_view name) {
+  const std::string own = machine_name();
   const auto first_label = [](std::string_view full) { return full.substr(0, full.find('.')); };
   return name.empty() || name == "localhost" || name == own || name == first_label(own) ||
          first_label(name) == own;
@@ -75,9 +78,16 @@ const std::string& boot_id() {
   return id;
 }
 
+std::uint64_t random_number() {
+  std::uint64_t number = 0;
+  if (::getentropy(&number, sizeof(number)) != 0) {
+    throw_errno("cannot get random bytes");
+  }
+  return number;
+}
+
 std::string random_token() {
-  std::random_device random{"/dev/urandom"};
-  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+  return fmt::format("{:016x}{:016x}", random_number(), random_number());
 }
 
 std::set<unsigned> Hardware::allowed_cpus(pid_t process) {

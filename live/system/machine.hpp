@@ -11,6 +11,8 @@
 namespace gridq::live {
 
 std::string host_name();
+/// `GRIDQ_MACHINE`, or else the host name.
+std::string machine_name();
 /// Whether a config's `machine` names this one.
 bool is_this_machine(std::string_view name);
 /// Equal for processes that see the same files. `GRIDQ_MACHINE` overrides it.
@@ -21,6 +23,7 @@ double wall_clock();
 /// Seconds since the boot that `boot_id` names.
 double uptime();
 const std::string& boot_id();
+std::uint64_t random_number();
 /// 128 random bits in hexadecimal.
 std::string random_token();
 

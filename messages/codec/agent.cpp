@@ -11,6 +11,7 @@ void map(auto io, Is<Advert> auto& advert) {
   GRIDQ_FIELD(Sequence, advert.sequence);
   GRIDQ_FIELD(Neighbours, advert.neighbours);
   GRIDQ_FIELD(Capacity, advert.capacity);
+  GRIDQ_FIELD(Trouble, advert.trouble);
 }
 
 void map(auto io, Is<AttemptId> auto& id) {

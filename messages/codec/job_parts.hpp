@@ -100,6 +100,7 @@ void map(auto io, Is<TaskRecord> auto& record) {
   GRIDQ_FIELD(Rationale, record.rationale);
   GRIDQ_FIELD(Paused, record.paused);
   GRIDQ_FIELD(PausedFor, record.paused_for);
+  GRIDQ_FIELD(Opening, record.opening);
 }
 
 }  // namespace gridq::codec

@@ -35,7 +35,7 @@ class MemoryJournal final : public Journal, public AttemptFiles, public HistoryL
   /// The true time, which the broker hears of only later.
   void note_start(Ticket ticket);
 
-  std::uint64_t id() const override { return 1; }
+  std::uint64_t opening() const override { return 1; }
   void record(const TaskRecord& record) override;
   void close(JobId job, bool succeeded) override;
   bool succeeded(JobId job) const override { return succeeded_[static_cast<std::size_t>(job) - 1]; }

@@ -27,7 +27,12 @@ std::vector<TaskId> tasks_in(JobId job, TaskRange range) {
 }  // namespace
 
 void Audit::on_accepted(JobId job, const JobTerms& terms, const Script& script) {
-  jobs_[job] = {terms, script};
+  Accepted accepted{terms, script};
+  for (const JobId before : terms.after) {
+    accepted.after.push_back(jobs_.at(before).script.command);
+  }
+  by_command_[script.command] = accepted;
+  jobs_[job] = std::move(accepted);
 }
 
 void Audit::on_outcome(const TaskRecord& record) {
@@ -36,9 +41,10 @@ void Audit::on_outcome(const TaskRecord& record) {
   }
 }
 
-bool Audit::ran_to_its_end(TaskId task, Time by) const {
+bool Audit::ran_to_its_end(const Accepted& job, std::uint32_t task, Time by) const {
   return std::ranges::any_of(grid_.executions(), [&](const Execution& run) {
-    return run.task == task && !run.stopped && run.ended <= by;
+    return run.command == job.script.command && run.task.task == task && !run.stopped &&
+           run.ended <= by;
   });
 }
 
@@ -47,7 +53,7 @@ bool Audit::has_cause(const Accepted& job, const TaskRecord& record) const {
   const auto failed = [&](JobId other) { return !grid_.store().succeeded(other); };
   switch (record.state) {
     case TaskState::completed:
-      return ran_to_its_end(task, grid_.now()) &&
+      return record.ending.succeeded() &&
              grid_.store().output(task.job, task.task) == job.script.input;
     case TaskState::cancelled:
       return job.cancelled || std::ranges::any_of(job.terms.after, failed);
@@ -67,6 +73,9 @@ void Audit::check_outcomes() const {
       promise(is_final(record.state) && grid_.store().closed(id), task, "never finished");
       promise(told_.contains(task) && told_.at(task) == record.state, task,
               "has another outcome than was told");
+      promise(
+          record.ending.kind != Ending::Kind::exited || ran_to_its_end(job, task.task, grid_.now()),
+          task, "has the outcome of another command than was submitted");
       promise(has_cause(job, record), task, "has an outcome that nothing explains");
     }
   }
@@ -100,9 +109,10 @@ void Audit::check_capacity(const std::string& resource, const Capacity& capacity
 
 void Audit::check_order_of_jobs() const {
   for (const Execution& run : grid_.executions()) {
-    for (const JobId before : jobs_.at(run.task.job).terms.after) {
-      for (const TaskId task : tasks_in(before, jobs_.at(before).terms.tasks.front())) {
-        promise(ran_to_its_end(task, run.started), run.task,
+    for (const std::string& command : by_command_.at(run.command).after) {
+      const Accepted& before = by_command_.at(command);
+      for (const TaskId task : tasks_in({}, before.terms.tasks.front())) {
+        promise(ran_to_its_end(before, task.task, run.started), run.task,
                 "ran before a job that it comes after");
       }
     }
@@ -111,7 +121,7 @@ void Audit::check_order_of_jobs() const {
 
 void Audit::check_pauses() const {
   for (const Execution& run : grid_.executions()) {
-    promise(run.pauses.empty() || !jobs_.at(run.task.job).terms.no_pause, run.task,
+    promise(run.pauses.empty() || !by_command_.at(run.command).terms.no_pause, run.task,
             "was paused although it opted out");
   }
 }

@@ -10,10 +10,14 @@ class Audit {
  public:
   explicit Audit(FakeGrid& grid) : grid_(grid) {}
 
+  /// No two jobs may have the same command.
   void on_accepted(JobId job, const JobTerms& terms, const Script& script);
   void on_cancel(JobId job) { jobs_.at(job).cancelled = true; }
   /// A client that waits would now be told of it.
   void on_outcome(const TaskRecord& record);
+  /// A restore takes back what clients were told since the backup.
+  void on_backup() { at_backup_ = {jobs_, told_}; }
+  void on_restore() { std::tie(jobs_, told_) = at_backup_; }
 
   void check_outcomes() const;
   void check_capacity(const std::string& resource, const Capacity& capacity) const;
@@ -28,14 +32,19 @@ class Audit {
     JobTerms terms;
     Script script;
     bool cancelled = false;
+    /// The commands of `terms.after`.
+    std::vector<std::string> after;
   };
 
   bool has_cause(const Accepted& job, const TaskRecord& record) const;
-  bool ran_to_its_end(TaskId task, Time by) const;
+  bool ran_to_its_end(const Accepted& job, std::uint32_t task, Time by) const;
 
   FakeGrid& grid_;
   std::map<JobId, Accepted> jobs_;
   std::map<TaskId, TaskState> told_;
+  std::pair<std::map<JobId, Accepted>, std::map<TaskId, TaskState>> at_backup_;
+  /// Also those that a restore has taken back, whose ids other jobs may have now.
+  std::map<std::string, Accepted> by_command_;
 };
 
 }  // namespace gridq::testing

@@ -43,10 +43,10 @@ int main(int argc, char** argv) {
     }
   }
   fmt::print(
-      "{} seeds, {} failed: {} tasks, {} crashes, {} partitions, {} disk failures, {} spoiled "
-      "frames, {} pauses, {} tasks taken back, {} reservations\n",
+      "{} seeds, {} failed: {} tasks, {} crashes, {} partitions, {} disk failures, {} restores, "
+      "{} spoiled frames, {} pauses, {} tasks taken back, {} reservations\n",
       *last - *first + 1, failed, counts.tasks, counts.crashes, counts.partitions,
-      counts.disk_failures, counts.spoiled_frames, counts.pauses, counts.taken_back,
-      counts.reservations);
+      counts.disk_failures, counts.restores, counts.spoiled_frames, counts.pauses,
+      counts.taken_back, counts.reservations);
   return failed == 0 ? 0 : 1;
 }

@@ -14,7 +14,7 @@ namespace {
 enum class Weather : std::uint8_t {
   /// Only brokers and routers crash, for less than the lease. No task may run twice.
   mild,
-  /// Also resources, links and the disk, for any time.
+  /// Also resources, links and the disk, for any time, and old journals are restored.
   rough,
   /// Also frames are lost, doubled, overtaken and damaged on links that stay up.
   wild,
@@ -46,6 +46,7 @@ class Storm : public FakeGrid {
     build_grid(defect == Defect::overstates_memory ? 2 : 1);
     store().acknowledges_early = defect == Defect::acknowledges_before_storing;
     store().forgets_outcomes = defect == Defect::forgets_outcomes;
+    store().repeats_openings = defect == Defect::repeats_attempt_ids;
     store().on_outcome = [this](const TaskRecord& record) { audit_.on_outcome(record); };
   }
 
@@ -57,6 +58,9 @@ class Storm : public FakeGrid {
         pause(0.003);
       }
       strike();
+      if (weather_ != Weather::mild && random_.chance(0.06)) {
+        back_up_or_restore();
+      }
       count_reservations();
       pause(random_.chance(0.5) ? 0.02 : 0.8);
     }
@@ -223,10 +227,45 @@ class Storm : public FakeGrid {
     return terms;
   }
 
+  std::string next_command() { return fmt::format("command{}", ++commands_); }
+
+  void back_up_or_restore() {
+    if (!backup_ || random_.chance(0.6)) {
+      backup_ = store().backup();
+      audit_.on_backup();
+    }
+    if (random_.chance(0.7)) {
+      restore();
+    }
+  }
+
+  /// Resources still hold attempts of the jobs that this undoes, as new ones take their ids.
+  void restore() {
+    ++counts_.restores;
+    if (is_up("broker")) {
+      submit_a_few();
+      pause(0.5);
+      crash("broker");
+    }
+    store().restore(*backup_);
+    audit_.on_restore();
+    std::erase_if(accepted_, [&](JobId job) { return !store().has(job); });
+    pause(0.5);
+    restart("broker");
+    submit_a_few();
+  }
+
+  void submit_a_few() {
+    for (std::uint32_t left = up_to(3); left > 0; --left) {
+      submit_one();
+    }
+  }
+
   void submit_one() {
     const JobTerms terms = draw_terms();
     Script script{.takes = Duration{random_.exponential(1)},
-                  .input = noise(random_.chance(0.6) ? up_to(6000) : 0, random_.next())};
+                  .input = noise(random_.chance(0.6) ? up_to(6000) : 0, random_.next()),
+                  .command = next_command()};
     if (random_.chance(0.15)) {
       script.endings = {exit_code(1), exit_code(0)};
     }
@@ -237,7 +276,8 @@ class Storm : public FakeGrid {
     });
   }
 
-  JobId submit_audited(const JobTerms& terms, const Script& script) {
+  JobId submit_audited(const JobTerms& terms, Script script) {
+    script.command = next_command();
     const JobId job = submit(terms, script);
     audit_.on_accepted(job, terms, script);
     return job;
@@ -312,6 +352,8 @@ class Storm : public FakeGrid {
   std::set<const Line*> lost_adverts_;
   std::vector<JobId> accepted_;
   std::set<JobId> reserved_;
+  std::uint64_t commands_ = 0;
+  std::optional<FakeStore::Backup> backup_;
   std::string first_resource_;
 };
 

@@ -16,6 +16,7 @@ enum class Defect : std::uint8_t {
   overstates_memory,
   never_renews,
   keeps_no_room,
+  repeats_attempt_ids,
 };
 
 /// What a storm did, to show that it was one.
@@ -24,6 +25,7 @@ struct StormCounts {
   std::uint64_t crashes = 0;
   std::uint64_t partitions = 0;
   std::uint64_t disk_failures = 0;
+  std::uint64_t restores = 0;
   std::uint64_t spoiled_frames = 0;
   std::uint64_t pauses = 0;
   std::uint64_t taken_back = 0;

@@ -52,6 +52,10 @@ TEST(Storm, CatchesABrokerThatForgetsOutcomesWhenItRestarts) {
   EXPECT_TRUE(is_caught(Defect::forgets_outcomes, "has two outcomes"));
 }
 
+TEST(Storm, CatchesABrokerWhoseAttemptsIdsRepeatAfterARestore) {
+  EXPECT_TRUE(is_caught(Defect::repeats_attempt_ids, "another command"));
+}
+
 TEST(Storm, CatchesAResourceThatOverstatesItsMemory) {
   EXPECT_TRUE(is_caught(Defect::overstates_memory, "exceeded the memory"));
 }

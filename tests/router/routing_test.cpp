@@ -178,7 +178,7 @@ struct Impostor : ::testing::Test, FakeGrid {
     chain({"hub", "liar"});
     job = submit({}, {.takes = 10_s});
     run_for(1_s);
-    ticket = ticket_of({agent_id("broker"), store().id(), {job, 0}, 1});
+    ticket = ticket_of({agent_id("broker"), store().opening(), {job, 0}, 1});
   }
 
   void says(const std::string& speaker, const std::vector<std::string>& path, std::uint8_t hop,

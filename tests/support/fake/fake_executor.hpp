@@ -21,6 +21,8 @@ struct Script {
   double demand = 0;
   /// The memory that it uses, whatever it declares.
   Bytes uses;
+  /// Tells it from another job that had the same id before a restore.
+  std::string command;
 };
 
 /// One start of a task on a resource.
@@ -37,6 +39,8 @@ struct Execution {
   std::size_t lane = 0;
   /// From when to when.
   std::vector<std::pair<Time, Time>> pauses;
+  /// As its Dispatch had it.
+  std::string command;
 
   bool runs_at(Time time) const;
 };

@@ -55,6 +55,7 @@ void FakeGrid::star(const std::vector<std::string>& resources, const Capacity& c
 JobId FakeGrid::submit(JobTerms terms, Script script) {
   terms.input_size = Bytes{script.input.size()};
   const JobId id = store_->add(terms, script.input);
+  store_->set_command(id, script.command);
   stage_.scripts[id] = std::move(script);
   if (host("broker").agent) {
     broker().submit(id, terms);
@@ -64,6 +65,7 @@ JobId FakeGrid::submit(JobTerms terms, Script script) {
 
 void FakeGrid::offer(const JobTerms& terms, Script script, std::function<void(JobId)> accepted) {
   const JobId id = store_->offer(terms, script.input);
+  store_->set_command(id, script.command);
   stage_.scripts[id] = std::move(script);
   store_->when_durable([this, id, terms, accepted = std::move(accepted)] {
     if (store_->has(id)) {

@@ -89,7 +89,23 @@ void FakeStore::sync() {
   }
 }
 
+FakeStore::Backup FakeStore::backup() const {
+  Backup backup{jobs_, last_job_, durable_};
+  for (const JobId job : offered_) {
+    backup.jobs.erase(job);
+  }
+  return backup;
+}
+
+void FakeStore::restore(const Backup& backup) {
+  offered_.clear();
+  jobs_ = backup.jobs;
+  last_job_ = backup.last_job;
+  written_ = durable_ = backup.contents;
+}
+
 std::vector<ResumedJob> FakeStore::recover() {
+  ++openings_;
   written_ = durable_;
   std::erase_if(jobs_, [](const auto& job) { return !job.second.durable; });
   drop_offers();
@@ -126,7 +142,7 @@ ResumedJob FakeStore::resumed(JobId id, const Submission& submission) const {
 
 AttemptFiles::Packed FakeStore::pack(Ticket ticket) {
   const Submission& job = jobs_.at(attempts_.at(ticket).task.job);
-  return {.input_size = Bytes{job.input.size()}, .problem = pack_problem};
+  return {.program = job.command, .input_size = Bytes{job.input.size()}, .problem = pack_problem};
 }
 
 std::optional<std::string> FakeStore::deliver(Ticket ticket, bool /*succeeded*/) {

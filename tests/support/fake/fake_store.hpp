@@ -9,6 +9,25 @@ namespace gridq::testing {
 
 class FakeStore final : public Journal, public AttemptFiles {
  public:
+  struct Submission {
+    JobTerms terms;
+    std::string input;
+    Time time;
+    bool durable = true;
+    std::string command;
+  };
+
+  struct Contents {
+    std::map<TaskId, TaskRecord> tasks;
+    std::map<JobId, bool> closed;
+  };
+
+  struct Backup {
+    std::map<JobId, Submission> jobs;
+    std::uint64_t last_job = 0;
+    Contents contents;
+  };
+
   explicit FakeStore(Clock& clock) : clock_(clock) {}
 
   /// Writes a job, durably at once.
@@ -17,10 +36,15 @@ class FakeStore final : public Journal, public AttemptFiles {
   JobId add_own(const JobTerms& terms);
   /// Writes a job that a crash or a stalled disk undoes until it is durable.
   JobId offer(const JobTerms& terms, std::string input);
+  void set_command(JobId job, std::string command) { jobs_.at(job).command = std::move(command); }
   /// While the disk is stalled, nothing becomes durable.
   void set_stalled(bool stalled);
   /// Forgets what was not durable, and returns the jobs that are then open.
   std::vector<ResumedJob> recover();
+  /// Of what is durable.
+  Backup backup() const;
+  /// While the broker is down. The ids of later jobs are given again.
+  void restore(const Backup& backup);
 
   /// What was last recorded, durable or not.
   TaskRecord task(JobId job, std::uint32_t task = 0) const;
@@ -41,8 +65,9 @@ class FakeStore final : public Journal, public AttemptFiles {
   /// Deliberate defects.
   bool acknowledges_early = false;
   bool forgets_outcomes = false;
+  bool repeats_openings = false;
 
-  std::uint64_t id() const override { return 1; }
+  std::uint64_t opening() const override { return repeats_openings ? 1 : openings_; }
   void record(const TaskRecord& record) override;
   void close(JobId job, bool succeeded) override;
   bool succeeded(JobId job) const override { return !has(job) || written_.closed.at(job); }
@@ -56,18 +81,6 @@ class FakeStore final : public Journal, public AttemptFiles {
   void discard(Ticket ticket) override { attempts_.erase(ticket); }
 
  private:
-  struct Submission {
-    JobTerms terms;
-    std::string input;
-    Time time;
-    bool durable = true;
-  };
-
-  struct Contents {
-    std::map<TaskId, TaskRecord> tasks;
-    std::map<JobId, bool> closed;
-  };
-
   struct Spooled {
     TaskId task;
     std::string output;
@@ -81,6 +94,7 @@ class FakeStore final : public Journal, public AttemptFiles {
   Clock& clock_;
   std::map<JobId, Submission> jobs_;
   std::uint64_t last_job_ = 0;
+  std::uint64_t openings_ = 0;
   std::vector<JobId> offered_;
   Contents written_;
   Contents durable_;
