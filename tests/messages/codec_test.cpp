@@ -51,8 +51,8 @@ TEST(Codec, AnAdvertKeepsEveryField) {
   const Capacity capacity{8,           Bytes{1ULL << 36U}, 2,  {"gpu", ""}, "lab",
                           {any_bytes}, "cgroup",           16, true,        true};
   const Path neighbours{AgentId{4}, AgentId{5}};
-  EXPECT_THAT(as_message(Advert{"gr1", Role::resource, 11, 12, neighbours, capacity}),
-              FieldsAre("gr1", Role::resource, 11, 12, neighbours, capacity));
+  EXPECT_THAT(as_message(Advert{"gr1", Role::resource, 11, 12, neighbours, capacity, "full"}),
+              FieldsAre("gr1", Role::resource, 11, 12, neighbours, capacity, "full"));
 }
 
 TEST(Codec, ADispatchAndItsResultKeepEveryField) {
