@@ -194,7 +194,8 @@ void Cpu::report_exit(Job& job) {
               .cpu = job.program.work * job.threads / speed()};
   if (job.stopped) {
     ending = {job.timed_out ? Ending::Kind::timed_out : Ending::Kind::signalled, SIGKILL};
-    usage.cpu = std::min(usage.cpu, workloads_[job.program.workload].terms.time_limit * job.threads);
+    usage.cpu =
+        std::min(usage.cpu, workloads_[job.program.workload].terms.time_limit * job.threads);
   }
   resource_->on_exit(job.ticket, ending, usage, job.program.output);
 }
