@@ -1,6 +1,7 @@
 // Traces as other programs write them.
 #include <gmock/gmock.h>
 
+#include <fmt/core.h>
 #include "base/files.hpp"
 #include "sim/workload/job_list.hpp"
 #include "sim/workload/swf.hpp"
