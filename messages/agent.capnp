@@ -120,6 +120,15 @@ struct Dispatch {
   usualMemory @10 :UInt64;  # What its program has used before, if it declares none.
   noPause @11 :Bool;
   streamVersion @12 :UInt8;  # The latest version of file streams that the broker reads.
+  bid @13 :Bid;
+}
+
+struct Bid {
+  # What a resource learns its price from (docs/learning.md). All are 0 if the broker cannot tell.
+
+  weight @0 :Float32;    # What a second's delay costs the task: 1 / its run time where it is fastest.
+  crowding @1 :Float32;  # What the broker multiplied the resource's price by.
+  waited @2 :Float32;    # How long the broker kept it although it was free to start.
 }
 
 struct Claim {
@@ -233,6 +242,9 @@ struct Result {
   outputSize @3 :UInt64;
   classes @4 :List(ClassReport);  # In the order of the broker's list.
   load @5 :MachineLoad;
+
+  price @6 :Float32;
+  # What a second of one of its cores costs the tasks that come after, in slowdown, when it is full.
 }
 
 struct Release {

@@ -66,6 +66,12 @@ struct Claim {
   Duration turn_length;
 };
 
+struct Bid {
+  double weight = 0;
+  double crowding = 0;
+  Duration waited;
+};
+
 struct Dispatch {
   AttemptId attempt;
   ClassId job_class{};
@@ -80,6 +86,7 @@ struct Dispatch {
   Bytes usual_memory;
   bool no_pause = false;
   std::uint8_t stream_version = plain_files;
+  Bid bid;
 };
 
 struct Amend {
@@ -165,6 +172,7 @@ struct Result {
   Bytes output_size;
   std::vector<ClassReport> classes;
   MachineLoad load;
+  double price = 0;
 };
 
 struct Release {

@@ -38,6 +38,7 @@ struct Request {
     queryHistory @20 :History.QueryHistory;  # -> historyPage
     import @21 :History.Import;  # -> done
     setClassifiers @22 :History.SetClassifiers;    # -> done
+    getLearned @24 :GetLearned;  # -> learnedState
   }
 
   caller @23 :UInt64;
@@ -62,6 +63,7 @@ struct Reply {
     rebalanced @12 :Service.Rebalanced;
     reschedulerTrained @13 :Service.ReschedulerTrained;
     historyPage @14 :History.HistoryPage;
+    learnedState @15 :LearnedState;
   }
 }
 
@@ -235,6 +237,12 @@ struct Explanation {
 }
 
 # Looking after the grid. Only the broker's own user may admit, revoke and drain.
+
+struct GetLearned {}
+
+struct LearnedState {
+  text @0 :Data;  # The broker's, as in its file (docs/learning.md).
+}
 
 struct GetStatus {}
 

@@ -169,6 +169,12 @@ struct Explanation {
   std::string reason;
 };
 
+struct GetLearned {};
+
+struct LearnedState {
+  std::string text;
+};
+
 struct GetStatus {};
 
 struct AgentStatus {
@@ -226,10 +232,10 @@ struct Drain {
 using Question =
     std::variant<std::monostate, Order, Retry, Upload, Find, Page, Watch, Cancel, Read, Fetch,
                  Explain, GetStatus, Admit, Revoke, Drain, ApplyServices, AdjustService, Rebalance,
-                 TrainRescheduler, Await, QueryHistory, Import, SetClassifiers>;
+                 TrainRescheduler, Await, QueryHistory, Import, SetClassifiers, GetLearned>;
 using Answer = std::variant<std::monostate, Problem, Done, Accepted, Found, Records, Counts, Output,
                             Explanation, Status, Admitted, ServicesApplied, Rebalanced,
-                            ReschedulerTrained, HistoryPage>;
+                            ReschedulerTrained, HistoryPage, LearnedState>;
 
 struct Request {
   std::uint64_t number = 0;

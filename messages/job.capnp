@@ -119,6 +119,10 @@ struct Rationale {
   learned @3 :Float64;  # What learning added to the choice's value.
   runnerUp @4 :Text;
   runnerUpResponse @5 :Float64;
+
+  price @6 :Float32;
+  risk @7 :Float32;
+  # What it would cost other tasks, and the danger to its own deadline, each as seconds of waiting.
 }
 
 struct TaskRecord {

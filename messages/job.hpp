@@ -100,6 +100,8 @@ struct Rationale {
   double learned = 0;
   std::string runner_up;
   Duration runner_up_response;
+  Duration price;
+  Duration risk;
 };
 
 struct TaskRecord {

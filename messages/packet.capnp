@@ -64,9 +64,14 @@ struct Notice {
   ticket @0 :UInt64;
   kind @1 :Kind;
 
+  spent @2 :Float32;
+  # Grades the reward, once the attempt has ended: its response as a share of the time that it was
+  # allowed (docs/learning.md). Otherwise 0, as always from version 0.1. An attempt that was told of
+  # as `missed` before it ended is graded by the `withdrawn` that follows.
+
   enum Kind {
     met @0;        # The reward for a success in time.
     missed @1;     # The reward for a failure, or for the deadline passing. Paid at most once.
-    withdrawn @2;  # The attempt is given up: drop its queued chunks.
+    withdrawn @2;  # The attempt is over or given up: drop its queued chunks.
   }
 }

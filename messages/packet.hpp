@@ -17,6 +17,7 @@ struct Notice {
 
   Ticket ticket{};
   Kind kind{};
+  double spent = 0;
 };
 
 struct Control {

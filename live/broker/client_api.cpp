@@ -274,6 +274,11 @@ ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
   return status;
 }
 
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
+                                     const GetLearned& /*question*/) const {
+  return LearnedState{parts_.broker.save_learned()};
+}
+
 ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/, const Admit& admit) const {
   parts_.admissions.admit(admit);
   return welcome_;

@@ -55,6 +55,7 @@ class ClientApi {
   Outcome answer(ClientConnection& connection, const Fetch& fetch);
   Outcome answer(ClientConnection& connection, const Explain& question) const;
   Outcome answer(ClientConnection& connection, const GetStatus& question) const;
+  Outcome answer(ClientConnection& connection, const GetLearned& question) const;
   Outcome answer(ClientConnection& connection, const Admit& admit) const;
   Outcome answer(ClientConnection& connection, const Revoke& revoke) const;
   Outcome answer(ClientConnection& connection, const Drain& drain) const;

@@ -21,6 +21,7 @@ constexpr Who who_may(const Read& /*request*/) { return Who::any_client; }
 constexpr Who who_may(const Fetch& /*request*/) { return Who::any_client; }
 constexpr Who who_may(const Explain& /*request*/) { return Who::any_client; }
 constexpr Who who_may(const GetStatus& /*request*/) { return Who::any_client; }
+constexpr Who who_may(const GetLearned& /*request*/) { return Who::any_client; }
 constexpr Who who_may(const ApplyServices& /*request*/) { return Who::any_client; }
 constexpr Who who_may(const AdjustService& /*request*/) { return Who::any_client; }
 constexpr Who who_may(const Rebalance& /*request*/) { return Who::any_client; }

@@ -32,6 +32,12 @@ void map(auto io, Is<Claim> auto& claim) {
   GRIDQ_FIELD(TurnLength, claim.turn_length);
 }
 
+void map(auto io, Is<Bid> auto& bid) {
+  GRIDQ_FIELD(Weight, bid.weight);
+  GRIDQ_FIELD(Crowding, bid.crowding);
+  GRIDQ_FIELD(Waited, bid.waited);
+}
+
 void map(auto io, Is<Dispatch> auto& dispatch) {
   GRIDQ_FIELD(Attempt, dispatch.attempt);
   GRIDQ_FIELD(JobClass, dispatch.job_class);
@@ -46,6 +52,7 @@ void map(auto io, Is<Dispatch> auto& dispatch) {
   GRIDQ_FIELD(UsualMemory, dispatch.usual_memory);
   GRIDQ_FIELD(NoPause, dispatch.no_pause);
   GRIDQ_FIELD(StreamVersion, dispatch.stream_version);
+  GRIDQ_FIELD(Bid, dispatch.bid);
 }
 
 void map(auto io, Is<Amend> auto& amend) {
@@ -97,6 +104,7 @@ void map(auto io, Is<Result> auto& result) {
   GRIDQ_FIELD(OutputSize, result.output_size);
   GRIDQ_FIELD(Classes, result.classes);
   GRIDQ_FIELD(Load, result.load);
+  GRIDQ_FIELD(Price, result.price);
 }
 
 void map(auto io, Is<Release> auto& release) { GRIDQ_FIELD(Ticket, release.ticket); }

@@ -201,6 +201,10 @@ void map(auto io, Is<Drain> auto& drain) {
   GRIDQ_FIELD(Drained, drain.drained);
 }
 
+void map(auto /*io*/, Is<GetLearned> auto& /*request*/) {}
+
+void map(auto io, Is<LearnedState> auto& state) { GRIDQ_FIELD(Text, state.text); }
+
 void map(auto /*io*/, Is<GetStatus> auto& /*request*/) {}
 
 void map(auto io, Is<Request> auto& request) {
@@ -228,6 +232,7 @@ void map(auto io, Is<Request> auto& request) {
   GRIDQ_CASE(QueryHistory, request.question);
   GRIDQ_CASE(Import, request.question);
   GRIDQ_CASE(SetClassifiers, request.question);
+  GRIDQ_CASE(GetLearned, request.question);
 }
 
 void map(auto io, Is<Reply> auto& reply) {
@@ -246,6 +251,7 @@ void map(auto io, Is<Reply> auto& reply) {
   GRIDQ_CASE(Rebalanced, reply.answer);
   GRIDQ_CASE(ReschedulerTrained, reply.answer);
   GRIDQ_CASE(HistoryPage, reply.answer);
+  GRIDQ_CASE(LearnedState, reply.answer);
 }
 
 }  // namespace codec

@@ -85,6 +85,8 @@ void map(auto io, Is<Rationale> auto& rationale) {
   GRIDQ_FIELD(Learned, rationale.learned);
   GRIDQ_FIELD(RunnerUp, rationale.runner_up);
   GRIDQ_FIELD(RunnerUpResponse, rationale.runner_up_response);
+  GRIDQ_FIELD(Price, rationale.price);
+  GRIDQ_FIELD(Risk, rationale.risk);
 }
 
 void map(auto io, Is<TaskRecord> auto& record) {

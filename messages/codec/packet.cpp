@@ -9,6 +9,7 @@ namespace codec {
 void map(auto io, Is<Notice> auto& notice) {
   GRIDQ_FIELD(Ticket, notice.ticket);
   GRIDQ_FIELD(Kind, notice.kind);
+  GRIDQ_FIELD(Spent, notice.spent);
 }
 
 void map(auto io, Is<Control> auto& control) {

@@ -38,6 +38,7 @@ std::vector<std::string> request_seeds() {
       Fetch{job.job},
       Explain{{job.job, 2}},
       GetStatus{},
+      GetLearned{},
       Admit{"guest", Role::resource, std::string(40, 'k')},
       Revoke{"guest"},
       Drain{"guest"},
