@@ -7,7 +7,8 @@ capnp_generate_cpp(generated_sources generated_headers
   job.capnp
   link.capnp
   packet.capnp
-  service.capnp)
+  service.capnp
+  watching.capnp)
 
 # What a file needs in order to include the generated headers. Only the codec and its test do.
 add_library(gridq_schemas INTERFACE)

@@ -12,6 +12,7 @@ using Agent = import "agent.capnp";
 using History = import "history.capnp";
 using Job = import "job.capnp";
 using Service = import "service.capnp";
+using Watching = import "watching.capnp";
 
 struct Request {
   number @0 :UInt64;  # Repeated in the reply.
@@ -126,6 +127,7 @@ struct Retry {
 struct Accepted {
   job @0 :UInt64;  # 0 if there was nothing to retry.
   warnings @1 :List(Data);
+  forecast @2 :Watching.EndForecast;
 }
 
 struct Upload {
@@ -147,11 +149,13 @@ struct Find {
   last @1 :UInt64;
   newestOnly @2 :Bool;
   allUsers @3 :Bool;
+  forecasts @4 :Bool;
 }
 
 struct Found {
   jobs @0 :List(JobInfo);  # Ascending.
   more @1 :Bool;           # Ask again from the job after these.
+  matches @2 :UInt64;      # Of a search, whose jobs descend: how many there are in all.
 }
 
 struct JobInfo {
@@ -163,6 +167,8 @@ struct JobInfo {
   submitted @5 :Float64;  # Seconds since 1970, for people to read.
   counts @6 :Counts;
   holdsOutputs @7 :Bool;  # They stay with the broker, to be fetched.
+  ended @8 :Float64;      # As `submitted`; 0 while it is open, or if that is unknown.
+  forecast @9 :Watching.EndForecast;
 }
 
 struct Counts {
@@ -179,6 +185,9 @@ struct Counts {
 struct Page {
   target @0 :Target;
   unsuccessfulOnly @1 :Bool;
+  states @2 :UInt16;  # As in a search, and likewise the next two.
+  resource @3 :Text;
+  limit @4 :UInt32;
 }
 
 struct Records {
@@ -190,12 +199,25 @@ struct Watch {
   # Answered once all the tasks have ended, or another number of them than `ended`.
   target @0 :Target;
   ended @1 :UInt64;
+  patience @2 :Float64;  # Unless it is 0, also answered after this long.
 }
 
 struct Await {
   # Answered with those of the jobs that have ended, once one has or `patience` has passed.
   jobs @0 :List(UInt64);
   patience @1 :Float64;
+}
+
+struct Preview {
+  # What would become of the order. Nothing is stored.
+  order @0 :Order;
+}
+
+struct EventPage {
+  events @0 :List(Watching.Event);
+  jobs @1 :List(JobInfo);  # Those of the events that are still kept, ascending, without their tasks.
+  last @2 :UInt64;         # Ask again after this.
+  missed @3 :Bool;         # Some that were asked for are no longer kept.
 }
 
 struct Cancel {
@@ -210,6 +232,8 @@ struct Read {
   outOffset @3 :UInt64;
   errOffset @4 :UInt64;
   follow @5 :Bool;  # Wait for news.
+  only @6 :UInt32;  # Unless it is 0: the PastAttempt of this number, in place of the latest.
+  tail @7 :UInt32;  # Unless it is 0: only so many bytes, from the end of each.
 }
 
 struct Fetch {
@@ -267,6 +291,7 @@ struct AgentStatus {
   counts @5 :Counts;  # Waiting and running there.
   neighbours @6 :List(Text);  # Of the broker and of routers: those whose links are up.
   shares @7 :List(Float64);   # Of a resource, for each of `classes`, as of its last result.
+  used @8 :Agent.Needs;       # By tasks that have started, and by replicas.
 }
 
 struct ClassStatus {

@@ -6,6 +6,7 @@
 #include "messages/history.hpp"
 #include "messages/job.hpp"
 #include "messages/service.hpp"
+#include "messages/watching.hpp"
 
 namespace gridq {
 
@@ -56,6 +57,7 @@ struct Retry {
 struct Accepted {
   JobId job{};
   std::vector<std::string> warnings;
+  EndForecast forecast;
 };
 
 struct Upload {
@@ -69,6 +71,7 @@ struct Find {
   JobId last{std::numeric_limits<std::int64_t>::max()};
   bool newest_only = false;
   bool all_users = false;
+  bool forecasts = false;
 };
 
 struct Counts {
@@ -108,16 +111,22 @@ struct JobInfo {
   double submitted = 0;
   Counts counts;
   bool holds_outputs = false;
+  double ended = 0;
+  EndForecast forecast;
 };
 
 struct Found {
   std::vector<JobInfo> jobs;
   bool more = false;
+  std::uint64_t matches = 0;
 };
 
 struct Page {
   Target target;
   bool unsuccessful_only = false;
+  JobMarks states = 0;
+  std::string resource;
+  std::uint32_t limit = 0;
 };
 
 struct Records {
@@ -128,11 +137,23 @@ struct Records {
 struct Watch {
   Target target;
   std::uint64_t ended = 0;
+  Duration patience;
 };
 
 struct Await {
   std::vector<JobId> jobs;
   Duration patience;
+};
+
+struct Preview {
+  Order order;
+};
+
+struct EventPage {
+  std::vector<Event> events;
+  std::vector<JobInfo> jobs;
+  std::uint64_t last = 0;
+  bool missed = false;
 };
 
 struct Cancel {
@@ -145,6 +166,8 @@ struct Read {
   Bytes out_offset;
   Bytes err_offset;
   bool follow = false;
+  std::uint32_t only = 0;
+  std::uint32_t tail = 0;
 };
 
 struct Fetch {
@@ -186,6 +209,7 @@ struct AgentStatus {
   Counts counts;
   std::vector<std::string> neighbours;
   std::vector<double> shares;
+  Needs used{0};
 };
 
 struct ClassStatus {

@@ -125,6 +125,15 @@ struct Rationale {
   # What it would cost other tasks, and the danger to its own deadline, each as seconds of waiting.
 }
 
+struct PastAttempt {
+  number @0 :UInt32;  # Counts those that started, from 1.
+  resource @1 :Text;
+  started @2 :Float64;
+  ended @3 :Float64;
+  ending @4 :Agent.Ending;
+  usage @5 :Agent.Usage;
+}
+
 struct TaskRecord {
   # The state of one task, or of a range of tasks that ended without ever being placed.
 
@@ -145,4 +154,9 @@ struct TaskRecord {
 
   opening @12 :UInt64;
   # The `journal` of its latest attempt's id. Version 0.1 stores 0, and used the journal's own id.
+
+  started @13 :Float64;
+  ended @14 :Float64;
+  earlier @15 :List(PastAttempt);
+  # A live journal fills these in. Times are seconds since 1970, or 0 where they are unknown.
 }

@@ -104,6 +104,15 @@ struct Rationale {
   Duration risk;
 };
 
+struct PastAttempt {
+  std::uint32_t number = 0;
+  std::string resource;
+  double started = 0;
+  double ended = 0;
+  Ending ending;
+  Usage usage;
+};
+
 struct TaskRecord {
   JobId job{};
   TaskRange tasks;
@@ -118,6 +127,9 @@ struct TaskRecord {
   bool paused = false;
   JobId paused_for{};
   std::uint64_t opening = 0;
+  double started = 0;
+  double ended = 0;
+  std::vector<PastAttempt> earlier;
 };
 
 }  // namespace gridq

@@ -4,6 +4,7 @@
 #include "messages/codec/history_parts.hpp"
 #include "messages/codec/job_parts.hpp"
 #include "messages/codec/service_parts.hpp"
+#include "messages/codec/watching_parts.hpp"
 
 namespace gridq {
 namespace codec {
@@ -55,6 +56,7 @@ void map(auto io, Is<Retry> auto& retry) {
 void map(auto io, Is<Accepted> auto& accepted) {
   GRIDQ_FIELD(Job, accepted.job);
   GRIDQ_FIELD(Warnings, accepted.warnings);
+  GRIDQ_FIELD(Forecast, accepted.forecast);
 }
 
 void map(auto io, Is<Upload> auto& upload) {
@@ -68,6 +70,7 @@ void map(auto io, Is<Find> auto& find) {
   GRIDQ_FIELD(Last, find.last);
   GRIDQ_FIELD(NewestOnly, find.newest_only);
   GRIDQ_FIELD(AllUsers, find.all_users);
+  GRIDQ_FIELD(Forecasts, find.forecasts);
 }
 
 void map(auto io, Is<Counts> auto& counts) {
@@ -90,16 +93,22 @@ void map(auto io, Is<JobInfo> auto& info) {
   GRIDQ_FIELD(Submitted, info.submitted);
   GRIDQ_FIELD(Counts, info.counts);
   GRIDQ_FIELD(HoldsOutputs, info.holds_outputs);
+  GRIDQ_FIELD(Ended, info.ended);
+  GRIDQ_FIELD(Forecast, info.forecast);
 }
 
 void map(auto io, Is<Found> auto& found) {
   GRIDQ_FIELD(Jobs, found.jobs);
   GRIDQ_FIELD(More, found.more);
+  GRIDQ_FIELD(Matches, found.matches);
 }
 
 void map(auto io, Is<Page> auto& page) {
   GRIDQ_FIELD(Target, page.target);
   GRIDQ_FIELD(UnsuccessfulOnly, page.unsuccessful_only);
+  GRIDQ_FIELD(States, page.states);
+  GRIDQ_FIELD(Resource, page.resource);
+  GRIDQ_FIELD(Limit, page.limit);
 }
 
 void map(auto io, Is<Records> auto& page) {
@@ -110,6 +119,16 @@ void map(auto io, Is<Records> auto& page) {
 void map(auto io, Is<Watch> auto& watch) {
   GRIDQ_FIELD(Target, watch.target);
   GRIDQ_FIELD(Ended, watch.ended);
+  GRIDQ_FIELD(Patience, watch.patience);
+}
+
+void map(auto io, Is<Preview> auto& preview) { GRIDQ_FIELD(Order, preview.order); }
+
+void map(auto io, Is<EventPage> auto& page) {
+  GRIDQ_FIELD(Events, page.events);
+  GRIDQ_FIELD(Jobs, page.jobs);
+  GRIDQ_FIELD(Last, page.last);
+  GRIDQ_FIELD(Missed, page.missed);
 }
 
 void map(auto io, Is<Await> auto& await) {
@@ -126,6 +145,8 @@ void map(auto io, Is<Read> auto& read) {
   GRIDQ_FIELD(OutOffset, read.out_offset);
   GRIDQ_FIELD(ErrOffset, read.err_offset);
   GRIDQ_FIELD(Follow, read.follow);
+  GRIDQ_FIELD(Only, read.only);
+  GRIDQ_FIELD(Tail, read.tail);
 }
 
 void map(auto io, Is<Fetch> auto& fetch) {
@@ -160,6 +181,7 @@ void map(auto io, Is<AgentStatus> auto& agent) {
   GRIDQ_FIELD(Counts, agent.counts);
   GRIDQ_FIELD(Neighbours, agent.neighbours);
   GRIDQ_FIELD(Shares, agent.shares);
+  GRIDQ_FIELD(Used, agent.used);
 }
 
 void map(auto io, Is<ClassStatus> auto& status) {
@@ -260,6 +282,7 @@ GRIDQ_ROOT(Request)
 GRIDQ_ROOT(Reply)
 GRIDQ_ROOT(Order)
 GRIDQ_ROOT(JobInfo)
+GRIDQ_ROOT(EventBatch)
 GRIDQ_ROOT(HistoryRecord)
 GRIDQ_ROOT(ServiceSpec)
 GRIDQ_ROOT(Rescheduling)

@@ -89,6 +89,15 @@ void map(auto io, Is<Rationale> auto& rationale) {
   GRIDQ_FIELD(Risk, rationale.risk);
 }
 
+void map(auto io, Is<PastAttempt> auto& attempt) {
+  GRIDQ_FIELD(Number, attempt.number);
+  GRIDQ_FIELD(Resource, attempt.resource);
+  GRIDQ_FIELD(Started, attempt.started);
+  GRIDQ_FIELD(Ended, attempt.ended);
+  GRIDQ_FIELD(Ending, attempt.ending);
+  GRIDQ_FIELD(Usage, attempt.usage);
+}
+
 void map(auto io, Is<TaskRecord> auto& record) {
   GRIDQ_FIELD(Job, record.job);
   GRIDQ_FIELD(Tasks, record.tasks);
@@ -103,6 +112,9 @@ void map(auto io, Is<TaskRecord> auto& record) {
   GRIDQ_FIELD(Paused, record.paused);
   GRIDQ_FIELD(PausedFor, record.paused_for);
   GRIDQ_FIELD(Opening, record.opening);
+  GRIDQ_FIELD(Started, record.started);
+  GRIDQ_FIELD(Ended, record.ended);
+  GRIDQ_FIELD(Earlier, record.earlier);
 }
 
 }  // namespace gridq::codec
