@@ -144,6 +144,11 @@ struct Claim {
   turnLength @6 :Float32;
   # A starved task has a turn until it has run for `turnLength` in all. That puts it ahead of all
   # but the deadlines that are due, and after `turnTimeLeft` ahead of those too.
+
+  handicap @7 :Float32;  # What fair share adds to its key (docs/sharing.md).
+  borrows @8 :Bool;      # The handicap is lifted once its deadline is due.
+  user @9 :UInt16;       # Tells apart the users who have jobs at its broker.
+  priority @10 :Int32;    # Among that user's jobs.
 }
 
 struct Amend {
@@ -152,6 +157,7 @@ struct Amend {
   ticket @0 :UInt64;
   claim @1 :Claim;
   lends @2 :Bool;  # It waits for another job, and needs no cores meanwhile.
+  timeLimit @3 :Float64;  # In place of its command's, unless it is 0.
 }
 
 struct Pause {

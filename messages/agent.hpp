@@ -64,6 +64,10 @@ struct Claim {
   Duration least_run_time;
   Duration turn_time_left;
   Duration turn_length;
+  Duration handicap;
+  bool borrows = false;
+  std::uint16_t user = 0;
+  std::int32_t priority = 0;
 };
 
 struct Bid {
@@ -93,6 +97,7 @@ struct Amend {
   Ticket ticket{};
   Claim claim;
   bool lends = false;
+  Duration time_limit;
 };
 
 struct Pause {

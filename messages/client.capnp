@@ -76,6 +76,7 @@ struct Problem {
 struct Done {
   count @0 :UInt64;
   streamVersion @1 :UInt8;  # After an upload: the latest version of file streams that it reads.
+  warnings @2 :List(Data);
 }
 
 # Submitting
@@ -224,6 +225,50 @@ struct Cancel {
   target @0 :Target;
 }
 
+struct ChangeJobs {
+  # Does one thing to all the open tasks that it picks, or if it is refused, to none.
+
+  picks @0 :List(Pick);
+  allUsers @1 :Bool;
+  action @2 :Action;
+
+  fields @3 :List(Field);
+  terms @4 :Job.JobTerms;
+  # For `edit`: what changes, and to what. The deadline, expiry and earliest start count from now.
+
+  enum Action {
+    cancel @0;
+    hold @1;
+    release @2;
+    edit @3;
+  }
+
+  enum Field {
+    deadline @0;
+    expire @1;
+    notBefore @2;
+    priority @3;
+    timeLimit @4;
+    maxRunning @5;
+    cpus @6;
+    memory @7;
+    gpus @8;
+    tags @9;
+    front @10;
+  }
+}
+
+struct Pick {
+  first @0 :UInt64;
+  last @1 :UInt64;
+  newestOnly @2 :Bool;
+  tasks @3 :Job.TaskRange;
+}
+
+struct PauseStarts {
+  paused @0 :Bool;
+}
+
 struct Read {
   # A task's stdout and stderr from these offsets, or from the start if `attempt` is not its latest.
   job @0 :UInt64;
@@ -280,6 +325,8 @@ struct Status {
   trouble @6 :Data;      # Why the broker cannot store anything, while it cannot.
   dropped @7 :UInt64;    # Malformed messages that it has been sent since it started.
   outputTrouble @8 :Data;  # Why it cannot write some logs or outputs, while it cannot.
+  startsPaused @9 :Bool;
+  users @10 :List(UserStatus);  # Those with open jobs or recent use.
 }
 
 struct AgentStatus {
@@ -292,6 +339,16 @@ struct AgentStatus {
   neighbours @6 :List(Text);  # Of the broker and of routers: those whose links are up.
   shares @7 :List(Float64);   # Of a resource, for each of `classes`, as of its last result.
   used @8 :Agent.Needs;       # By tasks that have started, and by replicas.
+}
+
+struct UserStatus {
+  name @0 :Text;
+  share @1 :Float64;
+  cpus @2 :UInt64;     # Of its tasks on resources, which is what the caps limit.
+  gpus @3 :Float64;
+  maxCpus @4 :Float64;
+  maxGpus @5 :Float64;
+  recentUse @6 :Float64;  # In seconds of the whole grid, divided by its share (docs/sharing.md).
 }
 
 struct ClassStatus {

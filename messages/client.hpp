@@ -18,6 +18,7 @@ struct Problem {
 struct Done {
   std::uint64_t count = 0;
   std::uint8_t stream_version = plain_files;
+  std::vector<std::string> warnings;
 };
 
 struct Target {
@@ -160,6 +161,40 @@ struct Cancel {
   Target target;
 };
 
+struct Pick {
+  JobId first{1};
+  JobId last{std::numeric_limits<std::int64_t>::max()};
+  bool newest_only = false;
+  TaskRange tasks = all_tasks;
+};
+
+struct ChangeJobs {
+  enum class Action : std::uint8_t { cancel, hold, release, edit };
+  enum class Field : std::uint8_t {
+    deadline,
+    expire,
+    not_before,
+    priority,
+    time_limit,
+    max_running,
+    cpus,
+    memory,
+    gpus,
+    tags,
+    front,
+  };
+
+  std::vector<Pick> picks;
+  bool all_users = false;
+  Action action{};
+  std::vector<Field> fields;
+  JobTerms terms;
+};
+
+struct PauseStarts {
+  bool paused = true;
+};
+
 struct Read {
   TaskId task;
   std::uint32_t attempt = 0;
@@ -221,6 +256,16 @@ struct ClassStatus {
   Duration cpu;
 };
 
+struct UserStatus {
+  std::string name;
+  double share = 1;
+  std::uint64_t cpus = 0;
+  double gpus = 0;
+  double max_cpus = 0;
+  double max_gpus = 0;
+  Duration recent_use;
+};
+
 struct Status {
   std::string placement;
   std::string sharing;
@@ -231,6 +276,8 @@ struct Status {
   std::string trouble;
   std::uint64_t dropped = 0;
   std::string output_trouble;
+  bool starts_paused = false;
+  std::vector<UserStatus> users;
 };
 
 struct Admit {

@@ -53,6 +53,9 @@ struct QueryHistory {
   after @0 :UInt64;      # The `last` of the page before, or 0.
   names @1 :List(Data);  # Only jobs with one of these names, if there are any.
   latest @2 :UInt64;     # For the first page: only so many of the latest, unless it is 0.
+
+  cutShort @3 :Bool;
+  # In place of the history: the attempts that ran, and were then cancelled, lost or tried again.
 }
 
 struct HistoryPage {

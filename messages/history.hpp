@@ -48,6 +48,7 @@ struct QueryHistory {
   std::uint64_t after = 0;
   std::vector<std::string> names;
   std::uint64_t latest = 0;
+  bool cut_short = false;
 };
 
 struct HistoryPage {

@@ -53,6 +53,12 @@ struct JobTerms {
   user @12 :Text;             # The broker fills in this and the next.
   timeLimit @13 :Float64 = inf;  # Of each task.
   noPause @14 :Bool;
+
+  priority @15 :Int32;         # Among its user's jobs; the highest goes first.
+  maxRunning @16 :UInt32;      # Of its tasks at once, unless it is 0.
+  held @17 :List(TaskRange);   # Ascending. These do not start.
+  notBefore @18 :Float64;      # From submission.
+  front @19 :Bool;             # It goes before the jobs of all users. Only an edit sets this.
 }
 
 struct ProcessLimit {

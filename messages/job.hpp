@@ -50,6 +50,11 @@ struct JobTerms {
   std::string user;
   Duration time_limit = forever;
   bool no_pause = false;
+  std::int32_t priority = 0;
+  std::uint32_t max_running = 0;
+  std::vector<TaskRange> held;
+  Duration not_before;
+  bool front = false;
 };
 
 struct ProcessLimit {

@@ -21,6 +21,7 @@ struct ServiceSpec {
   # The broker sets the rest.
   revision @6 :UInt32;                # Grows with each change that needs new replicas.
   suspended @7 :Bool;
+  user @8 :Text;                      # Who first applied it.
 }
 
 struct ServiceLimit {

@@ -19,6 +19,7 @@ struct ServiceSpec {
   Duration warmup{5};
   std::uint32_t revision = 0;
   bool suspended = false;
+  std::string user;
 };
 
 struct Rescheduling {

@@ -30,6 +30,10 @@ void map(auto io, Is<Claim> auto& claim) {
   GRIDQ_FIELD(LeastRunTime, claim.least_run_time);
   GRIDQ_FIELD(TurnTimeLeft, claim.turn_time_left);
   GRIDQ_FIELD(TurnLength, claim.turn_length);
+  GRIDQ_FIELD(Handicap, claim.handicap);
+  GRIDQ_FIELD(Borrows, claim.borrows);
+  GRIDQ_FIELD(User, claim.user);
+  GRIDQ_FIELD(Priority, claim.priority);
 }
 
 void map(auto io, Is<Bid> auto& bid) {
@@ -59,6 +63,7 @@ void map(auto io, Is<Amend> auto& amend) {
   GRIDQ_FIELD(Ticket, amend.ticket);
   GRIDQ_FIELD(Claim, amend.claim);
   GRIDQ_FIELD(Lends, amend.lends);
+  GRIDQ_FIELD(TimeLimit, amend.time_limit);
 }
 
 void map(auto io, Is<Pause> auto& pause) {

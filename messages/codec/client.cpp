@@ -17,6 +17,7 @@ void map(auto io, Is<Problem> auto& problem) {
 void map(auto io, Is<Done> auto& done) {
   GRIDQ_FIELD(Count, done.count);
   GRIDQ_FIELD(StreamVersion, done.stream_version);
+  GRIDQ_FIELD(Warnings, done.warnings);
 }
 
 void map(auto io, Is<Target> auto& target) {
@@ -138,6 +139,23 @@ void map(auto io, Is<Await> auto& await) {
 
 void map(auto io, Is<Cancel> auto& cancel) { GRIDQ_FIELD(Target, cancel.target); }
 
+void map(auto io, Is<Pick> auto& pick) {
+  GRIDQ_FIELD(First, pick.first);
+  GRIDQ_FIELD(Last, pick.last);
+  GRIDQ_FIELD(NewestOnly, pick.newest_only);
+  GRIDQ_FIELD(Tasks, pick.tasks);
+}
+
+void map(auto io, Is<ChangeJobs> auto& change) {
+  GRIDQ_FIELD(Picks, change.picks);
+  GRIDQ_FIELD(AllUsers, change.all_users);
+  GRIDQ_FIELD(Action, change.action);
+  GRIDQ_FIELD(Fields, change.fields);
+  GRIDQ_FIELD(Terms, change.terms);
+}
+
+void map(auto io, Is<PauseStarts> auto& pause) { GRIDQ_FIELD(Paused, pause.paused); }
+
 void map(auto io, Is<Read> auto& read) {
   GRIDQ_FIELD(Job, read.task.job);
   GRIDQ_FIELD(Task, read.task.task);
@@ -193,6 +211,16 @@ void map(auto io, Is<ClassStatus> auto& status) {
   GRIDQ_FIELD(Cpu, status.cpu);
 }
 
+void map(auto io, Is<UserStatus> auto& user) {
+  GRIDQ_FIELD(Name, user.name);
+  GRIDQ_FIELD(Share, user.share);
+  GRIDQ_FIELD(Cpus, user.cpus);
+  GRIDQ_FIELD(Gpus, user.gpus);
+  GRIDQ_FIELD(MaxCpus, user.max_cpus);
+  GRIDQ_FIELD(MaxGpus, user.max_gpus);
+  GRIDQ_FIELD(RecentUse, user.recent_use);
+}
+
 void map(auto io, Is<Status> auto& status) {
   GRIDQ_FIELD(Placement, status.placement);
   GRIDQ_FIELD(Sharing, status.sharing);
@@ -203,6 +231,8 @@ void map(auto io, Is<Status> auto& status) {
   GRIDQ_FIELD(Trouble, status.trouble);
   GRIDQ_FIELD(Dropped, status.dropped);
   GRIDQ_FIELD(OutputTrouble, status.output_trouble);
+  GRIDQ_FIELD(StartsPaused, status.starts_paused);
+  GRIDQ_FIELD(Users, status.users);
 }
 
 void map(auto io, Is<Admit> auto& admit) {

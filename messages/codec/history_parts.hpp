@@ -44,6 +44,7 @@ void map(auto io, Is<QueryHistory> auto& query) {
   GRIDQ_FIELD(After, query.after);
   GRIDQ_FIELD(Names, query.names);
   GRIDQ_FIELD(Latest, query.latest);
+  GRIDQ_FIELD(CutShort, query.cut_short);
 }
 
 void map(auto io, Is<HistoryPage> auto& page) {

@@ -42,6 +42,11 @@ void map(auto io, Is<JobTerms> auto& terms) {
   GRIDQ_FIELD(User, terms.user);
   GRIDQ_FIELD(TimeLimit, terms.time_limit);
   GRIDQ_FIELD(NoPause, terms.no_pause);
+  GRIDQ_FIELD(Priority, terms.priority);
+  GRIDQ_FIELD(MaxRunning, terms.max_running);
+  GRIDQ_FIELD(Held, terms.held);
+  GRIDQ_FIELD(NotBefore, terms.not_before);
+  GRIDQ_FIELD(Front, terms.front);
 }
 
 void map(auto io, Is<ProcessLimit> auto& limit) {

@@ -20,6 +20,7 @@ void map(auto io, Is<ServiceSpec> auto& spec) {
   GRIDQ_FIELD(Warmup, spec.warmup);
   GRIDQ_FIELD(Revision, spec.revision);
   GRIDQ_FIELD(Suspended, spec.suspended);
+  GRIDQ_FIELD(User, spec.user);
 }
 
 void map(auto io, Is<Rescheduling> auto& settings) {
