@@ -63,7 +63,7 @@ void Broker::on_message(const Path& path, Message message) {
                  }
                },
                Ignore<std::monostate, Advert, Dispatch, Release, Renew, PollReplicas, Amend,
-                      Withdraw>{}},
+                      Withdraw, Wanted, Stop>{}},
       message);
 }
 

@@ -38,6 +38,8 @@ struct Message {
     withdrawn @14 :Withdrawn;
     diskTrouble @15 :DiskTrouble;
     pending @16 :Pending;
+    wanted @17 :Wanted;
+    stop @18 :Stop;
   }
 }
 
@@ -78,6 +80,12 @@ struct Capacity {
 
   shortage @11 :Text;
   # What holds it below its config, for people to read. It advertises again when this changes.
+
+  commandVersion @12 :UInt8;  # 1 if it knows the fields of a Command from `grace` on, and globs.
+  cache @13 :UInt64;          # How much it keeps of the files that it is sent, or that tasks make.
+
+  fileView @14 :Text;
+  # Agents for which this is equal, and not empty, can open each other's files.
 }
 
 struct Needs {
@@ -88,6 +96,8 @@ struct Needs {
   millicores @3 :UInt32;
   # Only for a replica of a service: the cores reserved for it, in thousandths. It takes no turn
   # among jobs, and may use more.
+
+  gpuShare @4 :UInt16;  # With one GPU: the thousandths of it that it needs, or 0 for all.
 }
 
 struct AttemptId {
@@ -121,6 +131,10 @@ struct Dispatch {
   noPause @11 :Bool;
   streamVersion @12 :UInt8;  # The latest version of file streams that the broker reads.
   bid @13 :Bid;
+  restartable @14 :Bool;
+
+  cacheable @15 :List(CacheableFile);
+  # Files of the input. If there are any, the input follows only once the resource has sent Wanted.
 }
 
 struct Bid {
@@ -129,6 +143,30 @@ struct Bid {
   weight @0 :Float32;    # What a second's delay costs the task: 1 / its run time where it is fastest.
   crowding @1 :Float32;  # What the broker multiplied the resource's price by.
   waited @2 :Float32;    # How long the broker kept it although it was free to start.
+}
+
+struct CacheableFile {
+  name @0 :Data;
+  digest @1 :Data;  # BLAKE2b-256 of its content.
+  size @2 :UInt64;
+  streamSize @3 :UInt64;  # What its records add to the input's size.
+  mode @4 :UInt16;
+  modifiedSeconds @5 :Int64;
+  modifiedNanoseconds @6 :Int64;
+}
+
+struct Wanted {
+  # Resource to broker: the cacheable files that it lacks. The input leaves out the others. It is
+  # repeated with each Holdings until the input has come.
+
+  ticket @0 :UInt64;
+  files @1 :List(UInt32);  # Their positions in the Dispatch, ascending.
+}
+
+struct Stop {
+  # Broker to resource: end the attempt, and send its Result and its checkpoints as usual. It is
+  # repeated after each Holdings.
+  ticket @0 :UInt64;
 }
 
 struct Claim {
@@ -204,6 +242,7 @@ struct Ending {
   kind @0 :Kind;
   code @1 :Int32;   # The exit code, or the number of the signal.
   detail @2 :Data;  # For people to read.
+  lackedMemory @3 :Bool;  # The resource ended it, as the task furthest over its request.
 
   enum Kind {
     none @0;          # It never ran to an end.

@@ -13,7 +13,10 @@ namespace gridq {
 enum class Role : std::uint8_t { broker, router, resource, client };
 
 /// Each version of file streams has the records of those before it.
-enum StreamVersion : std::uint8_t { plain_files, links_and_times };
+enum StreamVersion : std::uint8_t { plain_files, links_and_times, local_files };
+
+/// What a resource can do with a Command, and a broker with an Order.
+enum CommandVersion : std::uint8_t { plain_commands, pipeline_commands };
 
 struct Capacity {
   std::uint32_t cores = 1;
@@ -28,6 +31,9 @@ struct Capacity {
   bool pauses = false;
   std::uint8_t stream_version = plain_files;
   std::string shortage;
+  std::uint8_t command_version = plain_commands;
+  Bytes cache;
+  std::string file_view;
 
   bool operator==(const Capacity&) const = default;
 };
@@ -42,15 +48,24 @@ struct Advert {
   std::string trouble;
 };
 
+/// Shares of a GPU are counted in these parts.
+inline constexpr std::uint32_t parts_per_gpu = 1000;
+
 struct Needs {
   std::uint32_t cpus = 1;
   Bytes memory;
   std::uint32_t gpus = 0;
   std::uint32_t millicores = 0;
+  std::uint16_t gpu_share = 0;
 
   auto operator<=>(const Needs&) const = default;
   bool is_replica() const { return millicores > 0; }
   double reserved_cores() const { return millicores / 1000.0; }
+  std::uint32_t gpu_parts() const {
+    return gpus == 1 && gpu_share > 0 && gpu_share < parts_per_gpu ? gpu_share
+                                                                   : gpus * parts_per_gpu;
+  }
+  double gpu_amount() const { return 1.0 * gpu_parts() / parts_per_gpu; }
   bool fit(const Capacity& capacity) const {
     return cpus <= capacity.cores && memory <= capacity.memory && gpus <= capacity.gpus;
   }
@@ -76,6 +91,25 @@ struct Bid {
   Duration waited;
 };
 
+struct CacheableFile {
+  std::string name;
+  std::string digest;
+  Bytes size;
+  Bytes stream_size;
+  std::uint16_t mode = 0;
+  std::int64_t modified_seconds = 0;
+  std::int64_t modified_nanoseconds = 0;
+};
+
+struct Wanted {
+  Ticket ticket{};
+  std::vector<std::uint32_t> files;
+};
+
+struct Stop {
+  Ticket ticket{};
+};
+
 struct Dispatch {
   AttemptId attempt;
   ClassId job_class{};
@@ -91,6 +125,8 @@ struct Dispatch {
   bool no_pause = false;
   std::uint8_t stream_version = plain_files;
   Bid bid;
+  bool restartable = false;
+  std::vector<CacheableFile> cacheable;
 };
 
 struct Amend {
@@ -145,6 +181,7 @@ struct Ending {
   Kind kind{};
   std::int32_t code = 0;
   std::string detail;
+  bool lacked_memory = false;
 
   bool succeeded() const { return kind == Kind::exited && code == 0; }
 };
@@ -240,7 +277,7 @@ struct Readings {
 
 using Message = std::variant<std::monostate, Advert, Dispatch, Started, Result, Release, Receipt,
                              Renew, Holdings, Farewell, PollReplicas, Readings, Pause, Amend,
-                             Withdraw, Withdrawn, DiskTrouble, Pending>;
+                             Withdraw, Withdrawn, DiskTrouble, Pending, Wanted, Stop>;
 
 struct Batch {
   std::vector<Message> messages;

@@ -77,9 +77,15 @@ struct Done {
   count @0 :UInt64;
   streamVersion @1 :UInt8;  # After an upload: the latest version of file streams that it reads.
   warnings @2 :List(Data);
+  commandVersion @3 :UInt8;  # After an upload: 1 if it knows what `--after-each` came with.
 }
 
 # Submitting
+
+struct SweepAxis {
+  names @0 :List(Data);
+  values @1 :Data;  # Row by row, each ended by a zero byte.
+}
 
 struct Order {
   token @0 :Text;
@@ -109,6 +115,11 @@ struct Order {
     token @0 :Text;
     remoteHome @1 :Data;
   }
+
+  sweep @10 :List(SweepAxis);
+  # Task 1 and on are the combinations of one row of each. The last axis changes fastest.
+
+  sweepVariables @11 :List(Data);  # NAME=VALUE with placeholders, which add to the environment.
 }
 
 struct Retry {
@@ -123,6 +134,12 @@ struct Retry {
     job @0 :UInt64;
     retry @1 :UInt64;
   }
+
+  only @3 :List(Job.TaskRange);  # If there are any: just these of the target's tasks.
+
+  follows @4 :Bool;
+  # The user did not name it. It takes only the tasks that a failure before them cancelled, or is
+  # going to, and for which the replacements make up.
 }
 
 struct Accepted {

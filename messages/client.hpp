@@ -19,6 +19,7 @@ struct Done {
   std::uint64_t count = 0;
   std::uint8_t stream_version = plain_files;
   std::vector<std::string> warnings;
+  std::uint8_t command_version = plain_commands;
 };
 
 struct Target {
@@ -29,6 +30,11 @@ struct Target {
 struct HeldOutputs {
   std::string token;
   std::string remote_home;
+};
+
+struct SweepAxis {
+  std::vector<std::string> names;
+  std::string values;
 };
 
 struct Order {
@@ -42,6 +48,8 @@ struct Order {
   std::string home;
   std::string remote_home;
   std::vector<HeldOutputs> earlier;
+  std::vector<SweepAxis> sweep;
+  std::vector<std::string> sweep_variables;
 };
 
 struct Replacement {
@@ -53,6 +61,8 @@ struct Retry {
   std::string token;
   Target target;
   std::vector<Replacement> replacements;
+  std::vector<TaskRange> only;
+  bool follows = false;
 };
 
 struct Accepted {

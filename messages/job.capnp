@@ -23,6 +23,7 @@ struct Requirements {
   # With a folder, only resources on that machine, or that share the folder.
 
   resource @4 :Text;  # Only this one, unless it is empty.
+  commandVersion @5 :UInt8;  # The least, as in a Capacity.
 }
 
 struct ReplicaOf {
@@ -33,6 +34,11 @@ struct ReplicaOf {
   number @1 :UInt32;
   revision @2 :UInt32;
   moved @3 :Bool;  # The rescheduler put it there.
+}
+
+struct JobTasks {
+  job @0 :UInt64;
+  tasks @1 :List(TaskRange);  # Ascending.
 }
 
 struct JobTerms {
@@ -59,6 +65,13 @@ struct JobTerms {
   held @17 :List(TaskRange);   # Ascending. These do not start.
   notBefore @18 :Float64;      # From submission.
   front @19 :Bool;             # It goes before the jobs of all users. Only an edit sets this.
+
+  afterEach @20 :List(UInt64);  # Each task waits for the success of their tasks of its number.
+  afterAny @21 :List(UInt64);   # Jobs that must end first, in whatever way.
+  excused @22 :List(JobTasks);  # Failed tasks of the jobs before it that do not cancel it.
+  retryOf @23 :UInt64;          # The job whose tasks it runs again, or 0.
+  restartable @24 :Bool;
+  hasCheckpoints @25 :Bool;     # So a running task is asked to Stop, and not just released.
 }
 
 struct ProcessLimit {
@@ -98,6 +111,14 @@ struct Command {
   # runs the image's own command.
 
   shell @9 :Shell;  # The submitter's, on a private grid.
+
+  grace @10 :Float64 = 3;       # From SIGTERM to SIGKILL.
+  warningSignal @11 :Text;      # Such as USR1, or empty.
+  warningLead @12 :Float64;     # How long before the time limit it is sent.
+  checkpoints @13 :List(Data);  # Inputs that may be missing, and outputs after any ending.
+  memoryLimit @14 :UInt64;      # 0 for none.
+  script @15 :Data;             # The program's text, if it is not empty. The first argument names it.
+  hasStdin @16 :Bool;           # It comes as the input `.gridq-stdin`.
 }
 
 enum TaskState {
@@ -114,6 +135,8 @@ struct Tries {
   starts @1 :UInt32;
   failures @2 :UInt32;  # Counted against the job's retries.
   infrastructureFailures @3 :UInt32;   # Failed launches and lost resources, which have a limit of their own.
+  restarts @4 :UInt32;  # How often it was ended to make room.
+  memory @5 :UInt64;    # What it requests since it outgrew a resource, or 0.
 }
 
 struct Rationale {
@@ -165,4 +188,9 @@ struct TaskRecord {
   ended @14 :Float64;
   earlier @15 :List(PastAttempt);
   # A live journal fills these in. Times are seconds since 1970, or 0 where they are unknown.
+
+  cancelledFor @16 :UInt64;  # The job before it whose failure cancelled it, or 0.
+
+  fate @17 :TaskState;
+  # Cancelled or expired, while its attempt hands in its checkpoints. Otherwise waiting.
 }

@@ -23,6 +23,7 @@ struct Requirements {
   std::string folder;
   std::string machine;
   std::string resource;
+  std::uint8_t command_version = plain_commands;
 
   auto operator<=>(const Requirements&) const = default;
 };
@@ -32,6 +33,11 @@ struct ReplicaOf {
   std::uint32_t number = 0;
   std::uint32_t revision = 0;
   bool moved = false;
+};
+
+struct JobTasks {
+  JobId job{};
+  std::vector<TaskRange> tasks;
 };
 
 struct JobTerms {
@@ -55,6 +61,12 @@ struct JobTerms {
   std::vector<TaskRange> held;
   Duration not_before;
   bool front = false;
+  std::vector<JobId> after_each;
+  std::vector<JobId> after_any;
+  std::vector<JobTasks> excused;
+  JobId retry_of{};
+  bool restartable = false;
+  bool has_checkpoints = false;
 };
 
 struct ProcessLimit {
@@ -82,6 +94,13 @@ struct Command {
   Bytes log_limit{16'000'000'000};
   std::string image;
   Shell shell;
+  Duration grace{3};
+  std::string warning_signal;
+  Duration warning_lead;
+  std::vector<std::string> checkpoints;
+  Bytes memory_limit;
+  std::string script;
+  bool has_stdin = false;
 };
 
 /// Resources that can run an image have this tag, and commands with an image require it.
@@ -96,6 +115,8 @@ struct Tries {
   std::uint32_t starts = 0;
   std::uint32_t failures = 0;
   std::uint32_t infrastructure_failures = 0;
+  std::uint32_t restarts = 0;
+  Bytes memory;
 };
 
 struct Rationale {
@@ -135,6 +156,8 @@ struct TaskRecord {
   double started = 0;
   double ended = 0;
   std::vector<PastAttempt> earlier;
+  JobId cancelled_for{};
+  TaskState fate{};
 };
 
 }  // namespace gridq

@@ -93,7 +93,7 @@ void Resource::on_message(const Path& path, Message message) {
                       [&](const Amend& amend) { on_amend(broker, amend); },
                       [&](const Withdraw& withdraw) { on_withdraw(broker, withdraw); },
                       Ignore<std::monostate, Advert, Started, Result, Holdings, Farewell, Readings,
-                             Pause, Withdrawn, DiskTrouble, Pending>{}},
+                             Pause, Withdrawn, DiskTrouble, Pending, Wanted, Stop>{}},
              message);
 }
 

@@ -42,6 +42,23 @@ void map(auto io, Is<Bid> auto& bid) {
   GRIDQ_FIELD(Waited, bid.waited);
 }
 
+void map(auto io, Is<CacheableFile> auto& file) {
+  GRIDQ_FIELD(Name, file.name);
+  GRIDQ_FIELD(Digest, file.digest);
+  GRIDQ_FIELD(Size, file.size);
+  GRIDQ_FIELD(StreamSize, file.stream_size);
+  GRIDQ_FIELD(Mode, file.mode);
+  GRIDQ_FIELD(ModifiedSeconds, file.modified_seconds);
+  GRIDQ_FIELD(ModifiedNanoseconds, file.modified_nanoseconds);
+}
+
+void map(auto io, Is<Wanted> auto& wanted) {
+  GRIDQ_FIELD(Ticket, wanted.ticket);
+  GRIDQ_FIELD(Files, wanted.files);
+}
+
+void map(auto io, Is<Stop> auto& stop) { GRIDQ_FIELD(Ticket, stop.ticket); }
+
 void map(auto io, Is<Dispatch> auto& dispatch) {
   GRIDQ_FIELD(Attempt, dispatch.attempt);
   GRIDQ_FIELD(JobClass, dispatch.job_class);
@@ -57,6 +74,8 @@ void map(auto io, Is<Dispatch> auto& dispatch) {
   GRIDQ_FIELD(NoPause, dispatch.no_pause);
   GRIDQ_FIELD(StreamVersion, dispatch.stream_version);
   GRIDQ_FIELD(Bid, dispatch.bid);
+  GRIDQ_FIELD(Restartable, dispatch.restartable);
+  GRIDQ_FIELD(Cacheable, dispatch.cacheable);
 }
 
 void map(auto io, Is<Amend> auto& amend) {
@@ -179,6 +198,8 @@ void map(auto io, Is<Message> auto& message) {
   GRIDQ_CASE(Withdrawn, message);
   GRIDQ_CASE(DiskTrouble, message);
   GRIDQ_CASE(Pending, message);
+  GRIDQ_CASE(Wanted, message);
+  GRIDQ_CASE(Stop, message);
 }
 
 void map(auto io, Is<Batch> auto& batch) { GRIDQ_FIELD(Messages, batch.messages); }

@@ -19,6 +19,9 @@ void map(auto io, Is<Capacity> auto& capacity) {
   GRIDQ_FIELD(Pauses, capacity.pauses);
   GRIDQ_FIELD(StreamVersion, capacity.stream_version);
   GRIDQ_FIELD(Shortage, capacity.shortage);
+  GRIDQ_FIELD(CommandVersion, capacity.command_version);
+  GRIDQ_FIELD(Cache, capacity.cache);
+  GRIDQ_FIELD(FileView, capacity.file_view);
 }
 
 void map(auto io, Is<Needs> auto& needs) {
@@ -26,12 +29,14 @@ void map(auto io, Is<Needs> auto& needs) {
   GRIDQ_FIELD(Memory, needs.memory);
   GRIDQ_FIELD(Gpus, needs.gpus);
   GRIDQ_FIELD(Millicores, needs.millicores);
+  GRIDQ_FIELD(GpuShare, needs.gpu_share);
 }
 
 void map(auto io, Is<Ending> auto& ending) {
   GRIDQ_FIELD(Kind, ending.kind);
   GRIDQ_FIELD(Code, ending.code);
   GRIDQ_FIELD(Detail, ending.detail);
+  GRIDQ_FIELD(LackedMemory, ending.lacked_memory);
 }
 
 void map(auto io, Is<Usage> auto& usage) {

@@ -18,6 +18,7 @@ void map(auto io, Is<Done> auto& done) {
   GRIDQ_FIELD(Count, done.count);
   GRIDQ_FIELD(StreamVersion, done.stream_version);
   GRIDQ_FIELD(Warnings, done.warnings);
+  GRIDQ_FIELD(CommandVersion, done.command_version);
 }
 
 void map(auto io, Is<Target> auto& target) {
@@ -28,6 +29,11 @@ void map(auto io, Is<Target> auto& target) {
 void map(auto io, Is<HeldOutputs> auto& held) {
   GRIDQ_FIELD(Token, held.token);
   GRIDQ_FIELD(RemoteHome, held.remote_home);
+}
+
+void map(auto io, Is<SweepAxis> auto& axis) {
+  GRIDQ_FIELD(Names, axis.names);
+  GRIDQ_FIELD(Values, axis.values);
 }
 
 void map(auto io, Is<Order> auto& order) {
@@ -41,6 +47,8 @@ void map(auto io, Is<Order> auto& order) {
   GRIDQ_FIELD(Home, order.home);
   GRIDQ_FIELD(RemoteHome, order.remote_home);
   GRIDQ_FIELD(Earlier, order.earlier);
+  GRIDQ_FIELD(Sweep, order.sweep);
+  GRIDQ_FIELD(SweepVariables, order.sweep_variables);
 }
 
 void map(auto io, Is<Replacement> auto& replacement) {
@@ -52,6 +60,8 @@ void map(auto io, Is<Retry> auto& retry) {
   GRIDQ_FIELD(Token, retry.token);
   GRIDQ_FIELD(Target, retry.target);
   GRIDQ_FIELD(Replacements, retry.replacements);
+  GRIDQ_FIELD(Only, retry.only);
+  GRIDQ_FIELD(Follows, retry.follows);
 }
 
 void map(auto io, Is<Accepted> auto& accepted) {

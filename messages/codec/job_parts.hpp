@@ -17,6 +17,7 @@ void map(auto io, Is<Requirements> auto& requirements) {
   GRIDQ_FIELD(Folder, requirements.folder);
   GRIDQ_FIELD(Machine, requirements.machine);
   GRIDQ_FIELD(Resource, requirements.resource);
+  GRIDQ_FIELD(CommandVersion, requirements.command_version);
 }
 
 void map(auto io, Is<ReplicaOf> auto& replica) {
@@ -24,6 +25,11 @@ void map(auto io, Is<ReplicaOf> auto& replica) {
   GRIDQ_FIELD(Number, replica.number);
   GRIDQ_FIELD(Revision, replica.revision);
   GRIDQ_FIELD(Moved, replica.moved);
+}
+
+void map(auto io, Is<JobTasks> auto& some) {
+  GRIDQ_FIELD(Job, some.job);
+  GRIDQ_FIELD(Tasks, some.tasks);
 }
 
 void map(auto io, Is<JobTerms> auto& terms) {
@@ -47,6 +53,12 @@ void map(auto io, Is<JobTerms> auto& terms) {
   GRIDQ_FIELD(Held, terms.held);
   GRIDQ_FIELD(NotBefore, terms.not_before);
   GRIDQ_FIELD(Front, terms.front);
+  GRIDQ_FIELD(AfterEach, terms.after_each);
+  GRIDQ_FIELD(AfterAny, terms.after_any);
+  GRIDQ_FIELD(Excused, terms.excused);
+  GRIDQ_FIELD(RetryOf, terms.retry_of);
+  GRIDQ_FIELD(Restartable, terms.restartable);
+  GRIDQ_FIELD(HasCheckpoints, terms.has_checkpoints);
 }
 
 void map(auto io, Is<ProcessLimit> auto& limit) {
@@ -74,6 +86,13 @@ void map(auto io, Is<Command> auto& command) {
   GRIDQ_FIELD(LogLimit, command.log_limit);
   GRIDQ_FIELD(Image, command.image);
   GRIDQ_FIELD(Shell, command.shell);
+  GRIDQ_FIELD(Grace, command.grace);
+  GRIDQ_FIELD(WarningSignal, command.warning_signal);
+  GRIDQ_FIELD(WarningLead, command.warning_lead);
+  GRIDQ_FIELD(Checkpoints, command.checkpoints);
+  GRIDQ_FIELD(MemoryLimit, command.memory_limit);
+  GRIDQ_FIELD(Script, command.script);
+  GRIDQ_FIELD(HasStdin, command.has_stdin);
 }
 
 void map(auto io, Is<Tries> auto& tries) {
@@ -81,6 +100,8 @@ void map(auto io, Is<Tries> auto& tries) {
   GRIDQ_FIELD(Starts, tries.starts);
   GRIDQ_FIELD(Failures, tries.failures);
   GRIDQ_FIELD(InfrastructureFailures, tries.infrastructure_failures);
+  GRIDQ_FIELD(Restarts, tries.restarts);
+  GRIDQ_FIELD(Memory, tries.memory);
 }
 
 void map(auto io, Is<Rationale> auto& rationale) {
@@ -120,6 +141,8 @@ void map(auto io, Is<TaskRecord> auto& record) {
   GRIDQ_FIELD(Started, record.started);
   GRIDQ_FIELD(Ended, record.ended);
   GRIDQ_FIELD(Earlier, record.earlier);
+  GRIDQ_FIELD(CancelledFor, record.cancelled_for);
+  GRIDQ_FIELD(Fate, record.fate);
 }
 
 }  // namespace gridq::codec

@@ -66,7 +66,8 @@ TEST(Codec, ADispatchAndItsResultKeepEveryField) {
       as_message(Dispatch{attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10}, any_bytes,
                           Duration{11}, ClassKey{12}, claim, Bytes{13}, true, links_and_times}),
       FieldsAre(attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10}, any_bytes,
-                Duration{11}, ClassKey{12}, is_claim, Bytes{13}, true, links_and_times));
+                Duration{11}, ClassKey{12}, is_claim, Bytes{13}, true, links_and_times, false,
+                ::testing::IsEmpty()));
   EXPECT_THAT(as_message(Amend{ticket, claim, true}), FieldsAre(ticket, is_claim, true));
 
   const Result result = as_message(
@@ -77,7 +78,7 @@ TEST(Codec, ADispatchAndItsResultKeepEveryField) {
              {{Duration{5}, 6}},
              {0.5, 0.25}});
   EXPECT_EQ(result.ticket, ticket);
-  EXPECT_THAT(result.ending, FieldsAre(Ending::Kind::signalled, -9, any_bytes));
+  EXPECT_THAT(result.ending, FieldsAre(Ending::Kind::signalled, -9, any_bytes, false));
   EXPECT_THAT(result.usage, FieldsAre(Duration{1}, Duration{2}, Bytes{3}, Bytes{7}, Duration{8},
                                       Duration{9}, Duration{10}));
   EXPECT_THAT(result.load, FieldsAre(0.5, 0.25));
@@ -116,7 +117,7 @@ TEST(Codec, ATaskRecordKeepsItsHistory) {
   EXPECT_EQ(record.job, JobId{1});
   EXPECT_EQ(record.tasks, (TaskRange{2, 3}));
   EXPECT_EQ(record.state, TaskState::expired);
-  EXPECT_THAT(record.tries, FieldsAre(4, 5, 6, 7));
+  EXPECT_THAT(record.tries, FieldsAre(4, 5, 6, 7, 0, Bytes{}));
   EXPECT_EQ(record.resource, "gr1");
   EXPECT_FALSE(record.under_way);
   EXPECT_TRUE(record.late);

@@ -45,7 +45,7 @@ TEST(ServiceFile, EveryKeyIsReadAndSurvivesTheJournal) {
   EXPECT_THAT(web.command.environment, ElementsAre("MODE=live"));
   EXPECT_EQ(web.command.folder, "/srv/web");
   EXPECT_EQ(web.command.log_limit, Bytes{5'000'000});
-  EXPECT_THAT(web.requirements.needs, FieldsAre(2, Bytes{2ULL << 30U}, 1, 1250));
+  EXPECT_THAT(web.requirements.needs, FieldsAre(2, Bytes{2ULL << 30U}, 1, 1250, 0));
   EXPECT_THAT(web.requirements.tags, ElementsAre("ssd"));
   EXPECT_THAT(web.limits, ElementsAre(FieldsAre("web", 2), FieldsAre("db", 0)));
   EXPECT_EQ(web.warmup, Duration{30});
