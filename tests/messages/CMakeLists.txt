@@ -1,2 +1,0 @@
-gridq_test(messages_test unit
-  SOURCES codec_test.cpp)

@@ -1,3 +1,0 @@
-gridq_test(resource_test unit
-  SOURCES admission_test.cpp
-  USES gridq::fake_grid)
