@@ -158,8 +158,9 @@ TEST_F(Hosts, AColleagueOvertakesThreeHundredFilesAndCancelsOnlyTheirOwn) {
                        mkdir laptop; cd laptop
                        for i in {1..300}; do echo "text $i" >"$i.txt"; echo "$i.txt"; done >files
                        on ann gridq submit --each-line files --input {} --output {.}.up -- sh -c \
-                         'while test {#} -gt 20 -a ! -e "$0"; do sleep 0.02; done; tr a-z A-Z <{} >{.}.up' "$PWD/go"
-                       await on ann at_least 20 1 completed
+                         'mkdir "$0.first" || until test -e "$0"; do sleep 0.02; done
+                          tr a-z A-Z <{} >{.}.up' "$PWD/go"
+                       await on ann at_least 1 1 completed; await on ann at_least 2 1 running
                        on bob gridq run --deadline 1min --scratch -- echo urgent
                        on bob gridq submit --scratch -- sleep 600
                        on bob gridq cancel all
