@@ -169,9 +169,15 @@ std::string why_not_found(const std::string& name, const fs::path& folder, int e
     return "it is not on the PATH; for the file in the job's folder, write ./" + name;
   }
   const std::string cause = std::generic_category().message(error);
-  return name.find(' ') == std::string::npos || error != ENOENT
-             ? cause
-             : cause + "; give each argument as a word of its own, or put `sh -c` before the line";
+  if (error != ENOENT) {
+    return cause;
+  }
+  if (name.find(' ') != std::string::npos) {
+    return cause + "; give each argument as a word of its own, or put `sh -c` before the line";
+  }
+  return cause + (name.find('/') == std::string::npos
+                      ? "; it is not on the job's PATH, so install it or give its full path"
+                      : "; check the path, or send the file along with --input");
 }
 
 std::string why_not_runnable(const std::string& place, const fs::path& folder, int error) {

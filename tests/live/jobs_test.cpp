@@ -45,7 +45,8 @@ TEST_F(Jobs, EndingsAreToldApart) {
                        code gridq run --cpu 2 -- true
                        test ! -e ran)sh"),
       AllOf(
-          HasSubstr("cannot run no-such-program: No such file or directory\n[127]"),
+          HasSubstr("cannot run no-such-program: No such file or directory; it is not on the job's "
+                    "PATH, so install it or give its full path\n[127]"),
           HasSubstr("killed by SIGSEGV\n[139]"), HasSubstr("time limit of 100ms\n[124]"),
           HasSubstr("): cannot enter the folder /no/such/folder: No such file or directory\n[125]"),
           HasSubstr("the output absent: No such file or directory\n[125]"),
