@@ -78,13 +78,10 @@ struct Capacity {
 
   streamVersion @10 :UInt8;  # The latest version of file streams (docs/architecture.md) it reads.
 
-  shortage @11 :Text;
-  # What holds it below its config, for people to read. It advertises again when this changes.
+  commandVersion @11 :UInt8;  # 1 if it knows the fields of a Command from `grace` on, and globs.
+  cache @12 :UInt64;          # How much it keeps of the files that it is sent, or that tasks make.
 
-  commandVersion @12 :UInt8;  # 1 if it knows the fields of a Command from `grace` on, and globs.
-  cache @13 :UInt64;          # How much it keeps of the files that it is sent, or that tasks make.
-
-  fileView @14 :Text;
+  fileView @13 :Text;
   # Agents for which this is equal, and not empty, can open each other's files.
 }
 

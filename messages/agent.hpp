@@ -30,7 +30,6 @@ struct Capacity {
   bool pooled = false;
   bool pauses = false;
   std::uint8_t stream_version = plain_files;
-  std::string shortage;
   std::uint8_t command_version = plain_commands;
   Bytes cache;
   std::string file_view;

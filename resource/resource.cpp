@@ -38,8 +38,7 @@ Resource::Resource(const AgentContext& context, Capacity capacity, Executor& exe
              {.on_start = [this](Ticket ticket) { on_start(ticket); },
               .on_pause =
                   [this](const Pause& pause) { send(attempts_.at(pause.ticket).broker, pause); }}),
-      shortage_(queue_.capacity().shortage),
-      threads_(settings().classes.size()) {}
+      census_(settings(), queue_) {}
 
 void Resource::on_neighbour(AgentId neighbour, bool up) {
   if (up) {
@@ -47,20 +46,10 @@ void Resource::on_neighbour(AgentId neighbour, bool up) {
   }
 }
 
-void Resource::report_shortage(std::string shortage) {
-  if (shortage != shortage_) {
-    shortage_ = std::move(shortage);
-    for (const AgentId neighbour : neighbours()) {
-      advertise_to(neighbour);
-    }
-  }
-}
-
 void Resource::advertise_to(AgentId neighbour) {
   if (role_of(neighbour) != Role::resource) {
     Advert advert = next_advert();
     advert.capacity = queue_.capacity();
-    advert.capacity.shortage = shortage_;
     tell_neighbour(neighbour, {{std::move(advert)}});
   }
 }
@@ -141,7 +130,7 @@ Resource::Attempt* Resource::attempt_of(AgentId broker, Ticket ticket) {
 void Resource::adopt(const Dispatch& dispatch) {
   Attempt& attempt = enter(dispatch, dispatch.input_size);
   attempt.stage = Stage::running;
-  count_threads(attempt, true);
+  census_.add(attempt.terms);
   queue_.add_running(ticket_of(dispatch.attempt), attempt.terms);
 }
 
@@ -179,7 +168,7 @@ void Resource::queue_if_complete(Ticket ticket, Attempt& attempt) {
   }
   attempt.stage = Stage::queued;
   attempt.complete = now();
-  count_threads(attempt, true);
+  census_.add(attempt.terms);
   queue_.add(ticket, attempt.terms);
   if (attempt.terms.needs.is_replica()) {
     turn_away_crowded_out();
@@ -226,7 +215,7 @@ void Resource::turn_away_crowded_out() {
     if (attempt.stage == Stage::queued && !needs.is_replica() &&
         !queue_.fits_beside_replicas(needs)) {
       queue_.remove_waiting(ticket);
-      count_threads(attempt, false);
+      census_.remove(attempt.terms);
       finish(attempt, {ticket, crowded_out()});
     }
   }
@@ -277,7 +266,7 @@ void Resource::on_output(Ticket ticket, Bytes size) {
 void Resource::on_exit(Ticket ticket, Ending ending, Usage usage, Bytes output_size) {
   Attempt& attempt = attempts_.at(ticket);
   queue_.on_exit(ticket, ending.succeeded(), usage);
-  count_threads(attempt, false);
+  census_.remove(attempt.terms);
   if (attempt.stage == Stage::stopping) {
     executor_.discard(ticket);
     attempts_.erase(ticket);
@@ -290,7 +279,7 @@ void Resource::finish(Attempt& attempt, Result result) {
   attempt.stage = Stage::finished;
   attempt.result = std::move(result);
   attempt.result.load = executor_.machine_load();
-  attempt.result.classes = report_for(attempt.broker);
+  attempt.result.classes = census_.report_for(attempt.broker);
   send(attempt.broker, attempt.result);
   transfers_.offer(attempt.result.ticket, attempt.result.output_size);
 }
@@ -312,7 +301,7 @@ void Resource::on_release(AgentId broker, Ticket ticket) {
   }
   if (attempt.stage == Stage::queued) {
     queue_.remove_waiting(ticket);
-    count_threads(attempt, false);
+    census_.remove(attempt.terms);
   }
   executor_.discard(ticket);
   attempts_.erase(found);
@@ -343,11 +332,7 @@ void Resource::on_withdraw(AgentId broker, const Withdraw& withdraw) {
 }
 
 void Resource::on_classes(AgentId broker, const std::vector<JobClass>& classes) {
-  std::vector<ClassKey>& keys = class_lists_[broker];
-  keys.clear();
-  for (const JobClass& job_class : classes) {
-    keys.push_back(class_key(job_class.name));
-  }
+  census_.note_classes_of(broker, classes);
   if (!settings().follows_classes || classes == settings().classes.all() ||
       !Classes::could_be(classes)) {
     return;
@@ -360,12 +345,11 @@ void Resource::on_classes(AgentId broker, const std::vector<JobClass>& classes) 
                           .classes.find(class_key(old.name))
                           .value_or(settings().classes.for_unnamed(old.deadline < forever)));
   }
-  threads_.assign(classes.size(), 0);
-  threads_of_.clear();
+  census_.clear();
   for (auto& [ticket, attempt] : attempts_) {
     attempt.terms.job_class = new_ids[index_of(attempt.terms.job_class)];
     if (attempt.stage != Stage::receiving && attempt.stage != Stage::finished) {
-      count_threads(attempt, true);
+      census_.add(attempt.terms);
     }
   }
   queue_.reclassify(new_ids, make_sharing(settings().allocation, random_for("cores")));
@@ -437,30 +421,5 @@ void Resource::save_tables(Learned& learned) const {
 }
 
 void Resource::load_tables(Learned& learned) { queue_.sharing().load(learned.tables["cores"]); }
-
-void Resource::count_threads(const Attempt& attempt, bool present) {
-  const TaskTerms& terms = attempt.terms;
-  if (terms.needs.is_replica()) {
-    return;
-  }
-  for (std::uint32_t* count :
-       {&threads_[index_of(terms.job_class)], &threads_of_[{attempt.broker, terms.job_class}]}) {
-    *count = present ? *count + terms.needs.cpus : *count - terms.needs.cpus;
-  }
-}
-
-std::vector<ClassReport> Resource::report_for(AgentId broker) {
-  const std::vector<ClassKey>& keys = class_lists_[broker];
-  std::vector<ClassReport> reports(keys.empty() ? threads_.size() : keys.size());
-  for (std::size_t i = 0; i < reports.size(); ++i) {
-    const ClassId id = settings().classes.meant_by(keys.empty() ? ClassKey{} : keys[i],
-                                                   static_cast<ClassId>(i), false);
-    if (keys.empty() || settings().classes.key_of(id) == keys[i]) {
-      reports[i] = {queue_.service(index_of(id)),
-                    threads_[index_of(id)] - threads_of_[{broker, id}], queue_.share(index_of(id))};
-    }
-  }
-  return reports;
-}
 
 }  // namespace gridq

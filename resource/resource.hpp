@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "resource/run_queue.hpp"
+#include "resource/class_census.hpp"
 #include "router/transfers.hpp"
 
 namespace gridq {
@@ -31,8 +31,6 @@ class Resource final : public LinkedAgent {
   void on_disk_room(Ticket ticket, Bytes offset) { transfers_.receive_anew(ticket, offset); }
   /// The executor may have room again.
   void on_room() { queue_.rebalance(); }
-  /// Tells the brokers what now holds the resource back, or that nothing does.
-  void report_shortage(std::string shortage);
   /// The agent is about to stop, and its jobs' processes are gone.
   void bid_farewell();
 
@@ -81,23 +79,16 @@ class Resource final : public LinkedAgent {
   DiskTrouble disk_trouble() const;
   void turn_away_crowded_out();
   void finish(Attempt& attempt, Result result);
-  void count_threads(const Attempt& attempt, bool present);
-  std::vector<ClassReport> report_for(AgentId broker);
 
   Executor& executor_;
   Transfers transfers_;
   RunQueue queue_;
-  std::string shortage_;
+  ClassCensus census_;
   std::map<Ticket, Attempt> attempts_;
   /// Why attempts wait for the disk.
   std::map<Ticket, std::string> disk_troubles_;
   /// Of each broker's latest Renew.
   std::map<AgentId, std::uint64_t> rounds_;
-  /// Each broker's list of classes, in whose order it is sent reports.
-  std::map<AgentId, std::vector<ClassKey>> class_lists_;
-  /// The threads that wait or run, by class, in all and for each broker.
-  std::vector<std::uint32_t> threads_;
-  std::map<std::pair<AgentId, ClassId>, std::uint32_t> threads_of_;
 };
 
 }  // namespace gridq

@@ -51,12 +51,6 @@ std::vector<double> shares_of(const ResourceState& resource, const std::vector<C
   return shares;
 }
 
-std::string remark_with_shortage(const Broker& broker, const ResourceState& resource) {
-  const std::string remark = broker.remark_on(resource);
-  const std::string shortage = resource.reachable ? resource.advertised.shortage : "";
-  return remark.empty() || shortage.empty() ? remark + shortage : remark + "; " + shortage;
-}
-
 std::vector<AgentStatus> agent_statuses(const Broker& broker, const std::vector<ClassId>& classes,
                                         const std::map<std::string, Admission>& peers) {
   std::map<std::string, AgentStatus> agents;
@@ -71,7 +65,7 @@ std::vector<AgentStatus> agent_statuses(const Broker& broker, const std::vector<
         .role = Role::resource,
         .state = state_of(peer != peers.end() ? peer->second : Admission{},
                           resource.reachable && !resource.silent),
-        .remark = remark_with_shortage(broker, resource),
+        .remark = broker.remark_on(resource),
         .capacity = resource.incarnation > 0 ? resource.advertised : Capacity{.cores = 0},
         .shares = shares_of(resource, classes)};
   }

@@ -57,6 +57,9 @@ class LiveExecutor : public Executor {
   virtual Capacity capacity() const = 0;
   /// Comes before all but `capacity`.
   void attach(Resource& resource);
+  /// What holds it below its config, for people to read. Any of them may be empty.
+  virtual std::vector<std::string> troubles() const { return {}; }
+  void on_trouble(std::function<void()> action) { on_trouble_ = std::move(action); }
   /// The agent is stopping. Returns whether that has ended its jobs.
   virtual bool shut_down() = 0;
 
@@ -75,6 +78,7 @@ class LiveExecutor : public Executor {
   DiskThreads& disk() { return disk_; }
   Loop& loop() const { return loop_; }
   Resource& resource() const { return *resource_; }
+  void note_trouble() const { on_trouble_(); }
   virtual Staging& staging_of(Ticket ticket) const = 0;
   /// The attempt's log may have room again. The attempt may be gone.
   virtual void on_log_room(Ticket /*ticket*/) {}
@@ -90,6 +94,7 @@ class LiveExecutor : public Executor {
   Loop& loop_;
   DiskThreads disk_;
   Resource* resource_ = nullptr;
+  std::function<void()> on_trouble_ = [] {};
 };
 
 }  // namespace gridq::live

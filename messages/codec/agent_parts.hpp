@@ -18,7 +18,6 @@ void map(auto io, Is<Capacity> auto& capacity) {
   GRIDQ_FIELD(Pooled, capacity.pooled);
   GRIDQ_FIELD(Pauses, capacity.pauses);
   GRIDQ_FIELD(StreamVersion, capacity.stream_version);
-  GRIDQ_FIELD(Shortage, capacity.shortage);
   GRIDQ_FIELD(CommandVersion, capacity.command_version);
   GRIDQ_FIELD(Cache, capacity.cache);
   GRIDQ_FIELD(FileView, capacity.file_view);

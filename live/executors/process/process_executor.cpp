@@ -61,7 +61,7 @@ ProcessExecutor::ProcessExecutor(const ExecutorContext& context)
                           static_cast<std::uint64_t>(agent_id(work_folder_.native())))),
       gpus_(agent_.gpus, context.folder.parent_path().parent_path() / "gpus"),
       descriptors_(loop(), {.on_room = [this] { resource().on_room(); },
-                            .on_change = [this] { resource().report_shortage(shortage()); }}),
+                            .on_change = [this] { note_trouble(); }}),
       temporary_folders_(work_folder_),
       trees_(loop()) {
   for (const pid_t leftover : processes_with_variable(marker_)) {
@@ -75,7 +75,6 @@ ProcessExecutor::ProcessExecutor(const ExecutorContext& context)
   }
   remove_tree(work_folder_);
   make_private_folder(work_folder_);
-  raise_descriptor_limit();
   if (containers_ != nullptr) {
     log::info("running containers with {}", containers_->runtime().name());
   }
@@ -95,14 +94,11 @@ Capacity ProcessExecutor::capacity() const {
           .machine = machine_,
           .shared = agent_.shared,
           .enforcement = std::string{sharer_.method()},
-          .processors = static_cast<std::uint32_t>(Hardware::allowed_cpus().size()),
-          .shortage = shortage()};
+          .processors = static_cast<std::uint32_t>(Hardware::allowed_cpus().size())};
 }
 
-std::string ProcessExecutor::shortage() const {
-  std::vector<std::string> shortages{descriptors_.shortage(), gpus_.shortage()};
-  std::erase(shortages, "");
-  return fmt::format("{}", fmt::join(shortages, "; "));
+std::vector<std::string> ProcessExecutor::troubles() const {
+  return {descriptors_.shortage(), gpus_.shortage()};
 }
 
 ProcessExecutor::~ProcessExecutor() {

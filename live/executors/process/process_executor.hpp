@@ -20,6 +20,7 @@ class ProcessExecutor final : public LiveExecutor {
   ~ProcessExecutor() override;
 
   Capacity capacity() const override;
+  std::vector<std::string> troubles() const override;
   /// Ends all jobs without reporting them, and starts no more.
   bool shut_down() override;
 
@@ -52,7 +53,6 @@ class ProcessExecutor final : public LiveExecutor {
   void on_gone(Job& job, const ProcessTrees::Exit& exit);
   Ending collect(Job& job, const ProcessTrees::Exit& exit) const;
   void close_pipes_and_folder(Job& job);
-  std::string shortage() const;
 
   const AgentConfig& agent_;
   /// For jobs' private and temporary folders. It is emptied at the start.
