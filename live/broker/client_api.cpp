@@ -12,6 +12,13 @@ namespace {
 
 constexpr Duration between_progress_reports{0.2};
 
+/// Such an answer need not wait for a slow disk.
+bool promises_nothing(const Answer& answer) {
+  return std::holds_alternative<Found>(answer) || std::holds_alternative<Records>(answer) ||
+         std::holds_alternative<Status>(answer) || std::holds_alternative<Explanation>(answer) ||
+         std::holds_alternative<Output>(answer) || std::holds_alternative<HistoryPage>(answer);
+}
+
 }  // namespace
 
 /// A client has one request open at a time; a new one replaces it.
@@ -139,6 +146,10 @@ void ClientApi::send_when_stored(std::uint64_t session, Reply answered) {
   const auto send = [this, session, reply] { parts_.mesh.reply(session, encode(*reply)); };
   if (std::holds_alternative<Counts>(reply->answer)) {
     store.when_durable(send);  // Whoever waits for outcomes waits for recorded ones.
+    return;
+  }
+  if (promises_nothing(reply->answer)) {
+    store.when_committed(send);
     return;
   }
   store.when_tried(send, [this, &store, reply, send] {

@@ -20,7 +20,7 @@ const fs::path& with_stray_logs_set_aside(const fs::path& journal) {
 
 LiveBroker::LiveBroker(const AgentContext& context, const PlacementTable& placements, Mesh& mesh,
                        DiskThreads& disk, const Setup& setup)
-    : store(context.clock, with_stray_logs_set_aside(setup.journal_file)),
+    : store(disk, with_stray_logs_set_aside(setup.journal_file)),
       mark(setup.journal_file.parent_path(), journal),
       files(disk, setup.journal_file.parent_path(), journal,
             {.on_failure =
@@ -45,7 +45,7 @@ LiveBroker::LiveBroker(const AgentContext& context, const PlacementTable& placem
               setup.welcome) {
   journal.on_close([this] { pruner.on_job_closed(); });
   store.on_commit([this] { mark.update(); });
-  store.on_commit([this] { clients.on_news(); });
+  store.on_durable([this] { clients.on_news(); });
   history.brief(broker);
   journal.replay(broker.settings().classes,
                  [this](ResumedJob job) { services.resume(std::move(job)); });

@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include <fmt/ranges.h>
 #include "live/broker/live_broker.hpp"
 #include "live/executors/process/supervisor.hpp"
 #include "live/executors/table.hpp"
@@ -56,7 +57,7 @@ class AgentProcess {
     store_ = &live.store;
     admit_owner();
     serve(live.broker);
-    live.store.commit();
+    live.store.flush();
     flush();
   }
 
@@ -72,7 +73,9 @@ class AgentProcess {
     Capacity capacity = executor->capacity();
     capacity.stream_version = links_and_times;
     Resource resource{context(), std::move(capacity), *executor};
+    executor->on_trouble([this] { review_troubles_.ring_soon(); });
     executor->attach(resource);
+    executor_ = executor.get();
     connect_all();
     serve(resource);
     if (executor->shut_down()) {
@@ -138,11 +141,10 @@ class AgentProcess {
 
   /// Tells `status`, and looks again until all is well.
   void review_troubles() {
-    std::string troubles = mesh_.trouble();
-    if (const std::string of_log = log::trouble(); !of_log.empty()) {
-      troubles += (troubles.empty() ? "" : "; ") + of_log;
-    }
-    agent_->set_trouble(troubles);
+    auto troubles = executor_ != nullptr ? executor_->troubles() : std::vector<std::string>{};
+    troubles.insert(troubles.end(), {mesh_.trouble(), log::trouble()});
+    std::erase(troubles, "");
+    agent_->set_trouble(fmt::format("{}", fmt::join(troubles, "; ")));
     if (!troubles.empty()) {
       review_troubles_.ring_by(loop_.now() + Duration{1});
     }
@@ -162,10 +164,10 @@ class AgentProcess {
     agent_ = &agent;
     learned_.emplace(loop_, agent, state_.learned_of(plan_.agent.name),
                      state_.taught_of(plan_.agent.name));
+    review_troubles();
     mesh_.attach(agent);
     log::info("{} is ready, as process {}", gridq::to_text(plan_.agent.role), ::getpid());
     const FolderWatch watch{loop_, folder(), [this] { check_state(); }};
-    review_troubles_.ring_soon();
     if (detached_) {
       close_standard_error();
     }
@@ -192,6 +194,7 @@ class AgentProcess {
   std::optional<FileId> lock_ = file_id(state_.lock_of(plan_.agent.name));
   LinkedAgent* agent_ = nullptr;
   Store* store_ = nullptr;
+  const LiveExecutor* executor_ = nullptr;
   std::uint64_t refused_frames_ = 0;
   ClientApi* client_api_ = nullptr;
   std::optional<LearnedFile> learned_;

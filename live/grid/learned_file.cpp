@@ -1,6 +1,7 @@
 #include "live/grid/learned_file.hpp"
 
 #include "base/files.hpp"
+#include "live/files/disk_errors.hpp"
 #include "live/system/log.hpp"
 
 namespace gridq::live {
@@ -13,8 +14,8 @@ constexpr Duration between_checks_for_taught{1};
 
 }  // namespace
 
-LearnedFile::LearnedFile(Clock& clock, LinkedAgent& agent, fs::path file, fs::path taught)
-    : clock_(clock), agent_(agent), file_(std::move(file)), taught_(std::move(taught)) {
+LearnedFile::LearnedFile(Loop& loop, LinkedAgent& agent, fs::path file, fs::path taught)
+    : clock_(loop), disk_(loop), agent_(agent), file_(std::move(file)), taught_(std::move(taught)) {
   const PolicySettings& policy = agent.settings().policy;
   const fs::path trained = policy.learned / (agent.settings().name + ".json");
   const bool has_own = fs::exists(file_);
@@ -74,15 +75,23 @@ void LearnedFile::on_request() {
   }
 }
 
-void LearnedFile::save() {
-  try {
-    if (std::string text = agent_.save_learned(); text != saved_) {
-      save_private(file_, text);
-      saved_ = std::move(text);
-    }
-  } catch (const std::system_error& error) {
-    log::warn("cannot save what it has learned: {}", error.what());
+void LearnedFile::start_saving() {
+  if (std::string text = agent_.save_learned(); text != saved_) {
+    saved_ = text;
+    saves_.run([file = file_, text = std::move(text)] { save_private(file, text); },
+               [this](const std::exception_ptr& error) {
+                 if (error) {
+                   log::warn("cannot save what it has learned: {}", DiskFailure::of(error).message);
+                   saved_.clear();
+                 }
+               });
   }
+}
+
+void LearnedFile::save() {
+  start_saving();
+  disk_.wait();
+  disk_.follow_up();
 }
 
 }  // namespace gridq::live

@@ -12,6 +12,8 @@ class JournalFiles {
   explicit JournalFiles(fs::path journal);
 
   const fs::path& path() const { return journal_; }
+  /// The write-ahead log, which a journal on a file server lacks.
+  std::optional<fs::path> log() const { return log_id_ ? std::optional{log_} : std::nullopt; }
   /// The names no longer lead to the files that are open.
   bool are_gone() const;
   /// Somebody has written to the journal since `note_own_write`.

@@ -18,8 +18,14 @@ const fs::path& opened_journal(Database& database, const fs::path& file) {
 
 }  // namespace
 
-Store::Store(Clock& clock, const std::filesystem::path& file)
-    : clock_(clock), database_(created_if_absent(file)), files_(opened_journal(database_, file)) {
+Store::Store(DiskThreads& disk, const std::filesystem::path& file)
+    : clock_(disk.loop()),
+      database_(created_if_absent(file)),
+      files_(opened_journal(database_, file)),
+      log_(disk, files_.log(), [this] { check_files(); }) {
+  if (files_.log()) {
+    database_.run_script("PRAGMA synchronous = NORMAL");  // It leaves each commit's sync to log_.
+  }
   // Nothing then goes to the disk before the commit, so only the commit can find it full.
   database_.run_script("PRAGMA cache_spill = OFF; PRAGMA temp_store = MEMORY");
 }
@@ -43,13 +49,27 @@ void Store::when_durable(Action then) { when_tried(std::move(then), {}); }
 
 void Store::when_tried(Action if_durable, Action otherwise) {
   if (!database_.in_transaction()) {
-    clock_.at(clock_.now(), std::move(if_durable));
+    log_.when_synced(std::move(if_durable));
     return;
   }
   if (otherwise) {
     commit_soon();
   }
   waiting_.push_back({std::move(if_durable), std::move(otherwise)});
+}
+
+void Store::when_committed(Action then) {
+  if (!database_.in_transaction()) {
+    clock_.at(clock_.now(), std::move(then));
+    return;
+  }
+  commit_soon();
+  readers_.push_back(std::move(then));
+}
+
+void Store::flush() {
+  commit();
+  log_.sync_now();
 }
 
 void Store::commit() {
@@ -60,27 +80,40 @@ void Store::commit() {
     write_now();
   }
   check_files();
+  const std::optional<std::string> problem = try_to_commit();
+  files_.note_own_write();
+  tried_ = clock_.now();
+  problem ? hold_back(*problem) : hand_to_sync();
+  for (const Action& reader : std::exchange(readers_, {})) {
+    reader();
+  }
+}
+
+std::optional<std::string> Store::try_to_commit() {
   try {
     database_.run(Statement{"COMMIT"});
+    return std::nullopt;
   } catch (const JournalDamage&) {
     throw;
   } catch (const JournalError& error) {
-    hold_back(error);
-    files_.note_own_write();
-    return;
+    return error.what();
   }
-  files_.note_own_write();
-  check_files();
-  tried_ = clock_.now();
+}
+
+void Store::hand_to_sync() {
   kept_.clear();
   if (std::exchange(trouble_, std::nullopt)) {
     log::info("the journal holds everything again");
   }
-  for (const Waiter& waiter : std::exchange(waiting_, {})) {
-    waiter.if_durable();
-  }
   for (const Action& action : on_commit_) {
     action();
+  }
+  log_.note_commit();
+  for (Waiter& waiter : std::exchange(waiting_, {})) {
+    log_.when_synced(std::move(waiter.if_durable));
+  }
+  for (const Action& action : on_durable_) {
+    log_.when_synced(action);
   }
 }
 
@@ -99,17 +132,16 @@ void Store::check_files() {
                      " was deleted or replaced while the broker ran, so the broker has ended");
 }
 
-void Store::hold_back(const JournalError& error) {
+void Store::hold_back(const std::string& problem) {
   if (!trouble_) {
-    log::warn("cannot store anything, and keeps trying: {}", error.what());
+    log::warn("cannot store anything, and keeps trying: {}", problem);
   }
-  trouble_ = error.what();
+  trouble_ = problem;
   // SQLite may or may not have rolled back by itself.
   database_.run_script(database_.in_transaction() ? "ROLLBACK; BEGIN" : "BEGIN");
   for (const Statement& statement : kept_) {
     database_.run(statement);
   }
-  tried_ = clock_.now();
   commit_.ring_by(tried_ + between_vain_commits);
   for (Waiter& waiter : std::exchange(waiting_, {})) {
     waiter.otherwise ? waiter.otherwise() : waiting_.push_back(std::move(waiter));

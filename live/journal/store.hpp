@@ -1,6 +1,6 @@
-// A broker's database, with group commit. Writes gather in one transaction, which is committed and
-// synced at most once every few milliseconds. While the disk takes no commit, they wait in memory,
-// where queries see them.
+// A broker's database, with group commit. Writes gather in one transaction, which is committed at
+// most once every few milliseconds, and then synced on a disk thread. While the disk takes no
+// commit, they wait in memory, where queries see them.
 #pragma once
 
 #include <functional>
@@ -8,6 +8,7 @@
 #include "agents/alarm.hpp"
 #include "live/journal/database.hpp"
 #include "live/journal/journal_files.hpp"
+#include "live/journal/log_sync.hpp"
 
 namespace gridq::live {
 
@@ -16,7 +17,7 @@ class Store {
   using Action = std::function<void()>;
 
   /// See `open_journal`.
-  Store(Clock& clock, const std::filesystem::path& file);
+  Store(DiskThreads& disk, const std::filesystem::path& file);
 
   /// It must do the same when it is run again after a failed commit.
   template <class... Values>
@@ -44,6 +45,9 @@ class Store {
   void when_durable(Action then);
   /// Runs one of the two after the next try to commit.
   void when_tried(Action if_durable, Action otherwise);
+  /// Runs `then` after the next try to commit, without waiting for the sync. What was committed
+  /// outlasts the broker's crash, but not yet its machine's.
+  void when_committed(Action then);
   /// Why the last commit failed, until one succeeds.
   const std::optional<std::string>& trouble() const { return trouble_; }
 
@@ -51,7 +55,9 @@ class Store {
   void begin();
   void before_commit(Action write_now) { before_commit_.push_back(std::move(write_now)); }
   void on_commit(Action action) { on_commit_.push_back(std::move(action)); }
-  void commit();
+  void on_durable(Action action) { on_durable_.push_back(std::move(action)); }
+  /// Commits at once, and waits for the disk.
+  void flush();
   /// Throws a JournalError, which must end the broker, if its files are no longer its own. No
   /// commit is acknowledged without this check.
   void check_files();
@@ -65,16 +71,22 @@ class Store {
 
   Statement run(Statement statement);
   void commit_soon();
-  void hold_back(const JournalError& error);
+  void commit();
+  std::optional<std::string> try_to_commit();
+  void hand_to_sync();
+  void hold_back(const std::string& problem);
 
   Clock& clock_;
   Database database_;
   JournalFiles files_;
+  LogSync log_;
   /// The writes of the open transaction.
   std::vector<Statement> kept_;
   std::vector<Waiter> waiting_;
+  std::vector<Action> readers_;
   std::vector<Action> before_commit_;
   std::vector<Action> on_commit_;
+  std::vector<Action> on_durable_;
   std::optional<std::string> trouble_;
   Time tried_;
   Alarm commit_{clock_, [this] { commit(); }};

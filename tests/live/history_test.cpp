@@ -85,7 +85,8 @@ std::vector<std::string> remembered(const live::SqliteHistory& book, const Query
 TEST(SqliteHistory, AHugeArrayPushesOutOnlyItsOwnTasks) {
   const Sandbox box;
   live::Loop loop;
-  live::Store store{loop, box.path() / "journal.db"};
+  live::DiskThreads disk{loop};
+  live::Store store{disk, box.path() / "journal.db"};
   live::SqliteHistory book{store, 100};
   book.add({.name = "rare"});
   for (std::uint32_t task = 1; task <= 1000; ++task) {

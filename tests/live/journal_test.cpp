@@ -36,7 +36,7 @@ class JournalFile : public ::testing::Test {
   /// What was not committed is lost, as in a crash.
   std::vector<ResumedJob> reopen() {
     close();
-    store.emplace(loop, box.path() / "db");
+    store.emplace(disk, box.path() / "db");
     journal.emplace(*store);
     std::vector<ResumedJob> resumed;
     journal->replay(Classes{}, [&](ResumedJob job) { resumed.push_back(std::move(job)); });
@@ -55,7 +55,7 @@ class JournalFile : public ::testing::Test {
 
   JobId add(const std::string& token) {
     const JobId job = offer(token);
-    store->commit();
+    store->flush();
     return job;
   }
 
@@ -68,6 +68,7 @@ class JournalFile : public ::testing::Test {
 
   testing::Sandbox box;
   Loop loop;
+  DiskThreads disk{loop};
   std::optional<Store> store;
   std::optional<SqliteJournal> journal;
   std::vector<JobId> accepted;
@@ -77,7 +78,7 @@ TEST_F(JournalFile, KeepsWhatWasCommittedAndNothingElse) {
   const JobId job = add("first");
   journal->record({.job = job, .tasks = {1, 3}, .state = TaskState::cancelled});
   journal->record({.job = job, .tasks = {4, 4}, .state = TaskState::running, .under_way = true});
-  store->commit();
+  store->flush();
   offer("second");
 
   const std::vector<ResumedJob> resumed = reopen();
@@ -91,17 +92,17 @@ TEST_F(JournalFile, AFailedCommitDropsNewJobsAndKeepsOutcomesForTheNext) {
   const JobId job = add("first");
   bool durable = false;
   {
-    const UnwritableDisk disk;
+    const UnwritableDisk full;
     journal->record({.job = job, .tasks = {1, 3}, .state = TaskState::completed});
     journal->when_durable([&] { durable = true; });
     add("second");
-    store->commit();
+    store->flush();
   }
   EXPECT_TRUE(store->trouble());
   EXPECT_FALSE(durable);
   EXPECT_FALSE(journal->job_with("second"));
 
-  store->commit();
+  store->flush();
   EXPECT_FALSE(store->trouble());
   EXPECT_TRUE(durable);
   EXPECT_EQ(accepted, std::vector{job});

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <csignal>
+#include <thread>
 
 #include "live/executors/endings.hpp"
 #include "live/executors/job_output.hpp"
 #include "live/executors/process/process_trees.hpp"
 #include "live/executors/temporary_folders.hpp"
+#include "live/files/disk_errors.hpp"
 #include "live/system/machine.hpp"
 #include "live/system/spawn.hpp"
 #include "messages/codec.hpp"
@@ -46,10 +48,26 @@ class Runner {
     } catch (const std::runtime_error& error) {
       report_.ending = failed_launch(resource_, error, command_);
     }
-    publish();
+    wait_for_disk([this] { publish(); });
   }
 
  private:
+  /// A full disk holds the command up at its next write, and does not fail it.
+  void wait_for_disk(const std::function<void()>& write) const {
+    while (true) {
+      try {
+        write();
+        return;
+      } catch (const std::system_error&) {
+        if (DiskFailure::of(std::current_exception()).remedy != DiskFailure::Remedy::wait ||
+            folder_.is_revoked()) {
+          throw;
+        }
+      }
+      std::this_thread::sleep_for(std::chrono::duration<double>{between_reports.value()});
+    }
+  }
+
   bool has_ended() const { return report_.ending.kind != Ending::Kind::none; }
 
   fs::path place() const {
@@ -99,7 +117,9 @@ class Runner {
   }
 
   void write_log(RecordHeader::Kind kind, std::string_view bytes) {
-    log_.write(RecordHeader{.kind = kind, .data_size = bytes.size()}.bytes().append(bytes));
+    const std::string record =
+        RecordHeader{.kind = kind, .data_size = bytes.size()}.bytes().append(bytes);
+    wait_for_disk([&] { log_.write_at(report_.output_size, record); });
     report_.output_size += Bytes{sizeof(RecordHeader) + bytes.size()};
   }
 

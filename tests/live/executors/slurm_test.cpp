@@ -186,6 +186,17 @@ TEST_F(Slurm, FilesAndAnyBytesArriveAsTheyWereSent) {
             "123\n[gridq: output truncated at 3B; see --log-limit]\n[0]\n");
 }
 
+TEST_F(Slurm, ATaskWaitsWhileItsStdoutFindsTheDiskFull) {
+  EXPECT_EQ(on_cluster(R"sh(start_slurm
+      mock=$(dirname "$(command -v gridq)")/../tests/libslow_disk.so
+      printf '#!/bin/sh\nDISK_ORDERS=%s LD_PRELOAD=%s exec %s "$@"\n' \
+        "$PWD" "$mock" "$(command -v gridq)" >wrapped
+      chmod +x wrapped; slurm_grid "slurm_program = '$PWD/wrapped'"
+      touch full; gridq submit -- seq 100000 >/dev/null; await test -e obeyed
+      rm full; gridq wait 1 2>/dev/null; gridq logs 1 | cmp - <(seq 100000); field 1 attempts)sh"),
+            "1\n");
+}
+
 TEST_F(Slurm, ATaskStartsAndEndsAsOnAnyResource) {
   EXPECT_THAT(on_cluster(R"sh(start_slurm; slurm_grid
       echo '(sleep 0.5; echo whole >out) & setsid env -i sleep 600 &' >job; chmod +x job
