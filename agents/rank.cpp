@@ -20,6 +20,7 @@ constexpr double timely_lead = 1.1;
 constexpr double late_lead = 2;
 constexpr double untimed_lead = 16;
 constexpr double lead_over_a_deadline = 8;
+constexpr double fair_share_lead = 3;
 /// Without a deadline at stake, nobody gains enough from pausing a task that is shorter.
 constexpr Duration worth_pausing{10};
 
@@ -48,20 +49,8 @@ Duration late_key(const Claim& claim, Duration attained) {
          std::min(rest, claim.allowed);
 }
 
-}  // namespace
-
-Time strictly_after(Time now, Duration span) {
-  return std::max(now + span, Time{std::nextafter(now.seconds(), never.seconds())});
-}
-
-Claim aged(Claim claim, Duration age) {
-  claim.time_left -= age;
-  claim.patience -= age;
-  claim.turn_time_left -= age;
-  return claim;
-}
-
-Rank rank_of(const Claim& claim, Duration attained, const Tactic& tactic) {
+/// As if its user were the only one.
+Rank own_rank(const Claim& claim, Duration attained, const Tactic& tactic) {
   if (has_turn(claim, attained)) {
     return {claim.turn_time_left > Duration{} ? Band::late : Band::timely, {}, true, true};
   }
@@ -79,8 +68,32 @@ Rank rank_of(const Claim& claim, Duration attained, const Tactic& tactic) {
       claim.patience + attained <= Duration{} || attained > claim.size * 2 || is_strict(tactic)};
 }
 
+}  // namespace
+
+Time strictly_after(Time now, Duration span) {
+  return std::max(now + span, Time{std::nextafter(now.seconds(), never.seconds())});
+}
+
+Claim aged(Claim claim, Duration age) {
+  claim.time_left -= age;
+  claim.patience -= age;
+  claim.turn_time_left -= age;
+  return claim;
+}
+
+Rank rank_of(const Claim& claim, Duration attained, const Tactic& tactic) {
+  Rank rank = own_rank(claim, attained, tactic);
+  rank.user = claim.user;
+  rank.priority = claim.priority;
+  if (claim.handicap > Duration{} && !(claim.borrows && rank.has_deadline_at_stake())) {
+    rank.handicap = claim.handicap;
+    rank.due = false;  // It must not keep other users' tasks behind it.
+  }
+  return rank;
+}
+
 Duration rank_holds_for(const Claim& claim, Duration attained) {
-  const Rank rank = rank_of(claim, attained);
+  const Rank rank = own_rank(claim, attained, {});
   if (rank.has_turn) {
     return rank.band == Band::late ? claim.turn_time_left : claim.turn_length;
   }
@@ -105,7 +118,7 @@ void Contest::enter(const Rank& rank) {
 }
 
 Contest::Place Contest::place_of(const Rank& rank) const {
-  Duration key = rank.key;
+  Duration key = rank.key + rank.handicap;
   if (rank.band != Band::timely) {
     key = std::max(key, due_timely_);
   }
@@ -123,6 +136,15 @@ bool overtakes(const Contender& task, const Contender& running, const Contest& c
   if (running.no_pause || task.job == running.job ||
       contest.place_of(running.rank) <= contest.place_of(task.rank)) {
     return false;
+  }
+  const bool same_user = task.job.first == running.job.first && task.rank.user == running.rank.user;
+  if (same_user && task.rank.priority < running.rank.priority &&
+      !task.rank.has_deadline_at_stake()) {
+    return false;
+  }
+  if (!same_user && running.length >= worth_pausing &&
+      (task.rank.key + task.rank.handicap) * fair_share_lead < running.rank.handicap) {
+    return true;
   }
   // A wide task could wait for ever for enough narrow ones to end at the same time.
   if (task.rank.has_turn || task.cpus > running.cpus) {

@@ -31,6 +31,12 @@ struct Rank {
   bool due = false;
   /// It has its place by a turn, as a task that was starving, and not by a deadline.
   bool has_turn = false;
+  /// What fair share adds to its key.
+  Duration handicap;
+  std::uint16_t user = 0;
+  std::int32_t priority = 0;
+
+  bool has_deadline_at_stake() const { return band == Band::timely && due && !has_turn; }
 };
 
 /// So much later, and later in any case: a large time can be too coarse for a short span.

@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include <memory>
 #include "broker/dispatch/assignment.hpp"
 #include "broker/roster.hpp"
 
@@ -30,6 +31,8 @@ struct Attempt {
   Bytes sent_size;
   /// Why the resource's batch system has not started it, if it has one.
   std::string pending_for;
+  /// The job as it was when this was placed, if its needs have been edited since.
+  std::shared_ptr<JobView> former_job;
 
   Ticket ticket() const { return placed.ticket; }
 };

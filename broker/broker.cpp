@@ -24,7 +24,7 @@ Broker::Broker(AgentContext context, const Parts& parts)
       dispatcher_(
           settings().policy,
           parts.placements.make(settings().policy.placement, {settings(), random_for("placement")}),
-          roster_, clock(), *this) {}
+          roster_, clock(), *this, settings().people) {}
 
 void Broker::submit(JobId id, const JobTerms& terms) {
   resume({.id = id, .terms = terms, .fresh = TaskSet{terms.tasks}});
@@ -42,16 +42,9 @@ void Broker::resume(ResumedJob resumed) {
          .served = submitted};
   JobTerms& terms = job.view.terms;
   terms.job_class = settings().classes.meant_by({}, terms.job_class, terms.deadline < forever);
-  job.view.deadline = submitted + terms.deadline;
-  job.expiry = submitted + terms.expire;
   job.sizes_differ = terms.data_size > Bytes{};
   job.view.data_size = job.sizes_differ ? terms.data_size : terms.input_size;
-  for (const Time moment : {job.view.deadline, job.expiry}) {
-    if (moment < never) {
-      calendar_.emplace(moment, resumed.id);
-      calendar_alarm_.ring_by(moment);
-    }
-  }
+  enter_dates(job);
   if (job.open_tasks == 0) {
     finished_.push_back(resumed.id);
     close_.ring_soon();
@@ -63,6 +56,27 @@ void Broker::resume(ResumedJob resumed) {
   }
   if (failed) {
     end_tasks(resumed.id, all_tasks, TaskState::cancelled, needs_failed(*failed));
+  }
+}
+
+void Broker::enter_dates(Job& job) {
+  JobView& view = job.view;
+  view.deadline = view.submitted + view.terms.deadline;
+  job.expiry = view.submitted + view.terms.expire;
+  const Time start = view.submitted + view.terms.not_before;
+  job.is_early = start > now();
+  for (const Time moment : {view.deadline, job.expiry, job.is_early ? start : never}) {
+    if (moment < never) {
+      calendar_.emplace(moment, view.id);
+      calendar_alarm_.ring_by(moment);
+    }
+  }
+}
+
+void Broker::erase_dates(const Job& job) {
+  const JobView& view = job.view;
+  for (const Time moment : {view.deadline, job.expiry, view.submitted + view.terms.not_before}) {
+    calendar_.erase({moment, view.id});
   }
 }
 
@@ -110,7 +124,14 @@ std::uint64_t Broker::cancel(JobId id, TaskRange tasks) {
 
 void Broker::on_clock() {
   while (!calendar_.empty() && calendar_.begin()->first <= now()) {
-    const Job& job = jobs_.at(calendar_.extract(calendar_.begin()).value().second);
+    Job& job = jobs_.at(calendar_.extract(calendar_.begin()).value().second);
+    if (job.is_early && job.view.submitted + job.view.terms.not_before <= now()) {
+      job.is_early = false;
+      dispatcher_.unblock(job);
+    }
+    if (std::min(job.view.deadline, job.expiry) > now()) {
+      continue;
+    }
     for (Attempt* attempt : attempts_.of(job.view.id)) {
       pay(*attempt, false);
       dispatcher_.wake();  // A late attempt gives way, so a held job may have room now.
@@ -138,6 +159,7 @@ std::uint64_t Broker::end_tasks(JobId id, TaskRange tasks, TaskState state,
   for (Attempt* attempt : attempts_.of(id, tasks)) {
     TaskRecord record = record_of(*attempt);
     record.state = state;
+    note_cut_short(*attempt, state);
     conclude(*attempt->job, std::move(record));
     retire(*attempt);
     ++ended;
@@ -167,8 +189,7 @@ void Broker::conclude(Job& job, TaskRecord record) {
 void Broker::close_finished_jobs() {
   for (const JobId id : std::exchange(finished_, {})) {
     const Job job = std::move(jobs_.extract(id).mapped());
-    calendar_.erase({job.view.deadline, id});
-    calendar_.erase({job.expiry, id});
+    erase_dates(job);
     dispatcher_.on_closed(id);
     journal_.close(id, job.all_succeeded);
     release_dependants(job);

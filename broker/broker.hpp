@@ -1,6 +1,7 @@
 // The broker agent: takes jobs, has the dispatcher place their tasks, judges the results and pays
 // the rewards. broker.cpp follows jobs from submission to outcome; broker_attempts.cpp talks to
-// resources; broker_history.cpp says what is remembered of a task.
+// resources; broker_controls.cpp holds and edits jobs; broker_history.cpp says what is remembered
+// of a task.
 #pragma once
 
 #include <set>
@@ -47,6 +48,12 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   void resume(ResumedJob resumed);
   /// Returns how many tasks it ended.
   std::uint64_t cancel(JobId id, TaskRange tasks);
+  /// The open job's new terms have just been written to the journal. Tasks that have started keep
+  /// what they hold, and go on even if they are held.
+  void revise(JobId id, JobTerms terms);
+  /// While they are paused, only replicas of services start.
+  void pause_starts(bool paused);
+  FairShare& shares() { return dispatcher_.shares(); }
   void set_drained(const std::string& resource, bool drained);
   /// Gives up on what the resource holds without waiting for its lease.
   void evict(const std::string& resource);
@@ -70,6 +77,7 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
 
   Placement& placement() const { return dispatcher_.placement(); }
   const Job* open_job(JobId id) const;
+  const std::map<JobId, Job>& open_jobs() const { return jobs_; }
   /// Also one that has not been heard of yet.
   const ResourceState& resource_named(const std::string& name) { return roster_.named(name); }
   const Roster& roster() const { return roster_; }
@@ -80,6 +88,9 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
  private:
   std::optional<JobId> wait_for(Job& job, const std::vector<JobId>& others);
   void resume_task(Job& job, const TaskRecord& record);
+  void enter_dates(Job& job);
+  void erase_dates(const Job& job);
+  void take_back_if_stayed(Attempt& attempt);
   void on_clock();
   std::uint64_t end_tasks(JobId id, TaskRange tasks, TaskState state, const std::string& reason);
   void conclude(Job& job, TaskRecord record);
@@ -116,6 +127,7 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   void release(AgentId resource, Ticket ticket);
   Attempt* attempt_from(AgentId sender, Ticket ticket);
   static TaskRecord record_of(const Attempt& attempt);
+  void note_cut_short(const Attempt& attempt, TaskState state) const;
   HistoryRecord history_of(const Attempt& attempt, TaskState state) const;
 
   Journal& journal_;
@@ -131,7 +143,7 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
 
   std::map<JobId, Job> jobs_;
   Attempts attempts_;
-  /// Each open job's deadline and expiry, while they lie ahead.
+  /// Each open job's earliest start, deadline and expiry, while they lie ahead.
   std::set<std::pair<Time, JobId>> calendar_;
   std::vector<JobId> finished_;
 

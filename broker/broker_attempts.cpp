@@ -320,6 +320,7 @@ void Broker::on_holdings(ResourceState& resource, const Holdings& holdings) {
     }
     dispatcher_.repeat_amendment(attempt->placed);
     transfers_.on_renewal(attempt->ticket(), rerouted);
+    take_back_if_stayed(*attempt);
   }
   dispatcher_.wake();
 }
@@ -367,6 +368,9 @@ void Broker::settle(Attempt& attempt, Ending ending) {
   TaskRecord record = record_of(attempt);
   record.ending = std::move(ending);
   record.usage = attempt.result ? attempt.result->usage : Usage{};
+  if (again || !attempt.result) {
+    note_cut_short(attempt, again ? TaskState::waiting : TaskState::failed);
+  }
   if (again && !job.view.needs().is_replica()) {
     queue_again(attempt, std::move(record));
   } else {
@@ -420,7 +424,7 @@ void Broker::retire(Attempt& attempt) {
   if (!attempt.result || transfers_.received(ticket) < attempt.result->output_size) {
     notify(resource, {ticket, Notice::Kind::withdrawn});
   }
-  roster_.count_attempt(*attempt.resource, attempt.job->view, false, now());
+  roster_.count_attempt(*attempt.resource, *attempt.placed.job, false, now());
   dispatcher_.on_ended(attempt.placed, attempt.result ? &*attempt.result : nullptr);
   transfers_.close(ticket);
   files_.discard(ticket);

@@ -10,6 +10,12 @@ void Broker::measure(Job& job, std::uint32_t task) {
   }
 }
 
+void Broker::note_cut_short(const Attempt& attempt, TaskState state) const {
+  if (history_ != nullptr && attempt.started && !attempt.job->view.needs().is_replica()) {
+    history_->add_cut_short(history_of(attempt, state));
+  }
+}
+
 HistoryRecord Broker::history_of(const Attempt& attempt, TaskState state) const {
   const Job& job = *attempt.job;
   const JobView& view = job.view;
@@ -21,18 +27,18 @@ HistoryRecord Broker::history_of(const Attempt& attempt, TaskState state) const 
           .name = view.terms.name,
           .type = view.terms.type,
           .class_name = settings().classes[view.terms.job_class].name,
-          .needs = view.needs(),
+          .needs = attempt.placed.job->needs(),
           .tags = job.view.terms.requirements.tags,
           // Inputs that an earlier job makes cannot be measured at the submission.
           .data_size =
               attempt.placed.data_size > Bytes{} ? attempt.placed.data_size : attempt.sent_size,
           .sent_size = attempt.sent_size,
-          .output_size = attempt.result->output_size,
+          .output_size = attempt.result ? attempt.result->output_size : Bytes{},
           .deadline = view.deadline - view.submitted,
           .blocked = job.blocked,
           .response = now() - view.submitted,
           .state = state,
-          .usage = attempt.result->usage,
+          .usage = attempt.result ? attempt.result->usage : Usage{attempt.placed.ran_until(now())},
           .resource = attempt.resource->name,
           .node_memory = node.memory,
           .node_processors = node.processors > 0 ? node.processors : node.cores,

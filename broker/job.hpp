@@ -4,6 +4,8 @@
 
 namespace gridq {
 
+struct Account;
+
 /// What a starved job is given. See broker/dispatch/turns.hpp.
 struct JobTurn {
   /// From then on it goes before deadlines too.
@@ -39,6 +41,17 @@ struct Job {
   /// Where and since when room is being kept for it.
   const ResourceView* reserved_at = nullptr;
   Time reserved_since = never;
+
+  Account* account = nullptr;
+  /// Its earliest start lies ahead.
+  bool is_early = false;
+  std::uint32_t placed_tasks = 0;
+
+  bool is_at_limit() const {
+    return view.terms.max_running > 0 && placed_tasks >= view.terms.max_running;
+  }
+  /// Whether those of its tasks that are not held compete for resources.
+  bool may_start() const { return blockers.empty() && !is_early && !is_at_limit(); }
 };
 
 }  // namespace gridq

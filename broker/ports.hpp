@@ -34,6 +34,9 @@ class HistoryLog {
 
   /// The task has ended just now. The log fills in `submitted`, since it has the calendar.
   virtual void add(HistoryRecord record) = 0;
+  /// The same for an attempt that ran, and was then cancelled, lost or tried again. Nothing learns
+  /// from these, but they count as use.
+  virtual void add_cut_short(const HistoryRecord& /*record*/) {}
 };
 
 /// Its spool holds an attempt's input and takes its output.

@@ -8,6 +8,8 @@
 namespace gridq {
 
 AgentSettings GridConfig::settings_of(const AgentConfig& agent) const {
+  People own = agent.role == Role::broker ? people : People{};
+  own.admins = agent.admins ? agent.admins : own.admins;
   return {.name = agent.name,
           .role = agent.role,
           .policy = agent.policy,
@@ -15,7 +17,8 @@ AgentSettings GridConfig::settings_of(const AgentConfig& agent) const {
           .classes = classes,
           .packet = packet,
           .lease = lease,
-          .agent_names = agent_names};
+          .agent_names = agent_names,
+          .people = std::move(own)};
 }
 
 const AgentConfig& GridConfig::agent_named(std::string_view name) const {
@@ -69,7 +72,7 @@ GridConfig parse_config(std::string text, const std::filesystem::path& file,
     top.refuse("version", "this gridq reads version 1; upgrade it to read a later one");
   }
   top.allow({"version", "policy", "class", "broker", "router", "resource", "link", "network", "sim",
-             "workload", "event"});
+             "workload", "event", "user", "admins"});
   GridConfig config{.file = file};
 
   const Section network = top.table("network");
@@ -87,6 +90,7 @@ GridConfig parse_config(std::string text, const std::filesystem::path& file,
   }
 
   config::read_policy_and_classes(top, policies, config);
+  config::read_people(top, config);
   config::read_agents(top, policies, hosts, config);
   AgentNames names;
   for (const AgentConfig& agent : config.agents) {

@@ -61,6 +61,7 @@ struct AgentConfig {
   /// It stands for all the members of a `hosts` key, because the platform file was not read.
   bool unexpanded = false;
   Retention retention;
+  std::optional<std::vector<std::string>> admins;
 
   std::optional<std::uint32_t> cores;
   std::optional<Bytes> memory;
@@ -141,6 +142,7 @@ struct GridConfig {
   std::filesystem::path file;
   PolicySettings policy;
   Classes classes;
+  People people;
   std::vector<AgentConfig> agents;
   std::shared_ptr<const AgentNames> agent_names;
   std::vector<LinkConfig> links;

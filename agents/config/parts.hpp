@@ -14,6 +14,10 @@ std::vector<std::string> policy_keys();
 PolicySettings read_policy(const Section& table, const PolicyNames& policies,
                            const GridConfig& config);
 
+/// `[user.NAME]`, and the `admins` of all brokers.
+void read_people(const Section& top, GridConfig& config);
+std::optional<std::vector<std::string>> read_admins(const Section& table);
+
 /// `[broker.NAME]`, `[router.NAME]` and `[resource.NAME]`.
 /// `hosts` are those of the platform file, if there is one and it was read.
 void read_agents(const Section& top, const PolicyNames& policies,

@@ -29,7 +29,7 @@ constexpr std::array slurm_keys{"slurm_partition", "slurm_options", "slurm_folde
 std::vector<std::string> keys_of(Role role) {
   std::vector<std::string> keys{"count", "address", "listen", "machine", "host", "hosts"};
   if (role == Role::broker) {
-    keys.insert(keys.end(), {"keep_for", "keep_jobs", "keep_history"});
+    keys.insert(keys.end(), {"keep_for", "keep_jobs", "keep_history", "admins"});
   } else {
     keys.emplace_back("scheduler");
   }
@@ -143,6 +143,7 @@ AgentConfig read_agent(const Section& table, Role role, const PolicyNames& polic
   kept.age = table.positive<Duration>("keep_for").value_or(kept.age);
   kept.jobs = table.count("keep_jobs", 1, 1'000'000'000).value_or(kept.jobs);
   kept.history = table.count("keep_history", 100, 100'000'000).value_or(kept.history);
+  agent.admins = read_admins(table);
   read_hardware(table, config, agent);
   return agent;
 }

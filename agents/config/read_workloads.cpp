@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "agents/config/parts.hpp"
 #include "messages/job.hpp"
 
@@ -108,15 +109,23 @@ JobTerms read_terms(const Section& table, const GridConfig& config) {
                  .time_limit = table.positive<Duration>("time_limit").value_or(forever),
                  .no_pause = table.boolean("no_pause").value_or(false)};
   terms.requirements.tags = read_tags(table);
+  const double priority = table.number("priority", -most_priority, most_priority).value_or(0);
+  if (priority != std::trunc(priority)) {
+    table.refuse("priority", "must be a whole number, like 10 or -1");
+  }
+  terms.priority = static_cast<std::int32_t>(priority);
+  terms.max_running = table.count("max_running", 1, most_tasks).value_or(0);
+  terms.not_before = table.quantity<Duration>("not_before").value_or(Duration{});
   return terms;
 }
 
 WorkloadConfig read_workload(const Section& table, const GridConfig& config) {
-  table.allow({"name",          "broker",          "class",  "from",  "until",
-               "deadline",      "expire",          "rate",   "work",  "input",
-               "output",        "work_per_byte",   "burst",  "trace", "trace_speed",
-               "arrival_scale", "deadline_factor", "user",   "tasks", "require",
-               "time_limit",    "no_pause",        "speedup"});
+  table.allow({"name",          "broker",          "class",   "from",     "until",
+               "deadline",      "expire",          "rate",    "work",     "input",
+               "output",        "work_per_byte",   "burst",   "trace",    "trace_speed",
+               "arrival_scale", "deadline_factor", "user",    "tasks",    "require",
+               "time_limit",    "no_pause",        "speedup", "priority", "max_running",
+               "not_before"});
   // Not one initialiser: if that throws, GCC 12 destroys a nested default twice.
   WorkloadConfig workload;
   workload.origin = table.origin();

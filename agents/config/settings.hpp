@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <limits>
 #include "messages/agent.hpp"
 
 namespace gridq {
@@ -31,6 +32,7 @@ struct PolicySettings {
   bool quarantine = true;
   bool late_binding = true;
   bool prediction = true;
+  bool fair_share = true;
   /// The folder of the agents' learned states, or empty.
   std::filesystem::path learned;
   /// The learners act on what they have, and neither explore nor change it.
@@ -78,6 +80,31 @@ class Classes {
 /// reservation).
 enum class Allocation : std::uint8_t { provisioning, reservation };
 
+/// A job's priority lies between this and its negative.
+inline constexpr std::int32_t most_priority = 2'000'000'000;
+
+/// A `[user.NAME]` table.
+struct UserSettings {
+  double share = 1;
+  double max_cpus = std::numeric_limits<double>::infinity();
+  double max_gpus = std::numeric_limits<double>::infinity();
+
+  /// Whether one such task would stay within the caps.
+  bool allows(const Needs& needs) const { return needs.cpus <= max_cpus && needs.gpus <= max_gpus; }
+};
+
+/// Those who share a broker.
+struct People {
+  std::map<std::string, UserSettings> users;
+  /// Without a list, anyone may change anyone's work.
+  std::optional<std::vector<std::string>> admins;
+
+  UserSettings settings_of(const std::string& user) const {
+    const auto found = users.find(user);
+    return found == users.end() ? UserSettings{} : found->second;
+  }
+};
+
 using AgentNames = std::map<AgentId, std::string>;
 
 struct AgentSettings {
@@ -96,6 +123,8 @@ struct AgentSettings {
   Duration lease{30};
   /// Of all agents in the config, if there is one. They share the one copy.
   std::shared_ptr<const AgentNames> agent_names;
+  /// Only a broker has any.
+  People people;
 };
 
 std::string_view to_text(Role role);

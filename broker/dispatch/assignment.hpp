@@ -35,6 +35,9 @@ struct Assignment : Placed {
   std::uint32_t loans = 0;
   /// The job that has its cores, if this broker knows it.
   JobId paused_for{};
+  /// What it takes of the whole grid, and the scale of run times that its user is charged under.
+  double portion = 0;
+  std::size_t scale = 0;
 
   bool has_started() const { return state >= State::running; }
   std::uint32_t threads() const { return loans > 0 ? 0 : job->needs().cpus; }

@@ -24,7 +24,7 @@ void Backlog::update_candidates(Queue& queue) const {
   if (std::exchange(queue.roster_version, roster_.version()) == roster_.version()) {
     return;
   }
-  const auto& [job_class, requirements, no_pause, avoid] = *queue.shape;
+  const auto& [job_class, requirements, no_pause, avoid, user] = *queue.shape;
   queue.candidates = roster_.candidates(requirements, job_class, avoid);
   double slots = 0;
   for (const ResourceView* resource : queue.candidates) {
@@ -38,7 +38,7 @@ Backlog::Queue& Backlog::queue_for(const Job& job, const std::vector<AgentId>& a
       by_class_ || roster_.has_class_slots() ? job.view.terms.job_class : ClassId{};
   auto& [shape, queue] = *queues_
                               .try_emplace({job_class, roster_.rounded(job.view.terms.requirements),
-                                            job.view.terms.no_pause, avoid})
+                                            job.view.terms.no_pause, avoid, job.view.terms.user})
                               .first;
   queue.shape = &shape;
   update_candidates(queue);
@@ -47,10 +47,38 @@ Backlog::Queue& Backlog::queue_for(const Job& job, const std::vector<AgentId>& a
 
 Backlog::LotId Backlog::add(Lot lot) {
   const LotId id{lot.job->view.id, --next_serial_};
+  file(id, std::move(lot));
+  return id;
+}
+
+void Backlog::file(LotId id, Lot lot) {
+  std::vector<TaskRange> held;
+  for (const TaskRange range : lot.job->view.terms.held) {
+    std::ranges::copy(lot.tasks.take(range), std::back_inserter(held));
+  }
+  lot.is_held = lot.tasks.empty();
+  if (lot.is_held) {
+    lot.tasks = TaskSet{held};
+  } else if (!held.empty()) {
+    const LotId split{id.first, --next_serial_};
+    entries_.emplace(split,
+                     Entry{split, {lot.job, TaskSet{held}, lot.tries, lot.avoid, false, true}});
+  }
   if (!lot.tasks.empty()) {
     refile(entries_.emplace(id, Entry{id, std::move(lot)}).first->second);
   }
-  return id;
+}
+
+void Backlog::revise(JobId job) {
+  std::vector<Entry> revised;
+  auto entry = entries_.lower_bound({job, 0});
+  for (; entry != entries_.end() && entry->first.first == job; entry = entries_.erase(entry)) {
+    dequeue(entry->second);
+    revised.push_back(std::move(entry->second));
+  }
+  for (Entry& one : revised) {
+    file(one.id, std::move(one.lot));
+  }
 }
 
 void Backlog::end_rest(LotId lot) {
@@ -68,9 +96,11 @@ void Backlog::refile(JobId job) {
 }
 
 void Backlog::refile(Entry& entry) {
-  if (entry.queue != nullptr) {
+  if (!entry.lot.job->may_start() || entry.lot.rests || entry.lot.is_held) {
+    dequeue(entry);
+  } else if (entry.queue != nullptr) {
     enqueue(entry, *entry.queue);
-  } else if (entry.lot.job->blockers.empty() && !entry.lot.rests) {
+  } else {
     enqueue(entry, queue_for(*entry.lot.job, entry.lot.avoid));
   }
 }
@@ -104,8 +134,10 @@ void Backlog::enqueue(Entry& entry, Queue& queue) {
   entry.queue = &queue;
   entry.band = rank.band;
   entry.key = key;
+  entry.priority = entry.lot.job->view.terms.priority;
+  has_priorities_ = has_priorities_ || entry.priority != 0;
   const auto band = static_cast<std::size_t>(entry.band);
-  queue.bands[band].emplace(Position{key, entry.id}, &entry);
+  queue.bands[band].emplace(entry.position(), &entry);
   queue.tasks[band] += entry.lot.tasks.size();
   tasks_by_class_[entry.lot.job->view.terms.job_class] += entry.lot.tasks.size();
 }
@@ -113,7 +145,7 @@ void Backlog::enqueue(Entry& entry, Queue& queue) {
 void Backlog::dequeue(Entry& entry) {
   if (Queue* const queue = std::exchange(entry.queue, nullptr)) {
     const auto band = static_cast<std::size_t>(entry.band);
-    queue->bands[band].erase({entry.key, entry.id});
+    queue->bands[band].erase(entry.position());
     queue->tasks[band] -= entry.lot.tasks.size();
     tasks_by_class_[entry.lot.job->view.terms.job_class] -= entry.lot.tasks.size();
   }
@@ -175,8 +207,9 @@ Backlog::Entries::iterator Backlog::shrink(Entries::iterator entry, std::uint64_
 }
 
 bool Backlog::has_tasks_of(JobId job) const {
-  const auto entry = entries_.lower_bound({job, 0});
-  return entry != entries_.end() && entry->first.first == job;
+  return std::any_of(entries_.lower_bound({job, 0}),
+                     entries_.upper_bound({job, std::numeric_limits<std::uint64_t>::max()}),
+                     [](const auto& entry) { return entry.second.queue != nullptr; });
 }
 
 std::uint64_t Backlog::tasks_of(ClassId job_class) const {

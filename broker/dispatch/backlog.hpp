@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 
+#include <tuple>
 #include "agents/ports.hpp"
 #include "broker/job.hpp"
 #include "broker/roster.hpp"
@@ -23,6 +24,8 @@ class Backlog {
     std::vector<AgentId> avoid;
     /// It pauses after a failed launch.
     bool rests = false;
+    /// The backlog sets this, and splits a lot of which only some tasks are held.
+    bool is_held = false;
   };
 
   struct Taken {
@@ -34,14 +37,16 @@ class Backlog {
 
   /// Later lots of a job are those tried again; they have waited longest, so they come first.
   using LotId = std::pair<JobId, std::uint64_t>;
-  /// Within a band: the deadline in the timely one, and else the rank's key.
-  using Position = std::pair<double, LotId>;
+  /// Within a band: the priority's negative, and then the deadline in the timely band and the
+  /// rank's key in the others.
+  using Position = std::tuple<std::int64_t, double, LotId>;
 
   struct Shape {
     ClassId job_class{};
     Requirements requirements;
     bool no_pause = false;
     std::vector<AgentId> avoid;
+    std::string user;
 
     auto operator<=>(const Shape&) const = default;
   };
@@ -67,6 +72,9 @@ class Backlog {
     Queue* queue = nullptr;
     Band band{};
     double key = 0;
+    std::int32_t priority = 0;
+
+    Position position() const { return {-std::int64_t{priority}, key, id}; }
   };
 
   using Ranking = std::function<Rank(Job&, const Queue&)>;
@@ -75,11 +83,13 @@ class Backlog {
   Backlog(const Roster& roster, const Clock& clock, bool by_class, Ranking ranking)
       : roster_(roster), clock_(clock), by_class_(by_class), ranking_(std::move(ranking)) {}
 
-  /// The lot is held out of the queues while its job has blockers, or while it `rests`.
+  /// The lot is held out of the queues unless its job may start, and while it rests or is held.
   LotId add(Lot lot);
-  /// The job's last blocker is gone, or its rank has changed.
+  /// Whether the job may start has changed, or its rank has.
   void refile(JobId job);
   void refile(Entry& entry);
+  /// The job's terms have changed in any way.
+  void revise(JobId job);
   /// The lot may be gone by now.
   void end_rest(LotId lot);
   /// Ranks and shapes go stale as estimates and resources change.
@@ -95,6 +105,9 @@ class Backlog {
   std::vector<Taken> take(JobId job, TaskRange tasks);
 
   std::size_t lots() const { return entries_.size(); }
+  /// Whether any job has ever had one.
+  bool has_priorities() const { return has_priorities_; }
+  /// In a queue.
   bool has_tasks_of(JobId job) const;
   /// The tasks of a class that wait for a resource.
   std::uint64_t tasks_of(ClassId job_class) const;
@@ -105,6 +118,7 @@ class Backlog {
  private:
   using Entries = std::map<LotId, Entry>;
 
+  void file(LotId id, Lot lot);
   void enqueue(Entry& entry, Queue& queue);
   void dequeue(Entry& entry);
   Entries::iterator shrink(Entries::iterator entry, std::uint64_t taken);
@@ -118,6 +132,7 @@ class Backlog {
   std::map<ClassId, std::uint64_t> tasks_by_class_;
   std::uint64_t next_serial_ = std::numeric_limits<std::uint64_t>::max();
   std::size_t distinctions_ = 0;
+  bool has_priorities_ = false;
   Time latest_due_ = Time{} - forever;
 };
 

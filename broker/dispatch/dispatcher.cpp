@@ -25,11 +25,13 @@ Claim dated_back(const Claim& claim, Time now) { return aged(claim, Time{} - now
 }  // namespace
 
 Dispatcher::Dispatcher(const PolicySettings& policy, std::unique_ptr<Placement> placement,
-                       const Roster& roster, Clock& clock, Port& port)
+                       const Roster& roster, Clock& clock, Port& port, const People& people)
     : placement_(std::move(placement)),
       clock_(clock),
       port_(port),
-      grid_{placement_->rules(), order_for(placement_->rules()), Estimator{policy}},
+      grid_{placement_->rules(), order_for(placement_->rules()), Estimator{policy},
+            FairShare{people, policy.fair_share && placement_->rules().binds_late &&
+                                  !placement_->rules().first_come}},
       backlog_(roster, clock, !grid_.rules.binds_late,
                [this](Job& job, const Backlog::Queue& queue) { return rank_in(job, queue); }),
       actions_{[this](Job& job, std::uint32_t task) { port_.measure(job, task); },
@@ -39,7 +41,8 @@ Dispatcher::Dispatcher(const PolicySettings& policy, std::unique_ptr<Placement> 
       stragglers_(backlog_, grid_, *placement_,
                   [this](const ResourceView& resource, const Withdraw& withdraw) {
                     port_.tell(resource, withdraw);
-                  }) {}
+                  }),
+      share_review_(roster, backlog_, grid_) {}
 
 Rank Dispatcher::rank_in(Job& job, const Backlog::Queue& queue) {
   const Forecast forecast = grid_.estimator.prospect_of(job.view);
@@ -51,6 +54,8 @@ Rank Dispatcher::rank_in(Job& job, const Backlog::Queue& queue) {
 
 void Dispatcher::add(Backlog::Lot lot, Duration pause) {
   lot.rests = pause > Duration{};
+  lot.job->account = &grid_.shares.account_of(lot.job->view.terms.user);
+  share_review_.on_work(*lot.job);
   const Backlog::LotId id = backlog_.add(std::move(lot));
   if (pause > Duration{}) {
     clock_.at(clock_.now() + pause, [this, id] {
@@ -64,6 +69,30 @@ void Dispatcher::add(Backlog::Lot lot, Duration pause) {
 void Dispatcher::unblock(Job& job) {
   job.served = clock_.now();
   backlog_.refile(job.view.id);
+  share_review_.on_work(job);
+  wake();
+}
+
+void Dispatcher::revise(Job& job) {
+  if (!backlog_.has_tasks_of(job.view.id)) {
+    job.served = clock_.now();  // The time for which it was held earns it no turn.
+  }
+  backlog_.revise(job.view.id);
+  share_review_.on_work(job);
+  wake();
+}
+
+void Dispatcher::reclaim(Assignment& task) {
+  const Outlook outlook{
+      grid_, *task.owner, {backlog_.queue_for(*task.owner, {}).slots}, clock_.now()};
+  amend(task, [&] {
+    end_turn(task);
+    set_claim(task, outlook);
+  });
+}
+
+void Dispatcher::pause_starts(bool paused) {
+  grid_.starts_paused = paused;
   wake();
 }
 
@@ -80,6 +109,7 @@ void Dispatcher::recall(const HistoryRecord& record) {
 }
 
 void Dispatcher::on_resources_changed() {
+  share_review_.on_resources_changed();
   stragglers_.on_room_made();
   wake();
 }
@@ -90,6 +120,9 @@ void Dispatcher::pass() {
     backlog_.refile_all();
   }
   const Time now = clock_.now();
+  for (const auto& stale : share_review_.run(now)) {
+    amend(*stale.first, [&] { stale.first->claim = stale.second; });
+  }
   turns_.offer(now, [this](Job& job, const JobTurn& turn) { return give_turn(job, turn); });
   pass_.ring_by(Pass{backlog_, grid_, *placement_, actions_, now}.run());
   pass_.ring_by(stragglers_.review(now));
@@ -100,7 +133,7 @@ void Dispatcher::pass() {
   const auto is_held_up = [](const auto& entry) { return entry.second->state != State::starting; };
   // Nothing starves while nothing runs, and a simulation must come to its end.
   if (assigned_ > 0 && (backlog_.lots() > 0 || std::ranges::any_of(stalled_, is_held_up))) {
-    pass_.ring_by(turns_.next_time());
+    pass_.ring_by(std::min(turns_.next_time(), share_review_.next_time()));
   }
 }
 
@@ -136,8 +169,8 @@ void Dispatcher::adopt(Assignment& task) {
 void Dispatcher::follow(Assignment& task, const Outlook& outlook) {
   const Time now = clock_.now();
   task.changed = now;
-  task.claim = dated_back(outlook.claim(), now);
   if (task.job->needs().is_replica()) {
+    task.claim = dated_back(outlook.claim(), now);
     return;
   }
   const Forecast& forecast = outlook.forecast();
@@ -147,12 +180,9 @@ void Dispatcher::follow(Assignment& task, const Outlook& outlook) {
   task.memory = std::max(task.job->needs().memory,
                          std::min(outlook.request().memory, task.resource->capacity.memory));
   task.usual_memory = forecast.memory;
-  task.claim.time_left -= task.estimate.output;
-  if (forecast.typical > Duration{}) {
-    task.claim.least_run_time =
-        std::min(task.claim.least_run_time * (task.estimate.cpu / forecast.typical),
-                 task.claim.allowed * always_hopeful);
-  }
+  set_claim(task, outlook);
+  share_review_.follow(task, outlook, now);
+  count_placed(*task.owner, 1);
   grid_.at(*task.resource).add(task);
   stalled_.emplace(std::pair{task.job->id, task.ticket}, &task);
   ++assigned_;
@@ -162,11 +192,31 @@ void Dispatcher::follow(Assignment& task, const Outlook& outlook) {
   placement_->on_placed(task);
 }
 
+void Dispatcher::set_claim(Assignment& task, const Outlook& outlook) {
+  const Forecast& forecast = outlook.forecast();
+  task.claim = dated_back(outlook.claim(), clock_.now());
+  task.claim.time_left -= task.estimate.output;
+  if (forecast.typical > Duration{}) {
+    task.claim.least_run_time =
+        std::min(task.claim.least_run_time * (task.estimate.cpu / forecast.typical),
+                 task.claim.allowed * always_hopeful);
+  }
+}
+
+void Dispatcher::count_placed(Job& job, int change) {
+  const bool was_at_limit = job.is_at_limit();
+  job.placed_tasks = change > 0 ? job.placed_tasks + 1 : job.placed_tasks - 1;
+  if (job.is_at_limit() != was_at_limit) {
+    backlog_.refile(job.view.id);
+  }
+}
+
 void Dispatcher::set_state(Assignment& task, State state) {
   const Time now = clock_.now();
   Job& job = *task.owner;
   Occupancy& occupancy = grid_.at(*task.resource);
   occupancy.remove(task);
+  grid_.shares.count(task, -1, now);
   if (task.state == State::running) {
     --job.running_tasks;
     job.served = now;
@@ -174,6 +224,7 @@ void Dispatcher::set_state(Assignment& task, State state) {
   task.ran = task.ran_until(now);
   task.changed = now;
   task.state = state;
+  grid_.shares.count(task, 1, now);
   occupancy.add(task);
   if (state == State::running) {
     ++job.running_tasks;
@@ -230,6 +281,8 @@ void Dispatcher::on_ended(Assignment& task, const Result* result) {
   grid_.at(*task.resource).remove(task);
   stalled_.erase({task.job->id, task.ticket});
   --assigned_;
+  share_review_.forget(task, now);
+  count_placed(*task.owner, -1);
   stragglers_.forget(task.ticket);
   stragglers_.on_room_made();
   end_turn(task);
@@ -244,7 +297,9 @@ template <class Change>
 void Dispatcher::amend(Assignment& task, Change change) {
   Occupancy& occupancy = grid_.at(*task.resource);
   occupancy.remove(task);
+  grid_.shares.count(task, -1, clock_.now());
   change();
+  grid_.shares.count(task, 1, clock_.now());
   occupancy.add(task);
   task.amended = true;
   repeat_amendment(task);
@@ -253,7 +308,8 @@ void Dispatcher::amend(Assignment& task, Change change) {
 
 void Dispatcher::repeat_amendment(const Assignment& task) {
   if (task.amended && !task.job->needs().is_replica()) {
-    port_.tell(*task.resource, Amend{task.ticket, task.claim_at(clock_.now()), task.loans > 0});
+    port_.tell(*task.resource, Amend{task.ticket, task.claim_at(clock_.now()), task.loans > 0,
+                                     task.owner->view.terms.time_limit});
   }
 }
 
@@ -275,7 +331,8 @@ void Dispatcher::end_loan(Assignment& task) {
 
 /// A job that does not take it is watched again when it is next ranked or paused.
 bool Dispatcher::give_turn(Job& job, const JobTurn& turn) {
-  if (job.running_tasks > 0 || (job.inherited && job.inherited->time_left < forever)) {
+  if (job.running_tasks > 0 || job.view.terms.front ||
+      (job.inherited && job.inherited->time_left < forever)) {
     return false;
   }
   const auto stalled = stalled_.lower_bound({job.view.id, Ticket{}});

@@ -4,6 +4,7 @@
 
 #include "agents/alarm.hpp"
 #include "broker/dispatch/pass.hpp"
+#include "broker/dispatch/share_review.hpp"
 #include "broker/dispatch/stragglers.hpp"
 #include "broker/dispatch/turns.hpp"
 
@@ -24,12 +25,19 @@ class Dispatcher {
   };
 
   Dispatcher(const PolicySettings& policy, std::unique_ptr<Placement> placement,
-             const Roster& roster, Clock& clock, Port& port);
+             const Roster& roster, Clock& clock, Port& port, const People& people = {});
 
   /// None of its tasks is placed during the pause.
   void add(Backlog::Lot lot, Duration pause = {});
-  /// The job's last blocker is gone.
+  /// The job's last blocker is gone, or its earliest start has come.
   void unblock(Job& job);
+  /// The job's terms have changed. `reclaim` follows for each of its tasks on a resource.
+  void revise(Job& job);
+  void reclaim(Assignment& task);
+  void pause_starts(bool paused);
+  bool starts_are_paused() const { return grid_.starts_paused; }
+  FairShare& shares() { return grid_.shares; }
+  const FairShare& shares() const { return grid_.shares; }
   std::vector<Backlog::Taken> take(JobId job, TaskRange tasks) { return backlog_.take(job, tasks); }
   void on_closed(JobId job);
   /// For one that was sent before the broker restarted.
@@ -61,6 +69,8 @@ class Dispatcher {
   void pass();
   void launch(Backlog::Taken taken, Choice choice, const Outlook& outlook);
   void follow(Assignment& task, const Outlook& outlook);
+  void set_claim(Assignment& task, const Outlook& outlook);
+  void count_placed(Job& job, int change);
   void set_state(Assignment& task, Assignment::State state);
   template <class Change>
   void amend(Assignment& task, Change change);
@@ -75,6 +85,7 @@ class Dispatcher {
   Pass::Actions actions_;
   Turns turns_;
   Stragglers stragglers_;
+  ShareReview share_review_;
   /// The tasks that are on a resource without its cores.
   std::map<std::pair<JobId, Ticket>, Assignment*> stalled_;
   /// The reservations of the latest pass.

@@ -114,6 +114,11 @@ Estimate Estimator::estimate(const Prospect& prospect, const JobView& job,
   return estimate;
 }
 
+double Estimator::speed_of(AgentId resource) const {
+  const auto term = resources_.find(resource);
+  return term == resources_.end() ? 1 : std::exp(-term->second.mean);
+}
+
 Estimator::Sample Estimator::sample_of(const Placed& attempt, Duration time) {
   const JobView& job = *attempt.job;
   return {job.terms.name,

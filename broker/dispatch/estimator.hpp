@@ -22,6 +22,9 @@ class Estimator {
   Estimate estimate(const Prospect& prospect, const JobView& job,
                     const ResourceView& resource) const;
 
+  /// Over all programs, against a resource of which nothing is known.
+  double speed_of(AgentId resource) const;
+
   void on_result(const Placed& attempt, const Result& result);
   /// It has run so long, and has not ended.
   void on_progress(const Placed& attempt, Duration attained);

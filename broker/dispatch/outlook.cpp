@@ -12,6 +12,8 @@ Occupancy& GridView::at(const ResourceView& resource) const {
 }
 
 Claim GridView::claim_of(const Job& job, const Forecast& forecast, double slots, Time now) const {
+  const JobTerms& terms = job.view.terms;
+  slots = terms.max_running > 0 ? std::min<double>(slots, terms.max_running) : slots;
   const double rounds = std::max(std::ceil(static_cast<double>(job.open_tasks) / slots), 1.0);
   Claim claim = order->claim_of(job.view, forecast, rounds, now);
   if (job.inherited) {
@@ -23,6 +25,16 @@ Claim GridView::claim_of(const Job& job, const Forecast& forecast, double slots,
   if (job.turn && now <= job.turn->lapses) {
     claim.turn_time_left = job.turn->due - now;
     claim.turn_length = job.turn->length;
+  }
+  claim.user = job.account->number;
+  claim.priority = terms.priority;
+  if (terms.front) {
+    claim.turn_time_left = {};
+    claim.turn_length = forever;
+  } else {
+    const bool has_turn = claim.turn_length > Duration{};
+    shares.weigh(claim, *job.account, FairShare::scale_of(*job.account, forecast.typical, has_turn),
+                 now);
   }
   return claim;
 }

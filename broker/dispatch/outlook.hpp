@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "broker/dispatch/estimator.hpp"
+#include "broker/dispatch/fair_share.hpp"
 #include "broker/dispatch/job_order.hpp"
 #include "broker/dispatch/occupancy.hpp"
 
@@ -22,13 +23,17 @@ struct GridView {
   DispatchRules rules;
   std::unique_ptr<JobOrder> order;
   Estimator estimator;
+  FairShare shares;
+  /// Only replicas of services start.
+  bool starts_paused = false;
   /// By the resource's index.
   mutable std::deque<Occupancy> occupancies;
   /// Those of the present pass.
   std::vector<Reservation> reservations;
 
   Occupancy& at(const ResourceView& resource) const;
-  /// With what the job has inherited, and its turn. Its resources run `slots` such tasks at once.
+  /// With what the job has inherited, its turn and its user's handicap. Its resources run `slots`
+  /// such tasks at once.
   Claim claim_of(const Job& job, const Forecast& forecast, double slots, Time now) const;
 };
 

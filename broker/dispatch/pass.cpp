@@ -16,6 +16,9 @@ Time Pass::run() {
   Contest contest;
   contest.enter({Band::timely, backlog_.latest_due() - now_, true});
   for (Backlog::Queue* queue : backlog_.queues()) {
+    if (grid_.starts_paused && !queue->shape->requirements.needs.is_replica()) {
+      continue;
+    }
     for (const Band band : {Band::timely, Band::late, Band::untimed}) {
       if (Cursor cursor{queue, band}; !queue->candidates.empty() && settle_on(cursor, {})) {
         contest.enter(cursor.rank);
@@ -26,6 +29,7 @@ Time Pass::run() {
   const auto place = [&](Cursor& cursor) {
     // Replicas of services have been promised their room.
     const bool is_replica = cursor.queue->shape->requirements.needs.is_replica();
+    cursor.deferrals = 0;
     cursor.place =
         contest.place_of(is_replica ? Rank{Band::timely, Duration{} - forever} : cursor.rank);
   };
@@ -34,12 +38,16 @@ Time Pass::run() {
   while (!cursors.empty() && again_ > now_) {
     std::pop_heap(cursors.begin(), cursors.end());
     Cursor& cursor = cursors.back();
-    const Backlog::Position position{cursor.entry->key, cursor.entry->id};
+    if (backlog_.has_priorities() && defer(cursor, cursors)) {
+      std::push_heap(cursors.begin(), cursors.end());
+      continue;
+    }
+    const Backlog::Position position = cursor.entry->position();
     const Then then = serve(cursor);
     if (then == Then::stop) {
       break;
     }
-    if (then == Then::next_lot && settle_on(cursor, position)) {
+    if (then == Then::same_lot || (then == Then::next_lot && settle_on(cursor, position))) {
       place(cursor);
       std::push_heap(cursors.begin(), cursors.end());
     } else {
@@ -75,12 +83,47 @@ bool Pass::settle_on(Cursor& cursor, const std::optional<Backlog::Position>& aft
   return false;
 }
 
+/// Puts it behind a lot of its user with a higher priority, if there is one. That lot keeps its own
+/// place, so priorities gain nothing over other users.
+bool Pass::defer(Cursor& cursor, std::span<const Cursor> others) {
+  const auto goes_first = [&](const Cursor& other) {
+    return other.rank.user == cursor.rank.user && other.rank.priority > cursor.rank.priority &&
+           (other.band == Band::timely || !cursor.rank.has_deadline_at_stake());
+  };
+  const auto first = std::ranges::find_if(others, goes_first);
+  if (first == others.end()) {
+    return false;
+  }
+  cursor.place = first->place;
+  cursor.deferrals = first->deferrals + 1;
+  return true;
+}
+
+bool Pass::is_over_cap(const Job& job) {
+  const Needs& needs = job.view.needs();
+  const Account* const account = job.account;
+  if (needs.is_replica()) {
+    return false;
+  }
+  if (!account->settings.allows(needs) || (needs.gpus > 0 && short_of_gpus_.contains(account))) {
+    return true;
+  }
+  if (account->lacks_gpus_for(needs)) {
+    short_of_gpus_.insert(account);
+    return true;
+  }
+  if (account->lacks_cpus_for(needs)) {
+    short_of_cpus_.insert(account);
+  }
+  return short_of_cpus_.contains(account);
+}
+
 Pass::Then Pass::serve(Cursor& cursor) {
   Backlog::Entry& entry = *cursor.entry;
   Job& job = *entry.lot.job;
-  for (std::uint64_t left = entry.lot.tasks.size(); left > 0; --left) {
+  for (std::uint64_t left = entry.lot.tasks.size(); left > 0 && job.may_start(); --left) {
     backlog_.update_candidates(*cursor.queue);
-    if (cursor.queue->candidates.empty()) {
+    if (cursor.queue->candidates.empty() || is_over_cap(job)) {
       return Then::next_queue;
     }
     actions_.measure(job, entry.lot.tasks.first());
@@ -95,6 +138,10 @@ Pass::Then Pass::serve(Cursor& cursor) {
       backlog_.refile(entry);  // A turn is for one task.
       again_ = now_;
       return Then::next_queue;
+    }
+    if (left > 1 && grid_.shares.is_contested()) {
+      cursor.rank = outlook_of(cursor).rank();  // Its user has more now.
+      return Then::same_lot;
     }
   }
   return Then::next_lot;

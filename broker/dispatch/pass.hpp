@@ -29,16 +29,21 @@ class Pass {
     Rank rank;
     Contest::Place place;
     std::size_t passed = 0;
+    /// How many lots of its user, each with a higher priority, it stands behind at that place.
+    std::size_t deferrals = 0;
 
     bool operator<(const Cursor& other) const {
-      return std::tie(other.place, other.entry->id) < std::tie(place, entry->id);
+      return std::tie(other.place, other.deferrals, other.entry->id) <
+             std::tie(place, deferrals, entry->id);
     }
   };
 
-  enum class Then : std::uint8_t { next_lot, next_queue, stop };
+  enum class Then : std::uint8_t { same_lot, next_lot, next_queue, stop };
 
   Outlook outlook_of(const Cursor& cursor) const;
   bool settle_on(Cursor& cursor, const std::optional<Backlog::Position>& after);
+  static bool defer(Cursor& cursor, std::span<const Cursor> others);
+  bool is_over_cap(const Job& job);
   Then serve(Cursor& cursor);
   Decision decide(const Outlook& task, Candidates candidates);
   void launch(Backlog::Entry& entry, Choice choice, const Outlook& task);
@@ -51,6 +56,9 @@ class Pass {
   const Actions& actions_;
   Time now_;
   Time again_ = never;
+  /// The users whose room under a cap is being kept for a task that needs more of it.
+  std::set<const Account*> short_of_cpus_;
+  std::set<const Account*> short_of_gpus_;
 };
 
 }  // namespace gridq

@@ -132,8 +132,10 @@ void Grid::stop_agent(std::size_t index) {
 JobId Grid::submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival,
                    std::vector<JobId> after) {
   const Host& host = hosts_[broker];
+  const JobTerms& terms = arrival.terms;
+  const bool is_allowed = config_.people.settings_of(terms.user).allows(terms.requirements.needs);
   return host.journal->submit(workload, arrival, std::move(after),
-                              host.reach.best_speed(workload, arrival));
+                              is_allowed ? host.reach.best_speed(workload, arrival) : std::nullopt);
 }
 
 void Grid::conclude(JobOutcome job, std::size_t broker, const std::string& resource) {

@@ -57,6 +57,8 @@ const std::vector<Field> job_fields{
     {{"array"}},
     {{"after"}},
     {{"require", "requires", "tags"}},
+    {{"priority"}},
+    {{"max_running"}},
     {{"no_pause"}}};
 // clang-format on
 

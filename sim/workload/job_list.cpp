@@ -155,6 +155,8 @@ class JobListReader {
         .user = std::string{text("user")},
         .require = words("require"),
         .no_pause = is_yes("no_pause"),
+        .priority = priority(),
+        .max_running = count("max_running"),
         .tasks = count("tasks").value_or(0)};
     if (record.tasks > most_tasks) {
       throw table_.error(columns_.at("tasks").place,
@@ -195,6 +197,20 @@ class JobListReader {
       }
     }
     return words;
+  }
+
+  /// Here -1 is a number like any other. Slurm's priorities fill 32 bits without a sign.
+  std::optional<std::int32_t> priority() const {
+    if (lacks_number("priority") && !parse_number<double>(text("priority"))) {
+      return std::nullopt;
+    }
+    const std::size_t place = columns_.at("priority").place;
+    const std::optional<double> number = parse_number<double>(table_.decimal(place));
+    if (!number || *number != std::trunc(*number)) {
+      throw table_.error(place, fmt::format(R"("{}" is no whole number, like 10 or -1)",
+                                            printable(text("priority"))));
+    }
+    return static_cast<std::int32_t>(std::clamp<double>(*number, -most_priority, most_priority));
   }
 
   bool is_yes(std::string_view name) const {

@@ -60,6 +60,8 @@ void TraceSource::set_terms(const Trace::Record& record, Arrival& arrival) const
                         record.require.empty() ? terms.requirements.tags : record.require};
   terms.time_limit = std::min(terms.time_limit, record.requested_time.value_or(forever));
   terms.no_pause = terms.no_pause || record.no_pause;
+  terms.priority = record.priority.value_or(terms.priority);
+  terms.max_running = record.max_running.value_or(terms.max_running);
   if (record.job_class && record.job_class != terms.job_class) {
     const JobClass& own = classes_[*record.job_class];
     terms.job_class = *record.job_class;

@@ -25,6 +25,8 @@ struct Trace {
     std::string user;
     std::vector<std::string> require;
     bool no_pause = false;
+    std::optional<std::int32_t> priority;
+    std::optional<std::uint32_t> max_running;
     /// It is an array of so many like tasks, if there are any.
     std::uint32_t tasks = 0;
     /// It is one more task of the array that the record before it belongs to.
