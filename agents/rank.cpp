@@ -68,6 +68,12 @@ Rank own_rank(const Claim& claim, Duration attained, const Tactic& tactic) {
       claim.patience + attained <= Duration{} || attained > claim.size * 2 || is_strict(tactic)};
 }
 
+/// A deadline that is far off, for the job's size, can wait until it is due.
+bool borrows_now(const Claim& claim, const Rank& rank) {
+  return claim.borrows && rank.band == Band::timely && !rank.has_turn &&
+         (rank.due || claim.allowed < claim.size * implied_allowance);
+}
+
 }  // namespace
 
 Time strictly_after(Time now, Duration span) {
@@ -85,7 +91,7 @@ Rank rank_of(const Claim& claim, Duration attained, const Tactic& tactic) {
   Rank rank = own_rank(claim, attained, tactic);
   rank.user = claim.user;
   rank.priority = claim.priority;
-  if (claim.handicap > Duration{} && !(claim.borrows && rank.has_deadline_at_stake())) {
+  if (claim.handicap > Duration{} && !borrows_now(claim, rank)) {
     rank.handicap = claim.handicap;
     rank.due = false;  // It must not keep other users' tasks behind it.
   }

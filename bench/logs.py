@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the deadlines missed and the mean slowdown of policies on logs of real clusters.
+"""Prints the deadlines missed, the mean slowdown and the worst user's, on logs of real clusters.
 
     bench/logs.py nasa.swf.gz:128 hpc2n.swf:240 lcg.swf.gz:64
 
@@ -8,13 +8,16 @@ replayed on. It is also replayed on five unequal hosts. docs/scheduling.md has t
 """
 
 import argparse
+import csv
 import gzip
 import json
 import random
 import subprocess
 import tempfile
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mean
 
 GRIDQ = Path(__file__).resolve().parents[1] / "build/bin/gridq"
 JOBS = 10_000
@@ -34,6 +37,7 @@ class Record:
     cpus: int
     requested: float
     name: str
+    user: str
 
 
 UNEQUAL = [Host(32, 200), Host(32), Host(16), Host(16, 50), Host(8, 50)]
@@ -50,6 +54,7 @@ def records_in(log: Path, most_cpus: int) -> list[Record]:
             cpus=int(float(row[4] if float(row[4]) > 0 else row[7])),
             requested=max(float(row[3]), float(row[8])),
             name=f"user{row[11]}-program{row[13]}",
+            user=f"user{row[11]}",
         )
         for row in rows
         if len(row) >= 14
@@ -64,13 +69,13 @@ def job_list(records: list[Record], hosts: list[Host], seed: int) -> str:
     start = records[0].submitted
     scale = duration / (records[-1].submitted - start)
     dice = random.Random(seed)
-    lines = ["arrival,name,cpus,memory,run_time,requested_time,deadline"]
+    lines = ["arrival,user,name,cpus,memory,run_time,requested_time,deadline"]
     for one in records:
         has_deadline = dice.random() < 0.5
         allowed = round(max(60, dice.uniform(2, 10) * one.seconds))
         lines.append(
-            f"{round((one.submitted - start) * scale)},{one.name},{one.cpus},{one.cpus}GiB,"
-            f"{one.seconds},{one.requested},{allowed if has_deadline else 'none'}"
+            f"{round((one.submitted - start) * scale)},{one.user},{one.name},"
+            f"{one.cpus},{one.cpus}GiB,{one.seconds},{one.requested},{allowed if has_deadline else 'none'}"
         )
     return "\n".join(lines) + "\n"
 
@@ -85,19 +90,29 @@ def config(hosts: list[Host]) -> str:
     return "\n".join(tables) + "\n"
 
 
-def cells_for(log: Path, hosts: list[Host], policies: str, seed: int) -> list[str]:
+def worst_slowdown(outcomes: Path, records: list[Record], hosts: list[Host]) -> float:
+    """The highest of the users' mean slowdowns."""
+    slowdowns = defaultdict(list)
+    with outcomes.open() as file:
+        for job in csv.DictReader(file):
+            one = records[int(job["job_id"]) - 1]
+            alone = one.seconds * 100 / max(host.mips for host in hosts if host.cores >= one.cpus)
+            slowdowns[one.user].append(max(1, float(job["turnaround_time"]) / max(alone, 10)))
+    return max(map(mean, slowdowns.values()))
+
+
+def cell_for(log: Path, hosts: list[Host], policy: str, options: argparse.Namespace) -> str:
     records = records_in(log, max(host.cores for host in hosts))
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "jobs.csv").write_text(job_list(records, hosts, seed))
+        Path(folder, "jobs.csv").write_text(job_list(records, hosts, options.seed))
         Path(folder, "grid.toml").write_text(config(hosts))
-        printed = subprocess.check_output(
-            [GRIDQ, "sim", "grid.toml", "--policy", policies, "--json"], cwd=folder
-        )
-    return [
-        f"{100 * run['classes']['timed']['missed'] / run['classes']['timed']['jobs']:.2f}% / "
-        f"{run['mean_slowdown']:.1f}"
-        for run in json.loads(printed)["runs"]
-    ]
+        flags = ["--policy", policy, "--json", "--out", "out"]
+        flags += ["--set", "policy.fair_share=false"] if options.no_fair_share else []
+        printed = subprocess.check_output([GRIDQ, "sim", "grid.toml", *flags], cwd=folder)
+        worst = worst_slowdown(next(Path(folder).glob("out/runs/*/jobs.csv")), records, hosts)
+    run = json.loads(printed)["runs"][0]
+    missed = run["classes"]["timed"]["missed"] / run["classes"]["timed"]["jobs"]
+    return f"{missed:.2%} / {run['mean_slowdown']:.1f} / {worst:.0f}"
 
 
 def main() -> None:
@@ -105,14 +120,15 @@ def main() -> None:
     parser.add_argument("logs", metavar="LOG:CORES", nargs="+")
     parser.add_argument("--policy", default="fcfs,easy,smart")
     parser.add_argument("--seed", type=int, default=1, help="of the deadlines")
+    parser.add_argument("--no-fair-share", action="store_true")
     options = parser.parse_args()
     policies = options.policy.split(",")
-    print("| Missed / slowdown |", " | ".join(policies), "|")
+    print("| Missed / slowdown / worst user's |", " | ".join(policies), "|")
     print("|---|" + "--:|" * len(policies))
     for argument in options.logs:
         path, cores = argument.rsplit(":", 1)
         for where, hosts in (f"{cores} cores", [Host(int(cores))]), ("five hosts", UNEQUAL):
-            cells = cells_for(Path(path), hosts, options.policy, options.seed)
+            cells = [cell_for(Path(path), hosts, policy, options) for policy in policies]
             print(f"| {Path(path).name}, {where} |", " | ".join(cells), "|", flush=True)
 
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/units.hpp"
+#include "base/typed_units.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -65,7 +65,7 @@ class Flags {
   void quantity(const std::string& name, const std::string& placeholder, std::optional<Q>& target,
                 const std::string& help) {
     option(name, placeholder, help,
-           [&target](const std::string& text) { target = parse_quantity<Q>(text); });
+           [&target](const std::string& text) { target = parse_typed<Q>(text); });
   }
 
   void require(const std::string& name);

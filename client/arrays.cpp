@@ -51,6 +51,19 @@ std::vector<TaskRange> parse_array(std::string_view text) {
   return ranges;
 }
 
+void read_array(std::string_view text, Order& order) {
+  const std::size_t sign = text.find('%');
+  order.numbering = parse_array(text.substr(0, sign));
+  if (sign == std::string_view::npos) {
+    return;
+  }
+  order.terms.max_running = parse_number<std::uint32_t>(trim(text.substr(sign + 1))).value_or(0);
+  if (order.terms.max_running == 0) {
+    throw InputError(fmt::format(R"("{}" is no limit; write it like 1-100%5 to run five at once)",
+                                 printable(text.substr(sign))));
+  }
+}
+
 void read_lines(const std::filesystem::path& file, Order& order) {
   const std::string text = read_text(file, largest_list);
   Origin origin{file};

@@ -96,9 +96,9 @@ void Client::catch_interrupts() {
 }
 
 Answer Client::exchange(Question question) {
-  const bool changes = std::holds_alternative<Order>(question) ||
-                       std::holds_alternative<Retry>(question) ||
-                       std::holds_alternative<Cancel>(question);
+  const bool changes =
+      std::holds_alternative<Order>(question) || std::holds_alternative<Retry>(question) ||
+      std::holds_alternative<Cancel>(question) || std::holds_alternative<ChangeJobs>(question);
   waits_ = std::holds_alternative<Order>(question) || std::holds_alternative<Watch>(question) ||
            std::holds_alternative<Await>(question) ||
            (std::holds_alternative<Read>(question) && std::get<Read>(question).follow);

@@ -75,8 +75,8 @@ Order make_order(const JobOptions& options) {
   if (!image.empty()) {
     terms.requirements.tags.emplace_back(container_tag);
   }
-  terms.deadline = options.deadline.value_or(forever);
-  terms.expire = options.expire.value_or(forever);
+  options.times.apply(terms);
+  terms.held = options.hold ? std::vector{all_tasks} : std::vector<TaskRange>{};
   terms.requirements.needs.cpus = options.cpus.value_or(terms.requirements.needs.cpus);
   terms.requirements.needs.memory = options.memory.value_or(Bytes{});
 
@@ -180,6 +180,8 @@ Submitted submit(const JobOptions& options) {
   if (!client.is_owner()) {
     upload(client, order, inputs);
   }
+  options.times.apply(order.terms);
+  options.times.print_readings();
   client.catch_interrupts();
   const auto accepted = client.ask<Accepted>(std::move(order));
   print_warnings(accepted);

@@ -4,14 +4,15 @@
 #include <set>
 
 #include "client/grid_choice.hpp"
+#include "client/job_times.hpp"
 
 namespace gridq {
 
 struct JobOptions {
   GridChoice grid;
   Order order;
-  std::optional<Duration> deadline;
-  std::optional<Duration> expire;
+  JobTimes times;
+  bool hold = false;
   std::optional<Duration> time_limit;
   std::optional<std::uint32_t> cpus;
   std::optional<Bytes> memory;

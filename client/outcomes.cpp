@@ -3,7 +3,11 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <fmt/chrono.h>
 #include "base/strings.hpp"
+#include "broker/holds.hpp"
+#include "broker/task_set.hpp"
+#include "live/system/machine.hpp"
 
 namespace gridq {
 namespace {
@@ -54,6 +58,34 @@ std::string describe(const Counts& counts) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string describe_stay(const JobInfo& job, TaskRange tasks) {
+  std::vector<std::string> held;
+  std::uint64_t held_tasks = 0;
+  TaskSet chosen{TaskSet{job.terms.tasks}.take(tasks)};
+  const std::uint64_t all = chosen.size();
+  for (const TaskRange hold : job.terms.held) {
+    for (const TaskRange range : chosen.take(hold)) {
+      held_tasks += range.size();
+      held.push_back(range.size() == 1 ? std::to_string(range.first)
+                                       : fmt::format("{}-{}", range.first, range.last));
+    }
+  }
+  if (job.counts.waiting == 0) {
+    return {};
+  }
+  if (held_tasks > 0) {
+    constexpr std::size_t most_listed = 5;
+    return held_tasks == all           ? ", on hold"
+           : held.size() > most_listed ? ", some on hold"
+                                       : fmt::format(", on hold: {}", fmt::join(held, ","));
+  }
+  const double start = job.submitted + job.terms.not_before.value();
+  return job.terms.not_before > Duration{} && start > live::wall_clock()
+             ? fmt::format(", not before {:%m-%d %H:%M}",
+                           fmt::localtime(static_cast<std::time_t>(start)))
+             : "";
+}
+
 std::string share_in_time(const Counts& counts) {
   const auto judged = static_cast<double>(counts.ended() - counts.cancelled);
   return judged > 0
@@ -98,6 +130,12 @@ Json to_json(const JobInfo& job, const TaskRecord& record, std::uint32_t task) {
       {"attempts", record.tries.starts},
       {"late", record.late},
       {"paused", record.paused},
+      {"held", record.state == TaskState::waiting && is_held(job.terms, task)},
+      {"priority", job.terms.priority},
+      {"max_running", job.terms.max_running > 0 ? Json(job.terms.max_running) : Json{}},
+      {"not_before", job.terms.not_before > Duration{}
+                         ? Json(job.submitted + job.terms.not_before.value())
+                         : Json{}},
       {"paused_for",
        record.paused_for == JobId{} ? Json{} : Json(static_cast<std::uint64_t>(record.paused_for))},
       {"error", text_or_null(describe_ending(record))},

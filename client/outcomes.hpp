@@ -25,4 +25,7 @@ std::optional<int> exit_code_of(const TaskRecord& record);
 nlohmann::ordered_json to_json(const JobInfo& job, const TaskRecord& record, std::uint32_t task);
 nlohmann::ordered_json to_json(const Counts& counts);
 
+/// Such as ", on hold: 3-5", for the end of a state. Empty unless something keeps these tasks back.
+std::string describe_stay(const JobInfo& job, TaskRange tasks);
+
 }  // namespace gridq

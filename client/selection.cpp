@@ -103,17 +103,34 @@ std::vector<Selected> Selection::resolve_word(Client& client, std::string_view w
   return selected;
 }
 
-std::vector<Selected> Selection::resolve(Client& client, Use use) const {
+std::vector<std::string> Selection::each_word() const {
   if (words.empty() && usual.empty()) {
     throw InputError("name the jobs: an id such as 7, a range, `last` or `all`");
   }
-  std::vector<Selected> selected;
+  std::vector<std::string> single;
   for (const std::string& list : words.empty() ? std::vector{usual} : words) {
     for (const std::string_view word : split(list, ',')) {
-      std::ranges::move(resolve_word(client, trim(word), use), std::back_inserter(selected));
+      single.emplace_back(trim(word));
     }
   }
+  return single;
+}
+
+std::vector<Selected> Selection::resolve(Client& client, Use use) const {
+  std::vector<Selected> selected;
+  for (const std::string& word : each_word()) {
+    std::ranges::move(resolve_word(client, word, use), std::back_inserter(selected));
+  }
   return selected;
+}
+
+std::vector<Pick> Selection::picks() const {
+  std::vector<Pick> picks;
+  for (const std::string& word : each_word()) {
+    const Chosen choice = parse_choice(word, all_users);
+    picks.push_back({choice.find.first, choice.find.last, choice.find.newest_only, choice.tasks});
+  }
+  return picks;
 }
 
 Selected select_job(Client& client, JobId job) {

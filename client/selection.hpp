@@ -34,7 +34,11 @@ struct Selection {
   /// A service's replica is awaited or changed only if its id is named.
   std::vector<Selected> resolve(Client& client, Use use = Use::look) const;
 
+  /// For the broker to resolve, however many jobs they are.
+  std::vector<Pick> picks() const;
+
  private:
+  std::vector<std::string> each_word() const;
   std::vector<Selected> resolve_word(Client& client, std::string_view word, Use use) const;
 };
 

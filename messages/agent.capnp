@@ -205,7 +205,7 @@ struct Pause {
 
 struct Withdraw {
   # Broker to resource: give the attempt back, if it has not started and has waited this long with
-  # all its input. There is no answer otherwise.
+  # all its input; with 0, also if that is still coming. There is no answer otherwise.
 
   ticket @0 :UInt64;
   waited @1 :Float64;

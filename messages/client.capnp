@@ -40,6 +40,8 @@ struct Request {
     import @21 :History.Import;  # -> done
     setClassifiers @22 :History.SetClassifiers;    # -> done
     getLearned @24 :GetLearned;  # -> learnedState
+    changeJobs @25 :ChangeJobs;    # -> done
+    pauseStarts @26 :PauseStarts;  # -> done
   }
 
   caller @23 :UInt64;

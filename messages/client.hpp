@@ -310,10 +310,10 @@ struct Drain {
   bool drained = true;
 };
 
-using Question =
-    std::variant<std::monostate, Order, Retry, Upload, Find, Page, Watch, Cancel, Read, Fetch,
-                 Explain, GetStatus, Admit, Revoke, Drain, ApplyServices, AdjustService, Rebalance,
-                 TrainRescheduler, Await, QueryHistory, Import, SetClassifiers, GetLearned>;
+using Question = std::variant<std::monostate, Order, Retry, Upload, Find, Page, Watch, Cancel, Read,
+                              Fetch, Explain, GetStatus, Admit, Revoke, Drain, ApplyServices,
+                              AdjustService, Rebalance, TrainRescheduler, Await, QueryHistory,
+                              Import, SetClassifiers, GetLearned, ChangeJobs, PauseStarts>;
 using Answer = std::variant<std::monostate, Problem, Done, Accepted, Found, Records, Counts, Output,
                             Explanation, Status, Admitted, ServicesApplied, Rebalanced,
                             ReschedulerTrained, HistoryPage, LearnedState>;

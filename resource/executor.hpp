@@ -40,6 +40,8 @@ class Executor : public Spool {
   /// Its time limit stands still with it. An executor with its own queue is asked only for
   /// replicas.
   virtual void set_suspended(Ticket /*ticket*/, bool /*suspended*/) {}
+  /// In place of its command's. What it has run so far counts.
+  virtual void set_time_limit(Ticket /*ticket*/, Duration /*limit*/) {}
   /// The memory that a started task was last seen to use, or 0.
   virtual Bytes resident(Ticket /*ticket*/) const { return {}; }
   virtual void move(Ticket ticket, std::size_t lane) = 0;

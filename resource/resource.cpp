@@ -314,6 +314,9 @@ void Resource::on_amend(AgentId broker, const Amend& amend) {
   }
   attempt->terms.claim = amend.claim;
   attempt->terms.claimed = now();
+  if (amend.time_limit > Duration{}) {
+    executor_.set_time_limit(amend.ticket, amend.time_limit);
+  }
   if (attempt->stage == Stage::queued || attempt->stage == Stage::running) {
     queue_.amend(amend);
   }
@@ -324,7 +327,9 @@ void Resource::on_withdraw(AgentId broker, const Withdraw& withdraw) {
   if (attempt == nullptr || attempt->launched || now() - attempt->complete < withdraw.waited) {
     return;
   }
-  if (attempt->stage == Stage::queued ||
+  const bool is_wanted_at_once =
+      attempt->stage == Stage::receiving && withdraw.waited == Duration{};
+  if (attempt->stage == Stage::queued || is_wanted_at_once ||
       (attempt->stage == Stage::running && executor_.withdraw(withdraw.ticket))) {
     on_release(broker, withdraw.ticket);
     send(broker, Withdrawn{withdraw.ticket});

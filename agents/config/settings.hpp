@@ -90,7 +90,9 @@ struct UserSettings {
   double max_gpus = std::numeric_limits<double>::infinity();
 
   /// Whether one such task would stay within the caps.
-  bool allows(const Needs& needs) const { return needs.cpus <= max_cpus && needs.gpus <= max_gpus; }
+  bool allows(const Needs& needs) const {
+    return needs.cpus <= max_cpus && needs.gpu_amount() <= max_gpus;
+  }
 };
 
 /// Those who share a broker.

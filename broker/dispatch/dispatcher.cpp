@@ -121,7 +121,7 @@ void Dispatcher::pass() {
   }
   const Time now = clock_.now();
   for (const auto& stale : share_review_.run(now)) {
-    amend(*stale.first, [&] { stale.first->claim = stale.second; });
+    amend(*stale.first, [&] { stale.first->claim = dated_back(stale.second, now); });
   }
   turns_.offer(now, [this](Job& job, const JobTurn& turn) { return give_turn(job, turn); });
   pass_.ring_by(Pass{backlog_, grid_, *placement_, actions_, now}.run());

@@ -6,13 +6,18 @@
 namespace gridq {
 namespace {
 
-/// A second of the whole grid adds this many seconds to the keys of its user's tasks.
-constexpr double handicap_per_use = 900;
+/// A second of the whole grid adds this many seconds to the keys of its user's tasks. It is so
+/// large that not even the size of a huge array shifts the shares.
+constexpr double handicap_per_use = 1e5;
 constexpr Duration use_half_life{86'400};
 /// A newcomer is at most this far ahead of the least served, or one task's length if that is more.
 constexpr Duration newcomer_credit{600};
 /// Deadlines may take a user this far ahead of one other who waits, and half as far ahead of two.
-constexpr Duration most_borrowed{3 * 3600};
+constexpr Duration most_borrowed{4.5 * 3600};
+/// An array that needs more rounds of the grid than this lets pass, whatever its deadline, those
+/// who have had less than `rounds_let_pass` of them.
+constexpr double rounds_of_long_array = 6;
+constexpr double rounds_let_pass = 2;
 
 double fading(Duration age) { return std::exp2(-std::max(age / use_half_life, 0.0)); }
 
@@ -40,7 +45,7 @@ void FairShare::count(const Assignment& task, int sign, Time now) {
   const auto change = [&](auto& sum, auto part) { sum = sign > 0 ? sum + part : sum - part; };
   change(account.tasks, 1U);
   change(account.cpus, task.threads());
-  change(account.gpus, task.job->needs().gpus);
+  change(account.gpu_parts, task.job->needs().gpu_parts());
 
   const double portion = task.loans > 0 ? 0 : task.portion;
   // The scale below is charged too, or a user would gain whenever an estimate crossed a border.
@@ -51,11 +56,12 @@ void FairShare::count(const Assignment& task, int sign, Time now) {
   }
   if (account.tasks == 0) {
     account.placed = account.running = {};  // Rid of rounding errors.
-    account.gpus = 0;
   }
 }
 
-std::size_t FairShare::scale_of(const Account& account, Duration length, bool has_turn) {
+std::size_t FairShare::scale_of(const Account& account, Duration length, const Claim& claim) {
+  length = std::min(length, claim.allowed);
+  const bool has_turn = claim.turn_length > Duration{};
   // Each is four times as long as the last, from a second on.
   const auto own = static_cast<std::size_t>(std::clamp(
       std::ceil(std::log2(length.value()) / 2), 0.0, static_cast<double>(account.used.size() - 1)));
@@ -67,16 +73,29 @@ std::size_t FairShare::scale_of(const Account& account, Duration length, bool ha
   return own;
 }
 
-void FairShare::weigh(Claim& claim, const Account& account, std::size_t scale, Time now) const {
-  claim.handicap = {};
-  claim.borrows = true;
+void FairShare::weigh(Claim& claim, const Job& job, Duration length, std::size_t scale,
+                      Time now) const {
+  const bool is_long_array = job.view.is_array && claim.size > length * rounds_of_long_array;
   if (!is_contested()) {
+    claim.handicap = {};
+    claim.borrows = !is_long_array;
     return;
   }
+
+  const Account& account = *job.account;
   const double used = account.used_at(scale, now);
   const double held = std::max(account.placed[scale], 0.0) / account.weight;
   claim.handicap = (Duration{used} + horizon_ * held) * handicap_per_use;
-  claim.borrows = used - level_ < most_borrowed.value() / static_cast<double>(busy_users_ - 1);
+
+  const double others = std::max(waiting_users_ - (account.waits ? 1 : 0), 1.0);
+  const bool has_credit = used - level_ < most_borrowed.value() / others;
+  // A task that was sent on credit keeps it, or its work so far would be for nothing.
+  claim.borrows = !is_long_array && (claim.borrows || has_credit);
+  const bool is_due =
+      claim.time_left > Duration{} && claim.time_left < forever && claim.patience <= Duration{};
+  if (is_long_array && has_credit && is_due) {
+    claim.handicap = std::min(claim.handicap, length * rounds_let_pass * handicap_per_use);
+  }
 }
 
 double FairShare::least_waiting_use() const {
@@ -112,6 +131,7 @@ void FairShare::review(const Survey& survey, Time now) {
   reviewed_ = now;
 
   busy_users_ = 0;
+  waiting_users_ = static_cast<double>(survey.waiting.size());
   double shares = 0;
   for (auto& [name, account] : accounts_) {
     account.waits = survey.waiting.contains(&account);

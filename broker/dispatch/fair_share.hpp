@@ -20,7 +20,7 @@ struct Account {
   /// Of its tasks that are on resources.
   std::uint64_t tasks = 0;
   std::uint64_t cpus = 0;
-  double gpus = 0;
+  std::uint64_t gpu_parts = 0;
   /// The portions of the grid that its tasks have: those that are not paused, and those that run.
   ByScale placed{};
   ByScale running{};
@@ -40,8 +40,10 @@ struct Account {
     return static_cast<double>(cpus + needs.cpus) > settings.max_cpus;
   }
   bool lacks_gpus_for(const Needs& needs) const {
-    return needs.gpus > 0 && gpus + needs.gpus > settings.max_gpus;
+    return needs.gpus > 0 &&
+           static_cast<double>(gpu_parts + needs.gpu_parts()) / parts_per_gpu > settings.max_gpus;
   }
+  double gpus() const { return static_cast<double>(gpu_parts) / parts_per_gpu; }
 };
 
 class FairShare {
@@ -64,10 +66,11 @@ class FairShare {
 
   /// An assignment is taken out while its state or its loans change.
   void count(const Assignment& task, int sign, Time now);
-  /// For a task of that length. One with a turn goes by its user's shortest.
-  static std::size_t scale_of(const Account& account, Duration length, bool has_turn);
-  /// Sets the claim's `handicap` and `borrows`.
-  void weigh(Claim& claim, const Account& account, std::size_t scale, Time now) const;
+  /// For a task of that length, or the time that it is allowed if that is less. One with a turn
+  /// goes by the shortest that its user runs.
+  static std::size_t scale_of(const Account& account, Duration length, const Claim& claim);
+  /// Sets `handicap` and `borrows` in the present claim of a task that takes about `length`.
+  void weigh(Claim& claim, const Job& job, Duration length, std::size_t scale, Time now) const;
 
   /// Lets old use fade, and finds out who competes.
   void review(const Survey& survey, Time now);
@@ -85,6 +88,7 @@ class FairShare {
   bool is_on_;
   std::map<std::string, Account> accounts_;
   std::size_t busy_users_ = 0;
+  double waiting_users_ = 0;
   /// What a user holds now counts as if it had been held this long.
   Duration horizon_{1};
   /// The use of the user who waits and has had least.

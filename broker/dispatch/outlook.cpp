@@ -32,9 +32,8 @@ Claim GridView::claim_of(const Job& job, const Forecast& forecast, double slots,
     claim.turn_time_left = {};
     claim.turn_length = forever;
   } else {
-    const bool has_turn = claim.turn_length > Duration{};
-    shares.weigh(claim, *job.account, FairShare::scale_of(*job.account, forecast.typical, has_turn),
-                 now);
+    shares.weigh(claim, job, forecast.typical,
+                 FairShare::scale_of(*job.account, forecast.typical, claim), now);
   }
   return claim;
 }

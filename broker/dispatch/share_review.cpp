@@ -34,8 +34,8 @@ double ShareReview::portion_of(const Assignment& task) const {
     return all > 0 ? std::min(needed * speed / all, 1.0) : 0;
   };
   const Needs& needs = task.job->needs();
-  return std::max(
-      {part(needs.cpus, cores_), part(needs.memory.real(), memory_), part(needs.gpus, gpus_)});
+  return std::max({part(needs.cpus, cores_), part(needs.memory.real(), memory_),
+                   part(needs.gpu_amount(), gpus_)});
 }
 
 void ShareReview::follow(Assignment& task, const Outlook& outlook, Time now) {
@@ -43,8 +43,8 @@ void ShareReview::follow(Assignment& task, const Outlook& outlook, Time now) {
     add_up_resources();
   }
   task.portion = portion_of(task);
-  task.scale = FairShare::scale_of(*task.owner->account, outlook.forecast().typical,
-                                   outlook.claim().turn_length > Duration{});
+  task.scale =
+      FairShare::scale_of(*task.owner->account, outlook.forecast().typical, outlook.claim());
   grid_.shares.count(task, 1, now);
   tasks_.emplace(std::pair{task.job->id, task.ticket}, &task);
   on_work(*task.owner);
@@ -65,8 +65,8 @@ FairShare::Survey ShareReview::survey(Time now) {
   for (const Backlog::Queue* queue : backlog_.queues()) {
     const Needs& needs = queue->shape->requirements.needs;
     const Account& account = grid_.shares.account_of(queue->shape->user);
-    if ((is_down || !queue->candidates.empty()) && !needs.is_replica() && !account.lacks_cpus_for(needs) &&
-        !account.lacks_gpus_for(needs)) {
+    if ((is_down || !queue->candidates.empty()) && !needs.is_replica() &&
+        !account.lacks_cpus_for(needs) && !account.lacks_gpus_for(needs)) {
       survey.waiting.insert(&account);
     }
   }
@@ -99,9 +99,9 @@ std::vector<std::pair<Assignment*, Claim>> ShareReview::run(Time now) {
 
   std::vector<std::pair<Assignment*, Claim>> stale;
   for (const auto& [id, task] : tasks_) {
-    Claim claim = task->claim;
+    Claim claim = task->claim_at(now);
     if (!task->owner->view.terms.front) {
-      grid_.shares.weigh(claim, *task->owner->account, task->scale, now);
+      grid_.shares.weigh(claim, *task->owner, task->estimate.cpu, task->scale, now);
     }
     const bool runs = task->state == Assignment::State::running;
     const auto [low, high] = std::minmax(claim.handicap, task->claim.handicap);

@@ -9,6 +9,7 @@
 #include "cli/service/list.hpp"
 #include "cli/verbs.hpp"
 #include "client/outcomes.hpp"
+#include "client/user_status.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -99,6 +100,8 @@ Json as_json(const View& view) {
           {"sharing", view.status.sharing},
           {"agents", agents},
           {"classes", classes},
+          {"users", users_json(view.status)},
+          {"starts_paused", view.status.starts_paused},
           {"rescheduler", view.status.rescheduler},
           {"services", service::services_json(view.status.services)},
           {"trouble", trouble.empty() ? Json{} : Json(trouble)},
@@ -161,7 +164,9 @@ ExitCode status(const StatusOptions& options) {
     } else {
       const bool redraw = options.watch && ::isatty(STDOUT_FILENO) != 0;
       fmt::print("{}{}{}", redraw ? "\x1b[H\x1b[2J" : "", agents_table(view),
-                 client ? classes_table(view.status) + services_table(view.status) : "");
+                 client ? classes_table(view.status) + users_text(view.status) +
+                              services_table(view.status)
+                        : "");
     }
     if (!view.status.trouble.empty()) {
       fmt::print(stderr, "The broker takes and starts no jobs until it can store them: {}\n",

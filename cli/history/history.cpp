@@ -82,11 +82,11 @@ nlohmann::ordered_json history_json(const HistoryRecord& record) {
 }
 
 void print_history_table(const std::vector<HistoryRecord>& records) {
-  TextTable table{{"id", "name", "type", "submitted", ">input", ">ran", ">cpu", ">memory",
+  TextTable table{{"id", "user", "name", "type", "submitted", ">input", ">ran", ">cpu", ">memory",
                    "resource", "state"}};
   for (const HistoryRecord& record : records) {
     const auto submitted = static_cast<std::time_t>(record.submitted);
-    table.add({history_id(record), record.name, record.type,
+    table.add({history_id(record), record.user, record.name, record.type,
                submitted > 0 ? fmt::format("{:%m-%d %H:%M}", fmt::localtime(submitted)) : "",
                gridq::to_text(record.data_size), gridq::to_text(record.usage.wall),
                fmt::format("{:.0f}%", 100 * mean_cpu(record.usage)),

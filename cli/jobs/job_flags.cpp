@@ -2,6 +2,7 @@
 
 #include "cli/grid_flags.hpp"
 #include "client/arrays.hpp"
+#include "client/changes.hpp"
 
 namespace gridq::cli {
 
@@ -12,9 +13,19 @@ void declare(Flags& flags, JobOptions& job) {
                "The program and its arguments, after --");
   flags.stop_at_positional();
   flags.option("--class", "NAME", job.order.class_name, "A class of the grid's config");
-  flags.quantity("--deadline", "TIME", job.deadline,
-                 "When it should be done, from now, such as 90s or 2h");
-  flags.quantity("--expire", "TIME", job.expire, "Give up on it after this long");
+  const auto moment = [&](const char* name, std::optional<Moment>& target, const char* help) {
+    flags.option(name, "TIME", help,
+                 [&target](const std::string& text) { target = parse_moment(text); });
+  };
+  moment("--deadline", job.times.deadline,
+         "When it should be done, such as 90s, 1h30m, 17:00 or \"tomorrow 9:00\"");
+  moment("--expire", job.times.expire, "When to give up on it");
+  moment("--not-before", job.times.not_before, "When it may start");
+  flags.option("--priority", "N", "Among your own jobs, the highest goes first (0)",
+               [&terms](const std::string& text) { terms.priority = parse_priority(text); });
+  flags.flag("--hold", job.hold, "Start nothing until `gridq release`");
+  flags.integer("--max-running", terms.max_running, 1U, 1'000'000'000U,
+                "Run at most N of its tasks at once; --array 1-100%N says the same");
   flags.option("--name", "NAME", terms.name, "A name for listings (the program's)");
   flags.option("--type", "TYPE", terms.type, "A kind of job, kept in the history");
   flags.integer("--cpus", job.cpus, 1U, 1'000'000U, "Cores for each task (1)");
@@ -38,7 +49,7 @@ void declare(Flags& flags, JobOptions& job) {
   flags.flag("--scratch", job.scratch, "Run in an empty private folder, on any resource");
   flags.option("--after", "JOB", job.after, "Start once all of this job has succeeded");
   flags.option("--array", "1-100", "A task for each number; {} stands for it",
-               [&job](const std::string& text) { job.order.numbering = parse_array(text); });
+               [&job](const std::string& text) { read_array(text, job.order); });
   flags.option("--each-line", "FILE", job.each_line,
                "A task for each line (- for stdin); {} stands for it");
   declare(flags, job.grid);

@@ -43,7 +43,7 @@ void print_table(Client& client, const std::vector<Selected>& selected, bool eac
   for (const Selected& one : selected) {
     if (one.job.is_array && one.tasks == all_tasks && !each_task) {
       std::vector<std::string> row = row_of(one.job, all_tasks);
-      row.insert(row.end(), {"", "", describe(one.job.counts)});
+      row.insert(row.end(), {"", "", describe(one.job.counts) + describe_stay(one.job, all_tasks)});
       table.add(std::move(row));
       continue;
     }
@@ -54,7 +54,8 @@ void print_table(Client& client, const std::vector<Selected>& selected, bool eac
           row.end(),
           {record.resource, record.usage.wall > Duration{} ? gridq::to_text(record.usage.wall) : "",
            fmt::format("{}{}{}{}", to_text(record.state), record.late ? " late" : "",
-                       ending.empty() ? "" : ": ", ending)});
+                       ending.empty() ? "" : ": ", ending) +
+               (record.state == TaskState::waiting ? describe_stay(one.job, record.tasks) : "")});
       table.add(std::move(row));
       return true;
     });

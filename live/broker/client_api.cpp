@@ -128,7 +128,7 @@ void ClientApi::review() {
 void ClientApi::serve(std::uint64_t session, ClientConnection& connection) {
   Outcome outcome;
   try {
-    check_rights(connection.identity, connection.request->question);
+    check_rights(connection.identity, connection.request->question, people());
     outcome = std::visit([&](auto& question) { return answer(connection, question); },
                          connection.request->question);
   } catch (const std::runtime_error& error) {
@@ -245,9 +245,22 @@ ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Await& 
   return ended;
 }
 
-ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/, const Cancel& cancel) const {
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Cancel& cancel) const {
   const auto [job, tasks] = cancel.target;
+  if (const std::optional<JobInfo> info = parts_.journal.info(job)) {
+    check_may_change(connection.identity, people(), job, info->user);
+  }
   return Done{tasks.first <= tasks.last ? parts_.broker.cancel(job, tasks) : 0};
+}
+
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const ChangeJobs& change) {
+  return changes_.apply(connection.identity, change);
+}
+
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
+                                     const PauseStarts& pause) const {
+  parts_.sharing.pause_starts(pause.paused);
+  return Done{1};
 }
 
 ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Read& read) const {
@@ -278,6 +291,7 @@ ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
                                      const GetStatus& /*question*/) const {
   Status status = grid_status(parts_.broker, parts_.journal, parts_.admissions.peers());
   parts_.services.describe(status);
+  parts_.sharing.describe(status);
   status.output_trouble = parts_.files.trouble();
   if (!status.output_trouble.empty()) {
     status.agents.front().remark = "results wait for its disk: " + status.output_trouble;
@@ -306,19 +320,18 @@ ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/, const Dra
   return Done{1};
 }
 
-ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection,
                                      const ApplyServices& request) const {
-  return parts_.services.answer(request);
+  return parts_.services.answer(connection.identity, request);
 }
 
-ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection,
                                      const AdjustService& request) const {
-  return parts_.services.answer(request);
+  return parts_.services.answer(connection.identity, request);
 }
 
-ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
-                                     const Rebalance& request) const {
-  return parts_.services.answer(request);
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Rebalance& request) const {
+  return parts_.services.answer(connection.identity, request);
 }
 
 ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,

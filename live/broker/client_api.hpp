@@ -3,7 +3,9 @@
 
 #include "live/broker/admissions.hpp"
 #include "live/broker/intake.hpp"
+#include "live/broker/job_changes.hpp"
 #include "live/broker/service_api.hpp"
+#include "live/broker/sharing_state.hpp"
 #include "live/journal/sqlite_history.hpp"
 
 namespace gridq::live {
@@ -20,6 +22,7 @@ class ClientApi {
     SqliteHistory& history;
     Admissions& admissions;
     Mesh& mesh;
+    SharingState& sharing;
   };
 
   /// `welcome` is what an invited peer is told.
@@ -40,6 +43,7 @@ class ClientApi {
   /// The request is served again, with `ClientConnection::disk_answer`, once the work is done.
   Outcome ask_disk(ClientConnection& connection, std::function<Answer(ClientFiles&)> work);
   void send_when_stored(std::uint64_t session, Reply answered);
+  const People& people() const { return parts_.broker.settings().people; }
   void review();
   void lend_to(JobId job, ClientConnection& connection) const;
 
@@ -51,6 +55,8 @@ class ClientApi {
   Outcome answer(ClientConnection& connection, const Watch& watch);
   Outcome answer(ClientConnection& connection, const Await& await);
   Outcome answer(ClientConnection& connection, const Cancel& cancel) const;
+  Outcome answer(ClientConnection& connection, const ChangeJobs& change);
+  Outcome answer(ClientConnection& connection, const PauseStarts& pause) const;
   Outcome answer(ClientConnection& connection, const Read& read) const;
   Outcome answer(ClientConnection& connection, const Fetch& fetch);
   Outcome answer(ClientConnection& connection, const Explain& question) const;
@@ -72,6 +78,7 @@ class ClientApi {
   Parts parts_;
   JobQueries jobs_{parts_.broker, parts_.journal, parts_.files};
   Intake intake_{parts_.broker, parts_.journal, jobs_};
+  JobChanges changes_{parts_.broker, parts_.journal, jobs_};
   Admitted welcome_;
   std::map<std::uint64_t, std::unique_ptr<ClientConnection>> connections_;
   Alarm review_{clock_, [this] { review(); }};

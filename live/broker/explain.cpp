@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/units.hpp"
+#include "live/broker/stays.hpp"
 
 namespace gridq::live {
 namespace {
@@ -80,7 +81,10 @@ struct Fit {
   }
 };
 
-std::string why_unplaced(const Broker& broker, const Job& job) {
+std::string why_unplaced(const Broker& broker, const Job& job, std::uint32_t task) {
+  if (std::string stay = why_stayed(broker, job, task); !stay.empty()) {
+    return stay;
+  }
   if (!job.blockers.empty()) {
     return fmt::format("it comes after job {}, which has not ended",
                        static_cast<std::uint64_t>(job.blockers.front()));
@@ -107,9 +111,10 @@ std::string why_unplaced(const Broker& broker, const Job& job) {
                        kept->name);
   }
   return fmt::format(
-      "it is held until there is room for it; {} tasks of its class wait, and "
-      "of those already placed {}",
-      broker.dispatcher().backlog().tasks_of(job.view.terms.job_class), first_few(busy));
+             "it is held until there is room for it; {} tasks of its class wait, and "
+             "of those already placed {}",
+             broker.dispatcher().backlog().tasks_of(job.view.terms.job_class), first_few(busy)) +
+         remark_on_share(broker, job);
 }
 
 }  // namespace
@@ -138,7 +143,7 @@ Explanation explain(const TaskRecord& record, const Broker& broker, const JobFil
     explanation.reason =
         (record.ending.kind == Ending::Kind::launch_failed ? "after a pause for a failed launch, "
                                                            : "") +
-        why_unplaced(broker, *job);
+        why_unplaced(broker, *job, record.tasks.first);
   } else if (const ResourceState& resource = *attempt->second.resource; !resource.reachable) {
     explanation.reason =
         fmt::format("{} cannot be reached; if that lasts {}, the task runs elsewhere",

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "live/broker/edits.hpp"
 #include "live/broker/explain.hpp"
 #include "live/broker/held_inputs.hpp"
 #include "live/broker/order_limits.hpp"
+#include "live/broker/rights.hpp"
 
 namespace gridq::live {
 namespace {
@@ -61,10 +63,13 @@ Accepted Intake::enter(const Identity& client, const std::string& token, const O
   terms.job_class = order.class_name.empty() ? classes.for_unnamed(terms.deadline < forever)
                                              : classes.named(order.class_name);
   const JobClass& job_class = classes[terms.job_class];
-  terms.deadline = terms.deadline < forever ? terms.deadline : job_class.deadline;
-  terms.expire = terms.expire < forever ? terms.expire : job_class.expire;
+  terms.deadline =
+      terms.deadline < forever ? terms.deadline : terms.not_before + job_class.deadline;
+  terms.expire = terms.expire < forever ? terms.expire : terms.not_before + job_class.expire;
   terms.user = client.name;
   terms.time_limit = order.command.time_limit;
+  terms.front = false;
+  check_caps(terms, broker_.settings().people);
 
   const JobId id =
       journal_.add(token,
@@ -74,7 +79,11 @@ Accepted Intake::enter(const Identity& client, const std::string& token, const O
                     .is_array = !order.numbering.empty(),
                     .holds_outputs = order.home.empty() && !order.command.outputs.empty()},
                    order, [this, terms](JobId accepted) { broker_.submit(accepted, terms); });
-  return {id, placement_warnings(broker_.roster(), terms.requirements)};
+  Accepted accepted{id, placement_warnings(broker_.roster(), terms.requirements)};
+  if (broker_.dispatcher().starts_are_paused()) {
+    accepted.warnings.emplace_back("the job waits, because all starts are paused");
+  }
+  return accepted;
 }
 
 Accepted Intake::accept(const Identity& client, Order order) {
@@ -105,7 +114,10 @@ Accepted Intake::accept(const Identity& client, const Retry& retry) {
   if (const std::optional<JobId> earlier = journal_.job_with(retry.token)) {
     return {*earlier};
   }
-  Order order = journal_.order(jobs_.job(retry.target.job).id);
+  const JobInfo first = jobs_.job(retry.target.job);
+  check_may_change(client, broker_.settings().people, first.id, first.user);
+  Order order = journal_.order(first.id);
+  keep_edits(order, first.terms);
   if (order.terms.requirements.needs.is_replica()) {
     throw InputError("that job is a replica of a service, which restarts it by itself");
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "live/broker/edits.hpp"
 #include "live/broker/held_inputs.hpp"
 #include "live/broker/task_logs.hpp"
 #include "live/files/delivery.hpp"
@@ -205,8 +206,9 @@ bool JobFiles::list_input(Ticket ticket, std::uint8_t stream_version) {
 
 AttemptFiles::Packed JobFiles::pack(Ticket ticket) {
   const Transfer& transfer = *transfers_.at(ticket);
-  return {.program = encode(transfer.commands->of(transfer.task)),
-          .input_size = transfer.input.size()};
+  Command command = transfer.commands->of(transfer.task);
+  follow_edits(command, transfer.order().terms, events_.terms_of(transfer.task.job));
+  return {.program = encode(command), .input_size = transfer.input.size()};
 }
 
 Bytes JobFiles::read_ahead(Ticket ticket, Bytes offset, Bytes end) {

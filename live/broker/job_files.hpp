@@ -16,6 +16,8 @@ class JobFiles final : public AttemptFiles {
     std::function<void(Ticket)> on_input_listed;
     std::function<void(Ticket)> on_change;
     std::function<void(Ticket, Bytes)> on_room;
+    /// An open job's, with its edits.
+    std::function<const JobTerms&(JobId)> terms_of;
   };
 
   JobFiles(DiskThreads& disk, fs::path folder, SqliteJournal& journal, Events events);

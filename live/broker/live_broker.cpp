@@ -22,26 +22,29 @@ LiveBroker::LiveBroker(const AgentContext& context, const PlacementTable& placem
                        DiskThreads& disk, const Setup& setup)
     : store(disk, with_stray_logs_set_aside(setup.journal_file)),
       mark(setup.journal_file.parent_path(), journal),
-      files(disk, setup.journal_file.parent_path(), journal,
-            {.on_failure =
-                 [this](Ticket ticket, Ending ending) {
-                   broker.on_files_failure(ticket, std::move(ending));
-                 },
-             .on_input_listed = [this](Ticket ticket) { broker.on_input_listed(ticket); },
-             .on_change =
-                 [this](Ticket ticket) {
-                   broker.on_spool_change(ticket);
-                   clients.on_news();
-                 },
-             .on_room = [this](Ticket ticket,
-                               Bytes offset) { broker.on_disk_room(ticket, offset); }}),
+      files(
+          disk, setup.journal_file.parent_path(), journal,
+          {.on_failure = [this](
+                             Ticket ticket,
+                             Ending ending) { broker.on_files_failure(ticket, std::move(ending)); },
+           .on_input_listed = [this](Ticket ticket) { broker.on_input_listed(ticket); },
+           .on_change =
+               [this](Ticket ticket) {
+                 broker.on_spool_change(ticket);
+                 clients.on_news();
+               },
+           .on_room = [this](Ticket ticket, Bytes offset) { broker.on_disk_room(ticket, offset); },
+           .terms_of = [this](JobId job) -> const JobTerms& {
+             return broker.open_job(job)->view.terms;
+           }}),
       history(store, setup.retention.history),
       broker(context,
              {.placements = placements, .journal = journal, .files = files, .history = &history}),
+      sharing(context.clock, store, broker),
       services(context.clock, broker, journal),
       pruner(context.clock, store, files, setup.retention),
       admissions(broker, journal, mesh, setup.others, setup.neighbours),
-      clients(context.clock, {broker, journal, files, services, history, admissions, mesh},
+      clients(context.clock, {broker, journal, files, services, history, admissions, mesh, sharing},
               setup.welcome) {
   journal.on_close([this] { pruner.on_job_closed(); });
   store.on_commit([this] { mark.update(); });

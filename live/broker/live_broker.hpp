@@ -27,6 +27,7 @@ struct LiveBroker {
   JobFiles files;
   SqliteHistory history;
   Broker broker;
+  SharingState sharing;
   ServiceApi services;
   Pruner pruner;
   Admissions admissions;

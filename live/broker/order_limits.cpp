@@ -84,6 +84,23 @@ void check_limits(const Order& order) {
   check_tasks(terms.tasks);
   check_tasks(order.numbering);
   check_count(terms.after.size(), most_dependencies, "jobs to come after");
+  if (!terms.held.empty() && terms.held != std::vector{all_tasks}) {
+    throw InputError("a new job is held whole, or not at all");
+  }
+  check_terms(terms);
+}
+
+void check_terms(const JobTerms& terms) {
+  const Requirements& requirements = terms.requirements;
+  if (requirements.needs.cpus == 0) {
+    throw InputError("a job needs a cpu");
+  }
+  if (terms.not_before < Duration{} || terms.not_before == forever) {
+    throw InputError("its earliest start cannot be negative or endless");
+  }
+  if (terms.not_before > Duration{} && terms.not_before >= terms.expire) {
+    throw InputError("it would expire before it may start");
+  }
   check_count(requirements.tags.size(), most_tags, "tags");
   std::size_t label = std::max({terms.name.size(), terms.type.size(), requirements.folder.size(),
                                 requirements.machine.size()});
@@ -91,6 +108,19 @@ void check_limits(const Order& order) {
     label = std::max(label, tag.size());
   }
   check_count(label, longest_label, "bytes in a name, type, tag or folder");
+}
+
+void check_caps(const JobTerms& terms, const People& people) {
+  const Needs& needs = terms.requirements.needs;
+  const UserSettings user = people.settings_of(terms.user);
+  if (user.allows(needs)) {
+    return;
+  }
+  const bool of_cpus = needs.cpus > user.max_cpus;
+  throw InputError(
+      fmt::format("a task needs {0} {1}, and {2} may use {3} at once (user.{2}.max_{1})",
+                  of_cpus ? needs.cpus : needs.gpu_amount(), of_cpus ? "cpus" : "gpus", terms.user,
+                  of_cpus ? user.max_cpus : user.max_gpus));
 }
 
 }  // namespace gridq::live

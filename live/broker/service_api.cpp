@@ -22,6 +22,7 @@ void restore_each(const Store& store, const char* sql, services::Services& servi
 
 ServiceApi::ServiceApi(Clock& clock, Broker& broker, SqliteJournal& journal)
     : journal_(journal),
+      people_(broker.settings().people),
       runner_(broker, [this](const JobTerms& terms,
                              const Command& command) { return enter(terms, command); }),
       services_(clock, runner_, *this, Random{broker.settings().seed, "services"}) {
@@ -76,7 +77,32 @@ std::vector<std::string> ServiceApi::warnings_of(const ServiceSpec& spec) const 
   return warnings;
 }
 
-ServicesApplied ServiceApi::answer(const ApplyServices& request) {
+std::string ServiceApi::checked_owner(const Identity& client, const std::string& service) const {
+  const auto& known = services_.manager().services();
+  const auto found = known.find(service);
+  std::string owner = found == known.end() ? client.name : found->second.spec.user;
+  if (owner != client.name) {
+    require_admin(client, people_,
+                  fmt::format("change the service {}, which is {}'s", service,
+                              owner.empty() ? "the grid" : owner));
+  }
+  return owner;
+}
+
+Rebalanced ServiceApi::answer(const Identity& client, const Rebalance& request) {
+  if (!request.dry_run) {
+    require_admin(client, people_, "move replicas");
+  }
+  return services_.rebalance(request);
+}
+
+ServicesApplied ServiceApi::answer(const Identity& client, ApplyServices request) {
+  if (request.has_rescheduling) {
+    require_admin(client, people_, "set the rescheduler, which moves everyone's replicas");
+  }
+  for (ServiceSpec& spec : request.services) {
+    spec.user = checked_owner(client, spec.name);
+  }
   ServicesApplied applied{services_.apply(request)};
   for (const ServiceSpec& spec : request.services) {
     std::ranges::move(warnings_of(spec), std::back_inserter(applied.warnings));
@@ -87,7 +113,8 @@ ServicesApplied ServiceApi::answer(const ApplyServices& request) {
   return applied;
 }
 
-Done ServiceApi::answer(const AdjustService& request) {
+Done ServiceApi::answer(const Identity& client, const AdjustService& request) {
+  checked_owner(client, request.name);
   services_.adjust(request);
   return {1};
 }

@@ -1,6 +1,7 @@
 // A live broker's services: keeps them in its store, and answers clients about them.
 #pragma once
 
+#include "live/broker/rights.hpp"
 #include "live/journal/sqlite_journal.hpp"
 #include "services/broker_runner.hpp"
 
@@ -16,9 +17,9 @@ class ServiceApi final : services::Registry {
   /// In place of `Broker::resume`, for every job.
   void resume(ResumedJob job) { runner_.resume(std::move(job), services_); }
 
-  ServicesApplied answer(const ApplyServices& request);
-  Done answer(const AdjustService& request);
-  Rebalanced answer(const Rebalance& request) { return services_.rebalance(request); }
+  ServicesApplied answer(const Identity& client, ApplyServices request);
+  Done answer(const Identity& client, const AdjustService& request);
+  Rebalanced answer(const Identity& client, const Rebalance& request);
   ReschedulerTrained answer(const TrainRescheduler& request);
   void on_drained() { services_.on_drained(); }
   void describe(Status& status);
@@ -28,10 +29,14 @@ class ServiceApi final : services::Registry {
   void erase(const std::string& service) override;
   void save(const Rescheduling& settings) override;
 
+  /// Returns whose the service is, or will be. Throws an InputError if the client may not change
+  /// it.
+  std::string checked_owner(const Identity& client, const std::string& service) const;
   JobId enter(const JobTerms& terms, const Command& command);
   std::vector<std::string> warnings_of(const ServiceSpec& spec) const;
 
   SqliteJournal& journal_;
+  const People& people_;
   services::BrokerRunner runner_;
   services::Services services_;
 };

@@ -57,6 +57,7 @@ class AgentProcess {
     store_ = &live.store;
     admit_owner();
     serve(live.broker);
+    live.sharing.save_use();
     live.store.flush();
     flush();
   }

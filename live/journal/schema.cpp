@@ -83,6 +83,19 @@ constexpr std::array migrations{R"(
     subject TEXT PRIMARY KEY,
     text    BLOB NOT NULL
   );
+)",
+                                R"(
+  -- Attempts that ran, and were then cancelled, lost or tried again.
+  CREATE TABLE cut_short (
+    id     INTEGER PRIMARY KEY,
+    record BLOB NOT NULL  -- HistoryRecord
+  );
+
+  -- Each user's recent use, and whether starts are paused.
+  CREATE TABLE sharing (
+    subject TEXT PRIMARY KEY,
+    text    BLOB NOT NULL
+  );
 )"};
 
 std::uint64_t pragma(const Database& database, const char* question) {

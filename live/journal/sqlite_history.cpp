@@ -75,6 +75,25 @@ void SqliteHistory::add(HistoryRecord record) {
   insert(record);
 }
 
+void SqliteHistory::add_cut_short(const HistoryRecord& record) {
+  HistoryRecord dated = record;
+  dated.submitted = wall_clock() - record.response.value();
+  store_.write("INSERT INTO cut_short (record) VALUES (?)", Blob{encode(dated)});
+  store_.write("DELETE FROM cut_short WHERE id <= (SELECT max(id) FROM cut_short) - ?", bound_);
+}
+
+HistoryPage SqliteHistory::cut_short_after(std::uint64_t after) const {
+  HistoryPage page{.last = after};
+  for (auto rows = store_.query("SELECT id, record FROM cut_short WHERE id > ? ORDER BY id LIMIT ?",
+                                after, records_per_history_page);
+       rows.next();) {
+    page.last = rows.number(0);
+    page.records.push_back(rows.decoded<HistoryRecord>(1));
+  }
+  page.more = page.records.size() == records_per_history_page;
+  return page;
+}
+
 void SqliteHistory::insert(const HistoryRecord& record) {
   if (records_ >= bound_) {
     trim();
@@ -146,6 +165,9 @@ HistoryRecord SqliteHistory::record_at(std::uint64_t id) const {
 }
 
 HistoryPage SqliteHistory::page(const QueryHistory& query) const {
+  if (query.cut_short) {
+    return cut_short_after(query.after);
+  }
   HistoryPage page{.last = query.after};
   if (query.after == 0 && query.latest > 0) {
     const std::vector<std::uint64_t> ids = latest_ids(query.names, std::min(query.latest, bound_));

@@ -18,6 +18,7 @@ class SqliteHistory final : public HistoryLog {
   void brief(Broker& broker) const;
 
   void add(HistoryRecord record) override;
+  void add_cut_short(const HistoryRecord& record) override;
   HistoryPage page(const QueryHistory& query) const;
   /// Both throw an InputError for what no gridq would have sent.
   void import_records(const Import& import, Broker& broker);
@@ -25,6 +26,7 @@ class SqliteHistory final : public HistoryLog {
 
  private:
   void insert(const HistoryRecord& record);
+  HistoryPage cut_short_after(std::uint64_t after) const;
   void trim();
   std::optional<std::string> note(const std::string& subject) const;
   void set_note(const std::string& subject, const std::string& text);

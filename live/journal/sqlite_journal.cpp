@@ -37,7 +37,8 @@ void SqliteJournal::replay(const Classes& classes, const std::function<void(Resu
     JobInfo job = *info(id);
     // Version 0.1 kept these two only in other places. The order is read in any case, since damage
     // is better found now than when the job is due.
-    job.terms.time_limit = order(id).command.time_limit;
+    const Duration ordered_limit = order(id).command.time_limit;
+    job.terms.time_limit = job.terms.user.empty() ? ordered_limit : job.terms.time_limit;
     job.terms.user = job.user;
     job.terms.job_class = classes.find(class_key(job.class_name))
                               .value_or(classes.for_unnamed(job.terms.deadline < forever));
@@ -107,6 +108,16 @@ JobId SqliteJournal::add_own(JobInfo info, const Order& order) {
   store_.write("INSERT INTO orders VALUES (?, ?)", id, Blob{encode(order)});
   open_[id] = {std::nullopt, info.counts};
   return id;
+}
+
+void SqliteJournal::revise(JobId job, const JobTerms& terms) {
+  JobInfo stored = [&] {
+    Database::Rows row = store_.query("SELECT info FROM jobs WHERE id = ?", job);
+    row.next();
+    return row.decoded<JobInfo>(0);
+  }();
+  stored.terms = terms;
+  store_.write("UPDATE jobs SET info = ? WHERE id = ?", Blob{encode(stored)}, job);
 }
 
 void SqliteJournal::record(const TaskRecord& record) {

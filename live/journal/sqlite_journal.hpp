@@ -46,6 +46,8 @@ class SqliteJournal final : public Journal {
             std::function<void(JobId)> accepted);
   /// For a job of the broker's own, which is never refused and counts in no class.
   JobId add_own(JobInfo info, const Order& order);
+  /// Of a job that is open.
+  void revise(JobId job, const JobTerms& terms);
   /// Tells it from other journals, but not from its own copies.
   std::uint64_t id() const { return id_; }
   /// The highest id ever given.

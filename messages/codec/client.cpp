@@ -294,6 +294,8 @@ void map(auto io, Is<Request> auto& request) {
   GRIDQ_CASE(QueryHistory, request.question);
   GRIDQ_CASE(Import, request.question);
   GRIDQ_CASE(SetClassifiers, request.question);
+  GRIDQ_CASE(ChangeJobs, request.question);
+  GRIDQ_CASE(PauseStarts, request.question);
   GRIDQ_CASE(GetLearned, request.question);
 }
 

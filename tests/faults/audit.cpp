@@ -126,6 +126,27 @@ void Audit::check_pauses() const {
   }
 }
 
+void Audit::on_hold(TaskId task) {
+  if (!was_restored_) {
+    holds_.emplace(task, HeldSpan{grid_.now()});
+  }
+}
+
+void Audit::on_release(JobId job) {
+  for (auto& [task, span] : holds_) {
+    span.until = task.job == job ? std::min(span.until, grid_.now()) : span.until;
+  }
+}
+
+void Audit::check_holds() const {
+  for (const Execution& run : grid_.executions()) {
+    for (auto [hold, end] = holds_.equal_range(run.task); hold != end; ++hold) {
+      promise(run.started < hold->second.from || run.started >= hold->second.until, run.task,
+              "started while it was held");
+    }
+  }
+}
+
 void Audit::check_it_has_ended(TaskId task) const {
   promise(is_final(grid_.state(task.job, task.task)), task, "starved while later jobs ran");
 }

@@ -17,12 +17,20 @@ class Audit {
   void on_outcome(const TaskRecord& record);
   /// A restore takes back what clients were told since the backup.
   void on_backup() { at_backup_ = {jobs_, told_}; }
-  void on_restore() { std::tie(jobs_, told_) = at_backup_; }
+  void on_restore() {
+    std::tie(jobs_, told_) = at_backup_;
+    holds_.clear();
+    was_restored_ = true;
+  }
+  /// A client has been told that the task, which was never placed, is held.
+  void on_hold(TaskId task);
+  void on_release(JobId job);
 
   void check_outcomes() const;
   void check_capacity(const std::string& resource, const Capacity& capacity) const;
   void check_order_of_jobs() const;
   void check_pauses() const;
+  void check_holds() const;
   void check_it_has_ended(TaskId task) const;
   void check_nothing_ran_twice() const;
   void check_nothing_is_left(const std::string& resource) const;
@@ -45,6 +53,13 @@ class Audit {
   std::pair<std::map<JobId, Accepted>, std::map<TaskId, TaskState>> at_backup_;
   /// Also those that a restore has taken back, whose ids other jobs may have now.
   std::map<std::string, Accepted> by_command_;
+  struct HeldSpan {
+    Time from;
+    Time until = never;
+  };
+  std::multimap<TaskId, HeldSpan> holds_;
+  /// Resources may then hold attempts of which the journal knows nothing.
+  bool was_restored_ = false;
 };
 
 }  // namespace gridq::testing

@@ -44,9 +44,10 @@ int main(int argc, char** argv) {
   }
   fmt::print(
       "{} seeds, {} failed: {} tasks, {} crashes, {} partitions, {} disk failures, {} restores, "
-      "{} spoiled frames, {} pauses, {} tasks taken back, {} reservations\n",
+      "{} spoiled frames, {} pauses, {} tasks taken back, {} reservations, {} holds, "
+      "{} edits, {} reloads\n",
       *last - *first + 1, failed, counts.tasks, counts.crashes, counts.partitions,
       counts.disk_failures, counts.restores, counts.spoiled_frames, counts.pauses,
-      counts.taken_back, counts.reservations);
+      counts.taken_back, counts.reservations, counts.holds, counts.edits, counts.reloads);
   return failed == 0 ? 0 : 1;
 }

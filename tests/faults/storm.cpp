@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "tests/faults/audit.hpp"
+#include "tests/faults/meddler.hpp"
 
 namespace gridq::testing {
 namespace {
@@ -33,8 +34,12 @@ class FirstFit final : public Placement {
 class Storm : public FakeGrid {
  public:
   Storm(std::uint64_t seed, StormCounts& counts, Defect defect)
-      : random_(seed, "storm"), weather_(static_cast<Weather>(seed % 3)), counts_(counts) {
+      : random_(seed, "storm"),
+        weather_(static_cast<Weather>(seed % 3)),
+        counts_(counts),
+        meddler_(*this, audit_, counts, seed) {
     choose_settings(seed);
+    settings.people = meddler_.draw_people();
     if (defect == Defect::keeps_no_room) {
       settings.policy.placement = "first-fit";
       policies.placements.entries.push_back(
@@ -47,6 +52,7 @@ class Storm : public FakeGrid {
     store().acknowledges_early = defect == Defect::acknowledges_before_storing;
     store().forgets_outcomes = defect == Defect::forgets_outcomes;
     store().repeats_openings = defect == Defect::repeats_attempt_ids;
+    store().forgets_revisions = defect == Defect::forgets_holds;
     store().on_outcome = [this](const TaskRecord& record) { audit_.on_outcome(record); };
   }
 
@@ -58,6 +64,7 @@ class Storm : public FakeGrid {
         pause(0.003);
       }
       strike();
+      meddler_.meddle(accepted_);
       if (weather_ != Weather::mild && random_.chance(0.06)) {
         back_up_or_restore();
       }
@@ -79,6 +86,7 @@ class Storm : public FakeGrid {
       }
       mend(one, other);
     }
+    meddler_.release_all(accepted_);
     run_for(3000_s);
   }
 
@@ -118,6 +126,7 @@ class Storm : public FakeGrid {
     }
     audit_.check_order_of_jobs();
     audit_.check_pauses();
+    audit_.check_holds();
     for (const auto& [name, capacity] : resources_) {
       audit_.check_capacity(name, capacity);
       audit_.check_nothing_is_left(name);
@@ -262,7 +271,7 @@ class Storm : public FakeGrid {
   }
 
   void submit_one() {
-    const JobTerms terms = draw_terms();
+    const JobTerms terms = meddler_.with_user(draw_terms());
     Script script{.takes = Duration{random_.exponential(1)},
                   .input = noise(random_.chance(0.6) ? up_to(6000) : 0, random_.next()),
                   .command = next_command()};
@@ -343,6 +352,7 @@ class Storm : public FakeGrid {
   Weather weather_;
   StormCounts& counts_;
   Audit audit_{*this};
+  Meddler meddler_;
   double spoiling_ = 0;
   std::vector<std::string> agents_{"broker"};
   /// The broker and the routers.

@@ -17,6 +17,7 @@ enum class Defect : std::uint8_t {
   never_renews,
   keeps_no_room,
   repeats_attempt_ids,
+  forgets_holds,
 };
 
 /// What a storm did, to show that it was one.
@@ -30,6 +31,9 @@ struct StormCounts {
   std::uint64_t pauses = 0;
   std::uint64_t taken_back = 0;
   std::uint64_t reservations = 0;
+  std::uint64_t holds = 0;
+  std::uint64_t edits = 0;
+  std::uint64_t reloads = 0;
 };
 
 /// Returns the first broken promise. One seed gives one run.

@@ -56,6 +56,10 @@ TEST(Storm, CatchesABrokerWhoseAttemptsIdsRepeatAfterARestore) {
   EXPECT_TRUE(is_caught(Defect::repeats_attempt_ids, "another command"));
 }
 
+TEST(Storm, CatchesABrokerThatForgetsHoldsWhenItRestarts) {
+  EXPECT_TRUE(is_caught(Defect::forgets_holds, "started while it was held"));
+}
+
 TEST(Storm, CatchesAResourceThatOverstatesItsMemory) {
   EXPECT_TRUE(is_caught(Defect::overstates_memory, "exceeded the memory"));
 }

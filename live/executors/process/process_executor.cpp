@@ -34,8 +34,8 @@ struct ProcessExecutor::Job : Staging {
   bool timed_out = false;
   std::optional<Meter> meter;
   std::size_t lane = 0;
-  /// Of its time limit, as of when it last started or stopped running.
-  Duration time_left;
+  /// Until it last started or stopped running.
+  Duration ran;
   Time resumed;
   bool suspended = false;
   /// It has been told to stop, and must run in order to.
@@ -182,7 +182,6 @@ void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::ui
       job.command.image.empty() ? start_process(job, lane, gpus) : start_container(job, gpus);
   job.started = loop().now();
   job.lane = lane;
-  job.time_left = job.command.time_limit;
   output.start(loop(), [this, &job] {
     on_log_room(job.ticket);
     resource().on_output(job.ticket, job.output.size());
@@ -198,12 +197,23 @@ void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::ui
 
 void ProcessExecutor::watch_time_limit(Job& job) {
   job.resumed = loop().now();
-  if (job.time_left < forever) {
-    job.timers.after(job.time_left, [this, &job] {
+  if (job.command.time_limit < forever) {
+    job.timers.after(job.command.time_limit - job.ran, [this, &job] {
       job.timed_out = !trees_.leader_has_exited(job.leader);
       stop(job.ticket);
     });
   }
+}
+
+void ProcessExecutor::set_time_limit(Ticket ticket, Duration limit) {
+  Job& job = *jobs_.at(ticket);
+  if (job.timed_out || std::exchange(job.command.time_limit, limit) == limit || job.leader == 0 ||
+      job.suspended || job.is_ending) {
+    return;
+  }
+  job.timers.cancel_all();
+  job.ran += loop().now() - job.resumed;
+  watch_time_limit(job);
 }
 
 std::string ProcessExecutor::marker_of(const Job& job) const {
@@ -308,7 +318,7 @@ void ProcessExecutor::set_suspended(Ticket ticket, bool suspended) {
   update_pause(job);
   if (suspended) {
     job.timers.cancel_all();
-    job.time_left -= loop().now() - job.resumed;
+    job.ran += loop().now() - job.resumed;
   } else {
     watch_time_limit(job);
   }

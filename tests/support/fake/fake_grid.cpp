@@ -119,6 +119,13 @@ void FakeGrid::restart(const std::string& name) {
   }
 }
 
+void FakeGrid::reload_broker() {
+  crash("broker");
+  host("broker").settings.classes = settings.classes;
+  host("broker").settings.people = settings.people;
+  restart("broker");
+}
+
 void FakeGrid::inject(const std::string& from, const std::string& to, const Packet& packet) {
   host(from).ports.send(agent_id(to), {.packet = encode(packet)});
 }

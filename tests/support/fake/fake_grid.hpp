@@ -48,6 +48,8 @@ class FakeGrid {
   bool is_up(const std::string& name) { return host(name).agent != nullptr; }
   /// Does nothing to an agent that runs.
   void restart(const std::string& name);
+  /// The broker restarts with the classes and the people that `settings` has now.
+  void reload_broker();
   /// Puts a packet on a link, as if `from` had sent it.
   void inject(const std::string& from, const std::string& to, const Packet& packet);
 

@@ -25,6 +25,11 @@ JobId FakeStore::offer(const JobTerms& terms, std::string input) {
   return offered_.emplace_back(add(terms, std::move(input)));
 }
 
+void FakeStore::revise(JobId job, const JobTerms& terms) {
+  written_.revised[job] = terms;
+  request_sync();
+}
+
 void FakeStore::drop_offers() {
   for (const JobId job : std::exchange(offered_, {})) {
     jobs_.erase(job);
@@ -122,8 +127,11 @@ std::vector<ResumedJob> FakeStore::recover() {
 }
 
 ResumedJob FakeStore::resumed(JobId id, const Submission& submission) const {
+  const auto revised = written_.revised.find(id);
   ResumedJob job{.id = id,
-                 .terms = submission.terms,
+                 .terms = revised != written_.revised.end() && !forgets_revisions
+                              ? revised->second
+                              : submission.terms,
                  .age = clock_.now() - submission.time,
                  .fresh = TaskSet{submission.terms.tasks}};
   for (const auto& [task, record] : written_.tasks) {

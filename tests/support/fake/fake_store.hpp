@@ -20,6 +20,7 @@ class FakeStore final : public Journal, public AttemptFiles {
   struct Contents {
     std::map<TaskId, TaskRecord> tasks;
     std::map<JobId, bool> closed;
+    std::map<JobId, JobTerms> revised;
   };
 
   struct Backup {
@@ -37,6 +38,7 @@ class FakeStore final : public Journal, public AttemptFiles {
   /// Writes a job that a crash or a stalled disk undoes until it is durable.
   JobId offer(const JobTerms& terms, std::string input);
   void set_command(JobId job, std::string command) { jobs_.at(job).command = std::move(command); }
+  void revise(JobId job, const JobTerms& terms);
   /// While the disk is stalled, nothing becomes durable.
   void set_stalled(bool stalled);
   /// Forgets what was not durable, and returns the jobs that are then open.
@@ -66,6 +68,7 @@ class FakeStore final : public Journal, public AttemptFiles {
   bool acknowledges_early = false;
   bool forgets_outcomes = false;
   bool repeats_openings = false;
+  bool forgets_revisions = false;
 
   std::uint64_t opening() const override { return repeats_openings ? 1 : openings_; }
   void record(const TaskRecord& record) override;
