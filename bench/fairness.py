@@ -34,7 +34,10 @@ MIXES = {
     "1 min, 20 min and 4 h": ([16], [Habit(60), Habit(1200), Habit(14_400)]),
     "4 h, 20 min and 1 min": ([16], [Habit(14_400), Habit(1200), Habit(60)]),
     "1, 4 and 16 cores": ([16], [Habit(600), Habit(600, 4), Habit(600, 16)]),
-    "wide and long, on four hosts": ([8] * 4, [Habit(7200, 8), Habit(120), Habit(1800, 3)]),
+    "wide and long, on four hosts": (
+        [8] * 4,
+        [Habit(7200, 8), Habit(120), Habit(1800, 3)],
+    ),
     "scattered lengths": (
         [16, 8, 8],
         [Habit(200, 1, 1.5), Habit(2000, 4, 1), Habit(600, 2, 2)],
@@ -55,14 +58,18 @@ def simulate(
 ) -> list[dict[str, str]]:
     tables = ["[broker.main]"]
     tables += [f"[user.u{i}]\nshare = {share}" for i, share in enumerate(shares)]
-    tables += [f'[resource.h{i}]\ncores = {n}\nspeed = "100MIPS"' for i, n in enumerate(cores)]
+    tables += [
+        f'[resource.h{i}]\ncores = {n}\nspeed = "100MIPS"' for i, n in enumerate(cores)
+    ]
     tables.append(
         f'[[workload]]\ntrace = "jobs.csv"\ntrace_speed = "100MIPS"\nexpire = "{expire}s"'
     )
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "grid.toml").write_text("\n".join(tables) + "\n")
         Path(folder, "jobs.csv").write_text("\n".join([HEADINGS, *rows]) + "\n")
-        subprocess.check_output([GRIDQ, "sim", "grid.toml", "--out", "out", "--json"], cwd=folder)
+        subprocess.check_output(
+            [GRIDQ, "sim", "grid.toml", "--out", "out", "--json"], cwd=folder
+        )
         with next(Path(folder).glob("out/runs/*/jobs.csv")).open() as file:
             return list(csv.DictReader(file))
 
@@ -72,17 +79,27 @@ def busy_day(user: int, habit: Habit, cores: int, dice: random.Random) -> list[s
     rows = []
     arrival = 0.0
     while arrival < DAY:
-        seconds = habit.seconds * dice.lognormvariate(-(habit.spread**2) / 2, habit.spread)
+        seconds = habit.seconds * dice.lognormvariate(
+            -(habit.spread**2) / 2, habit.spread
+        )
         deadline = habit.deadline * seconds if habit.deadline else "none"
-        rows.append(f"{arrival:.3f},u{user},p{user},{habit.cpus},{seconds:.3f},{deadline},")
+        rows.append(
+            f"{arrival:.3f},u{user},p{user},{habit.cpus},{seconds:.3f},{deadline},"
+        )
         arrival += dice.expovariate(cores / (habit.seconds * habit.cpus))
     return rows
 
 
-def parts_of_day(cores: list[int], shares: list[int], habits: list[Habit], seed: int) -> list[float]:
+def parts_of_day(
+    cores: list[int], shares: list[int], habits: list[Habit], seed: int
+) -> list[float]:
     """Each user's part of the work of the tasks that ended within the first day."""
     dice = random.Random(seed)
-    rows = [row for i, habit in enumerate(habits) for row in busy_day(i, habit, sum(cores), dice)]
+    rows = [
+        row
+        for i, habit in enumerate(habits)
+        for row in busy_day(i, habit, sum(cores), dice)
+    ]
     used: Counter[str] = Counter()
     for task in simulate(cores, shares, rows, DAY):
         if task["success"] == "1" and float(task["finish_time"]) <= DAY:
@@ -96,11 +113,19 @@ def flood(cores: int, seconds: float, as_arrays: bool) -> float:
     """The longest response of a second user's eight jobs, in their run times."""
     late = 3.3 * seconds
     if as_arrays:
-        rows = [f"0,u0,flood,1,{seconds},none,5000", f"{late},u1,few,1,{seconds},none,8"]
+        rows = [
+            f"0,u0,flood,1,{seconds},none,5000",
+            f"{late},u1,few,1,{seconds},none,8",
+        ]
     else:
-        rows = [f"0,u0,flood,1,{seconds},none,"] * 5000 + [f"{late},u1,few,1,{seconds},none,"] * 8
+        rows = [f"0,u0,flood,1,{seconds},none,"] * 5000 + [
+            f"{late},u1,few,1,{seconds},none,"
+        ] * 8
     tasks = simulate([cores], [1, 1], rows, 1000 * DAY)
-    return max(float(task["turnaround_time"]) for task in tasks if task["user"] == "u1") / seconds
+    return (
+        max(float(task["turnaround_time"]) for task in tasks if task["user"] == "u1")
+        / seconds
+    )
 
 
 def main() -> None:
@@ -109,8 +134,13 @@ def main() -> None:
     seed = parser.parse_args().seed
 
     for cores in 4, 8, 32:
-        worst = max(flood(cores, s, arrays) for s in (1, 60, 3600) for arrays in (False, True))
-        print(f"flood on {cores} cores: eight jobs end within {worst:.2f} run times", flush=True)
+        worst = max(
+            flood(cores, s, arrays) for s in (1, 60, 3600) for arrays in (False, True)
+        )
+        print(
+            f"flood on {cores} cores: eight jobs end within {worst:.2f} run times",
+            flush=True,
+        )
     for name, (hosts, habits) in MIXES.items():
         parts = parts_of_day(hosts, [2, 1, 1], habits, seed)
         print(f"2:1:1, {name}:", *(f"{part:.1%}" for part in parts), flush=True)

@@ -46,7 +46,9 @@ UNEQUAL = [Host(32, 200), Host(32), Host(16), Host(16, 50), Host(8, 50)]
 def records_in(log: Path, most_cpus: int) -> list[Record]:
     data = log.read_bytes()
     text = (gzip.decompress(data) if log.suffix == ".gz" else data).decode()
-    rows = [line.split() for line in text.splitlines() if not line.lstrip().startswith(";")]
+    rows = [
+        line.split() for line in text.splitlines() if not line.lstrip().startswith(";")
+    ]
     records = [
         Record(
             submitted=float(row[1]),
@@ -81,7 +83,10 @@ def job_list(records: list[Record], hosts: list[Host], seed: int) -> str:
 
 
 def config(hosts: list[Host]) -> str:
-    tables = ["[broker.main]", '[[workload]]\ntrace = "jobs.csv"\ntrace_speed = "100MIPS"']
+    tables = [
+        "[broker.main]",
+        '[[workload]]\ntrace = "jobs.csv"\ntrace_speed = "100MIPS"',
+    ]
     for number, host in enumerate(hosts, 1):
         tables.append(
             f"[resource.h{number}]\ncores = {host.cores}\n"
@@ -96,20 +101,32 @@ def worst_slowdown(outcomes: Path, records: list[Record], hosts: list[Host]) -> 
     with outcomes.open() as file:
         for job in csv.DictReader(file):
             one = records[int(job["job_id"]) - 1]
-            alone = one.seconds * 100 / max(host.mips for host in hosts if host.cores >= one.cpus)
-            slowdowns[one.user].append(max(1, float(job["turnaround_time"]) / max(alone, 10)))
+            alone = (
+                one.seconds
+                * 100
+                / max(host.mips for host in hosts if host.cores >= one.cpus)
+            )
+            slowdowns[one.user].append(
+                max(1, float(job["turnaround_time"]) / max(alone, 10))
+            )
     return max(map(mean, slowdowns.values()))
 
 
-def cell_for(log: Path, hosts: list[Host], policy: str, options: argparse.Namespace) -> str:
+def cell_for(
+    log: Path, hosts: list[Host], policy: str, options: argparse.Namespace
+) -> str:
     records = records_in(log, max(host.cores for host in hosts))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "jobs.csv").write_text(job_list(records, hosts, options.seed))
         Path(folder, "grid.toml").write_text(config(hosts))
         flags = ["--policy", policy, "--json", "--out", "out"]
         flags += ["--set", "policy.fair_share=false"] if options.no_fair_share else []
-        printed = subprocess.check_output([GRIDQ, "sim", "grid.toml", *flags], cwd=folder)
-        worst = worst_slowdown(next(Path(folder).glob("out/runs/*/jobs.csv")), records, hosts)
+        printed = subprocess.check_output(
+            [GRIDQ, "sim", "grid.toml", *flags], cwd=folder
+        )
+        worst = worst_slowdown(
+            next(Path(folder).glob("out/runs/*/jobs.csv")), records, hosts
+        )
     run = json.loads(printed)["runs"][0]
     missed = run["classes"]["timed"]["missed"] / run["classes"]["timed"]["jobs"]
     return f"{missed:.2%} / {run['mean_slowdown']:.1f} / {worst:.0f}"
@@ -127,8 +144,13 @@ def main() -> None:
     print("|---|" + "--:|" * len(policies))
     for argument in options.logs:
         path, cores = argument.rsplit(":", 1)
-        for where, hosts in (f"{cores} cores", [Host(int(cores))]), ("five hosts", UNEQUAL):
-            cells = [cell_for(Path(path), hosts, policy, options) for policy in policies]
+        for where, hosts in (
+            (f"{cores} cores", [Host(int(cores))]),
+            ("five hosts", UNEQUAL),
+        ):
+            cells = [
+                cell_for(Path(path), hosts, policy, options) for policy in policies
+            ]
             print(f"| {Path(path).name}, {where} |", " | ".join(cells), "|", flush=True)
 
 

@@ -23,6 +23,7 @@ Action declare_learned(Flags& flags);
 Action declare_logs(Flags& flags);
 Action declare_pause(Flags& flags);
 Action declare_release(Flags& flags);
+Action declare_reload(Flags& flags);
 Action declare_resume(Flags& flags);
 Action declare_retry(Flags& flags);
 Action declare_revoke(Flags& flags);

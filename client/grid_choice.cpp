@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 using live::LocalAgent;
 
 constexpr std::string_view private_config =
-    R"(# This machine's private grid. After a change, run `gridq down`.
+    R"(# This machine's private grid. After a change, run `gridq reload`.
 version = 1
 
 [broker.broker]
@@ -126,8 +126,11 @@ std::unique_ptr<Client> GridChoice::connect_or_start() const {
 }
 
 GridConfig load_live_config(const fs::path& file) {
-  GridConfig config = plugins::checked_config(read_file(file, largest_config),
-                                              fs::absolute(file).lexically_normal());
+  return parse_live_config(read_file(file, largest_config), file);
+}
+
+GridConfig parse_live_config(const std::string& text, const fs::path& file) {
+  GridConfig config = plugins::checked_config(text, fs::absolute(file).lexically_normal());
   live::check_executors(config);
   live::check_dialling(config);
   return config;

@@ -25,6 +25,7 @@ struct GridChoice {
 
 /// With an absolute path in `file`, since agents leave the working folder.
 GridConfig load_live_config(const std::filesystem::path& file);
+GridConfig parse_live_config(const std::string& text, const std::filesystem::path& file);
 
 /// This machine's agents of `config`; or without one, of what the folder was last set up for.
 std::vector<live::Launch> prepare_launches(const live::StateFolder& state,

@@ -48,10 +48,11 @@ void Launcher::change_state(QueuedTask& task, QueuedTask::State state) {
 
 void Launcher::adopt(QueuedTask& task) {
   // The resource may have had more when the task started.
-  const auto last = free_gpus_.begin() + static_cast<std::ptrdiff_t>(std::min<std::size_t>(
-                                             task.terms.needs.gpus, free_gpus_.size()));
-  task.gpus.assign(free_gpus_.begin(), last);
-  free_gpus_.erase(free_gpus_.begin(), last);
+  if (task.gpus.empty()) {
+    task.gpus = free_gpus_;
+    task.gpus.resize(std::min<std::size_t>(task.terms.needs.gpus, free_gpus_.size()));
+  }
+  std::erase_if(task.gpus, [&](std::uint32_t gpu) { return std::erase(free_gpus_, gpu) == 0; });
   task.memory = memory_for(task);
   memory_held_ += task.memory;
   jobs_ += task.terms.needs.is_replica() ? 0 : 1;

@@ -127,11 +127,14 @@ Resource::Attempt* Resource::attempt_of(AgentId broker, Ticket ticket) {
   return found != attempts_.end() && found->second.broker == broker ? &found->second : nullptr;
 }
 
-void Resource::adopt(const Dispatch& dispatch) {
+void Resource::adopt(const Dispatch& dispatch, const TaskProgress& progress) {
   Attempt& attempt = enter(dispatch, dispatch.input_size);
   attempt.stage = Stage::running;
+  // The resource may have had more, and a task that is wider would stay paused for ever.
+  attempt.terms.needs.cpus = std::min(attempt.terms.needs.cpus, queue_.capacity().cores);
   census_.add(attempt.terms);
-  queue_.add_running(ticket_of(dispatch.attempt), attempt.terms);
+  transfers_.skip(ticket_of(dispatch.attempt), progress.delivered);
+  queue_.add_running(ticket_of(dispatch.attempt), attempt.terms, progress);
 }
 
 void Resource::on_dispatch(AgentId broker, const Dispatch& dispatch) {

@@ -15,7 +15,7 @@ class Resource final : public LinkedAgent {
 
   /// Before any link is up: an attempt that the executor started for an earlier agent, and still
   /// has. Its output must go on from what that agent sent.
-  void adopt(const Dispatch& dispatch);
+  void adopt(const Dispatch& dispatch, const TaskProgress& progress = {});
   /// Why the attempt is still in the executor's own queue.
   void on_pending(Ticket ticket, const std::string& reason);
   /// The attempt has left the executor's own queue, and runs.

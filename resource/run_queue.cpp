@@ -81,10 +81,13 @@ void RunQueue::add(Ticket ticket, const TaskTerms& terms) {
   rebalance();
 }
 
-void RunQueue::add_running(Ticket ticket, const TaskTerms& terms) {
+void RunQueue::add_running(Ticket ticket, const TaskTerms& terms, const TaskProgress& progress) {
   QueuedTask& task = enter(ticket, terms);
+  task.ran = task.service = progress.ran;
+  task.gpus = progress.gpus;
   launcher_.adopt(task);
   if (terms.needs.is_replica()) {
+    launcher_.move(task, replica_lane());
     replicas_.emplace(task.arrival, &task);
   } else {
     cores_->add(task);

@@ -21,7 +21,7 @@ class RunQueue {
 
   void add(Ticket ticket, const TaskTerms& terms);
   /// One that runs already, whether or not there is room for it.
-  void add_running(Ticket ticket, const TaskTerms& terms);
+  void add_running(Ticket ticket, const TaskTerms& terms, const TaskProgress& progress);
   void amend(const Amend& amend);
   /// A running task keeps its cores until its exit.
   void remove_waiting(Ticket ticket);

@@ -21,6 +21,15 @@ struct TaskTerms {
   bool no_pause = false;
 };
 
+/// How far a task had come under an earlier agent.
+struct TaskProgress {
+  Duration ran;
+  /// If it is empty, any will do.
+  std::vector<std::uint32_t> gpus;
+  /// The broker has so much of its output for good.
+  Bytes delivered;
+};
+
 struct QueuedTask {
   enum class State : std::uint8_t { waiting, running, paused };
 

@@ -26,6 +26,11 @@ void Transfers::open(Ticket ticket, const Terms& terms, Bytes received) {
   exchanges_.emplace(ticket, Exchange{.terms = terms, .received = received, .reported = received});
 }
 
+void Transfers::skip(Ticket ticket, Bytes size) {
+  Exchange& exchange = exchanges_.at(ticket);
+  exchange.offered = exchange.sent = exchange.confirmed = size;
+}
+
 void Transfers::offer(Ticket ticket, Bytes size, Duration afterwards) {
   Exchange& exchange = exchanges_.at(ticket);
   if (size > exchange.offered) {

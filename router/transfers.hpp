@@ -33,6 +33,8 @@ class Transfers {
   void receive_anew(Ticket ticket, Bytes offset);
   /// It may have more to send, or have caught up with what it has received.
   void on_spool_change(Ticket ticket);
+  /// Before any offer: an earlier agent sent so much, which the peer has for good.
+  void skip(Ticket ticket, Bytes size);
   void close(Ticket ticket);
 
   /// Whether the chunk was the next one, and went into the spool.

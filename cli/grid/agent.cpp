@@ -23,10 +23,11 @@ void log_fault(const std::string& problem) {
   live::log::warn("{}; a built-in policy stands in until the agent starts again", problem);
 }
 
-std::pair<live::AgentPlan, Policies> prepare(const AgentOptions& options) {
+std::pair<live::AgentPlan, Policies> prepare(const AgentOptions& options,
+                                             const live::AgentLife& life) {
   const live::StateFolder state = options.grid.state();
-  const std::filesystem::path file = std::filesystem::absolute(options.file).lexically_normal();
-  const std::string text = read_file(options.file, largest_config);
+  const std::filesystem::path& file = life.file;
+  const std::string& text = life.text;
   if (live::Access::is_one(text)) {
     const auto access = live::Access::parse(text, options.file);
     if (access.role != Role::resource || access.name != options.name) {
@@ -38,7 +39,7 @@ std::pair<live::AgentPlan, Policies> prepare(const AgentOptions& options) {
         plugins::load_invited(access.config, file, state.plugins(), log_fault);
     return {live::plan_invited(access, file, names), policies};
   }
-  const GridConfig config = load_live_config(options.file);
+  const GridConfig config = parse_live_config(text, file);
   const AgentConfig& agent = config.agent_named(options.name);
   state.remember(config.file);
   live::make_missing_keys(config, state);
@@ -48,12 +49,24 @@ std::pair<live::AgentPlan, Policies> prepare(const AgentOptions& options) {
 }
 
 ExitCode agent(const AgentOptions& options) {
-  auto [plan, policies] = prepare(options);
-  // Links get theirs only as they come up, too late for `gridq up` to report one that cannot start.
-  policies.sharings.make(plan.settings.policy.sharing,
-                         {plan.settings, plan.settings.allocation, Random{1}});
+  live::AgentLife life = live::take_restart().value_or(live::AgentLife{});
+  life.file = std::filesystem::absolute(options.file).lexically_normal();
+  life.detached = options.detached;
+  std::pair<live::AgentPlan, Policies> prepared;
+  auto& [plan, policies] = prepared;
   try {
-    live::run_agent(std::move(plan), options.grid.state(), policies, options.detached);
+    life.text = life.problem.empty() ? read_file(options.file, largest_config) : life.proven_text;
+    prepared = prepare(options, life);
+    // Links get theirs only as they come up, too late to report one that cannot start.
+    policies.sharings.make(plan.settings.policy.sharing,
+                           {plan.settings, plan.settings.allocation, Random{1}});
+  } catch (const std::exception& error) {
+    live::fall_back(options.grid.state(), options.name, life, error);
+    throw;
+  }
+
+  try {
+    live::run_agent(std::move(plan), options.grid.state(), policies, std::move(life));
     return ExitCode::success;
   } catch (const live::Refused& refusal) {
     fmt::print(stderr, "gridq: {}\n", printable(refusal.what()));

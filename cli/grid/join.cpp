@@ -5,6 +5,7 @@
 #include "cli/grid_flags.hpp"
 #include "cli/verbs.hpp"
 #include "client/grid_choice.hpp"
+#include "client/reload.hpp"
 #include "live/grid/agent_plan.hpp"
 #include "plugins/load.hpp"
 
@@ -23,8 +24,15 @@ void join_as_resource(const JoinOptions& options, live::Access access) {
   access.settings = options.settings;
   live::plan_invited(access, kept,
                      plugins::load_invited(access.config, kept, state.plugins()).names);
-  if (state.pid_of(access.name)) {
+  const bool runs = state.pid_of(access.name).has_value();
+  if (runs && !(std::filesystem::exists(kept) &&
+                live::Access::load(kept).keys.public_key == access.keys.public_key)) {
     throw InputError(fmt::format("{} is running here; run `gridq down` first", access.name));
+  }
+  if (runs) {
+    access.save(kept);
+    reload(options.grid, {access.name});
+    return;
   }
   Client{access, false}.greet();
   live::make_private_folder(kept.parent_path());

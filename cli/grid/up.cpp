@@ -19,8 +19,7 @@ void warn_of_changes(const live::StateFolder& state, const std::vector<live::Lau
   });
   if (stale != launches.end()) {
     fmt::print(stderr,
-               "gridq: {} has changed since {} started. To apply the change, run `gridq down` and "
-               "then `gridq up`.\n",
+               "gridq: {} has changed since {} started. To apply the change, run `gridq reload`.\n",
                stale->file.string(), stale->name);
   }
 }

@@ -38,6 +38,8 @@ int main(int argc, char** argv) {
       Verb{"up", "Start this machine's agents", "gridq up grid.toml --detach", declare_up},
       Verb{"down", "Stop this machine's agents; `up` resumes their jobs", "gridq down",
            declare_down},
+      Verb{"reload", "Restart agents with a changed config or a new gridq; jobs run on",
+           "gridq reload", declare_reload},
       Verb{"agent", "Run one agent in the foreground", "gridq agent grid.toml main", declare_agent},
       Verb{"init", "Write a config and its keys",
            "gridq init --address head.lab:7400 --host gpu1 --host gpu2", declare_init},

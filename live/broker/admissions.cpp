@@ -98,6 +98,17 @@ void Admissions::revoke(const std::string& name) {
   log::info("revoked the key of {}", name);
 }
 
+void Admissions::check_busy_are_admitted() const {
+  for (const ResourceState& resource : broker_.roster().resources()) {
+    if (resource.has_attempts() && !peers_.contains(resource.name)) {
+      throw InputError(
+          fmt::format("the resource {0} is gone from it, and has tasks; `gridq drain {0}` and let "
+                      "them end first",
+                      resource.name));
+    }
+  }
+}
+
 void Admissions::drain(const std::string& name, bool drained) {
   Admission& peer = peer_named(name);
   if (peer.role != Role::resource) {

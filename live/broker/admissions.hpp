@@ -18,6 +18,8 @@ class Admissions {
   void admit(const Admit& admit);
   void revoke(const std::string& name);
   void drain(const std::string& name, bool drained);
+  /// Throws an InputError if a resource that has tasks is no longer in the config.
+  void check_busy_are_admitted() const;
 
   const std::map<std::string, Admission>& peers() const { return peers_; }
 

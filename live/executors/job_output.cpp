@@ -16,6 +16,16 @@ JobOutput::JobOutput(StreamSink::LogWriter write_log, Bytes limit)
       channels_{Channel{RecordHeader::Kind::out, Pipe::make()},
                 Channel{RecordHeader::Kind::err, Pipe::make()}} {}
 
+JobOutput::JobOutput(StreamSink::LogWriter write_log, Bytes limit, const Handed& handed)
+    : JobOutput(std::move(write_log), limit) {
+  seen_ = handed.seen;
+  for (std::size_t i = 0; i < channels_.size(); ++i) {
+    if (::dup3(handed.readers.at(i), channels_.at(i).pipe.reader.descriptor(), O_CLOEXEC) < 0) {
+      throw_errno("cannot take over a job's output");
+    }
+  }
+}
+
 void JobOutput::start(Loop& loop, const std::function<void()>& on_growth) {
   loop_ = &loop;
   on_growth_ = on_growth;

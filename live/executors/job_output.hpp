@@ -13,6 +13,17 @@ class JobOutput {
   /// What comes beyond `limit` is dropped, and a mark says so.
   JobOutput(StreamSink::LogWriter write_log, Bytes limit);
 
+  /// What an agent that takes over the job needs: the pipes' reading ends, and what came of them.
+  struct Handed {
+    std::array<int, 2> readers{};
+    Bytes seen;
+  };
+  /// It reads from copies of the descriptors.
+  JobOutput(StreamSink::LogWriter write_log, Bytes limit, const Handed& handed);
+  Handed handed() const {
+    return {{channels_[0].pipe.reader.descriptor(), channels_[1].pipe.reader.descriptor()}, seen_};
+  }
+
   int out() const { return channels_[0].pipe.writer.descriptor(); }
   int err() const { return channels_[1].pipe.writer.descriptor(); }
 

@@ -4,6 +4,7 @@
 
 #include "agents/config/grid_config.hpp"
 #include "live/executors/container/containers.hpp"
+#include "live/executors/handed_task.hpp"
 #include "live/files/incoming_stream.hpp"
 #include "live/files/outgoing_stream.hpp"
 #include "live/files/stream_sink.hpp"
@@ -19,6 +20,8 @@ struct ExecutorContext {
   fs::path folder;
   /// Null if it runs none.
   const Containers* containers = nullptr;
+  /// From the agent that this process was before it restarted.
+  std::vector<HandedTask> handed;
 };
 
 class LiveExecutor;
@@ -62,6 +65,15 @@ class LiveExecutor : public Executor {
   void on_trouble(std::function<void()> action) { on_trouble_ = std::move(action); }
   /// The agent is stopping. Returns whether that has ended its jobs.
   virtual bool shut_down() = 0;
+  /// The agent is about to restart in its own process, so no more tasks start. Returns whether all
+  /// are in a state to be handed over.
+  virtual bool settle() { return true; }
+  /// Then: the tasks that the next agent must be told of. It is not used or destroyed afterwards.
+  virtual std::vector<HandedTask> hand_over() {
+    shut_down();
+    disk_.wait();
+    return {};
+  }
 
   Bytes read_ahead(Ticket ticket, Bytes offset, Bytes end) final;
   void rewind(Ticket ticket) final { staging_of(ticket).output.rewind(); }

@@ -41,6 +41,12 @@ void check_executors(const GridConfig& config) {
 }
 
 std::unique_ptr<LiveExecutor> make_executor(const ExecutorContext& context) {
+  if (!context.handed.empty() && executor_of(context.agent) == "slurm") {
+    throw InputError(
+        context.agent.origin,
+        fmt::format("{} runs tasks of its own; drain it before you change its executor",
+                    context.agent.name));
+  }
   return executors().make(executor_of(context.agent), context);
 }
 

@@ -37,20 +37,20 @@ fs::path make_temporary_folder(const fs::path& parent, const std::string& prefix
   return near;
 }
 
-TemporaryFolders::TemporaryFolders(fs::path parent)
+TemporaryFolders::TemporaryFolders(fs::path parent, const std::set<fs::path>& in_use)
     : parent_(std::move(parent)),
       prefix_(
           fmt::format("gridq-{:016x}-", static_cast<std::uint64_t>(agent_id(parent_.native())))) {
-  remove_from_tmp();
+  remove_from_tmp(in_use);
 }
 
-void TemporaryFolders::remove_from_tmp() const {
+void TemporaryFolders::remove_from_tmp(const std::set<fs::path>& in_use) const {
   std::error_code absent;
   for (fs::directory_iterator entry{shared_tmp, absent}, end; !absent && entry != end;
        entry.increment(absent)) {
     if (struct stat status{}; entry->path().filename().native().starts_with(prefix_) &&
                               ::lstat(entry->path().c_str(), &status) == 0 &&
-                              status.st_uid == ::geteuid()) {
+                              status.st_uid == ::geteuid() && !in_use.contains(entry->path())) {
       remove_tree(entry->path());
     }
   }

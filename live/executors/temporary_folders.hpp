@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include <set>
 #include "live/system/file.hpp"
 
 namespace gridq::live {
@@ -19,8 +20,9 @@ class TemporaryFolders {
     struct stat as_made {};
   };
 
-  /// Removes those that an earlier agent left in /tmp. The caller empties `parent`.
-  explicit TemporaryFolders(fs::path parent);
+  /// Removes those that an earlier agent left in /tmp, but for those still `in_use`. The caller
+  /// empties `parent`.
+  explicit TemporaryFolders(fs::path parent, const std::set<fs::path>& in_use = {});
   TemporaryFolders(const TemporaryFolders&) = delete;
   TemporaryFolders& operator=(const TemporaryFolders&) = delete;
   ~TemporaryFolders() { remove_from_tmp(); }
@@ -30,7 +32,7 @@ class TemporaryFolders {
   bool take_back(const Folder& folder);
 
  private:
-  void remove_from_tmp() const;
+  void remove_from_tmp(const std::set<fs::path>& in_use = {}) const;
 
   fs::path parent_;
   std::string prefix_;

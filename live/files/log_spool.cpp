@@ -58,6 +58,14 @@ void LogSpool::follow(fs::path file, Bytes size) {
   follows_ = true;
 }
 
+void LogSpool::take_over(Rest rest) {
+  forgotten_ = rest.forgotten;
+  tail_start_ = rest.start;
+  tail_ = std::move(rest.bytes);
+  has_own_file_ = true;
+  spill();
+}
+
 void LogSpool::forget(Bytes size) {
   size = std::min(size, this->size());
   if (follows_ || size <= forgotten_) {

@@ -20,6 +20,15 @@ class LogSpool {
   /// Gives back the room that the first `size` bytes take.
   void forget(Bytes size);
 
+  /// All that is not in the file, for an agent that takes over.
+  struct Rest {
+    Bytes forgotten;
+    Bytes start;
+    std::string bytes;
+  };
+  Rest rest() const { return {forgotten_, tail_start_, tail_}; }
+  void take_over(Rest rest);
+
   Bytes size() const { return tail_start_ + Bytes{tail_.size()}; }
   /// The task should be kept from writing more.
   bool is_full() const;

@@ -21,11 +21,13 @@ namespace {
 
 class AgentProcess {
  public:
-  AgentProcess(AgentPlan plan, const StateFolder& state, const Policies& policies, bool detached)
+  AgentProcess(AgentPlan plan, const StateFolder& state, const Policies& policies, AgentLife& life,
+               const AgentLock& lock)
       : plan_(std::move(plan)),
         state_(state),
         policies_(policies),
-        detached_(detached),
+        life_(life),
+        lock_descriptor_(lock.descriptor()),
         mesh_(loop_, {plan_.agent.name, plan_.keys, plan_.listens_on, *plan_.settings.packet},
               {[this](const Session& session, const std::string& request) {
                  learned_->on_request();
@@ -38,6 +40,7 @@ class AgentProcess {
     for (const int signal : {SIGINT, SIGTERM}) {
       signals_.push_back(loop_.on_signal(signal, [this] { stopping_ = true; }));
     }
+    signals_.push_back(loop_.on_signal(restart_signal, [this] { restart_wanted_ = true; }));
   }
 
   ~AgentProcess() { log::on_trouble({}); }
@@ -53,10 +56,14 @@ class AgentProcess {
                      plan_.others,
                      plan_.neighbours,
                      {public_address(), plan_.config_text}}};
+    if (life_.is_restart() && life_.problem.empty()) {
+      live.admissions.check_busy_are_admitted();
+    }
     client_api_ = &live.clients;
     store_ = &live.store;
     admit_owner();
-    serve(live.broker);
+    get_ready(live.broker);
+    serve();
     live.sharing.save_use();
     live.store.flush();
     flush();
@@ -65,24 +72,43 @@ class AgentProcess {
   void run_router() {
     Router router{context()};
     connect_all();
-    serve(router);
+    get_ready(router);
+    serve();
   }
 
   void run_resource(const Containers* containers) {
     const std::unique_ptr<LiveExecutor> executor =
-        make_executor({loop_, plan_.agent, plan_.settings, folder(), containers});
+        make_executor({loop_, plan_.agent, plan_.settings, folder(), containers, life_.tasks});
     Capacity capacity = executor->capacity();
     capacity.stream_version = links_and_times;
-    Resource resource{context(), std::move(capacity), *executor};
-    executor->on_trouble([this] { review_troubles_.ring_soon(); });
-    executor->attach(resource);
     executor_ = executor.get();
-    connect_all();
-    serve(resource);
+    std::optional<Resource> resource;
+    try {
+      resource.emplace(context(), std::move(capacity), *executor);
+      executor->on_trouble([this] { review_troubles_.ring_soon(); });
+      connect_all();
+      get_ready(*resource);
+    } catch (const std::exception& error) {
+      fall_back(state_, plan_.agent.name, life_, error);  // Before the executor ends the jobs.
+      throw;
+    }
+    executor->attach(*resource);
+    serve();
+    if (restarts()) {
+      learned_.reset();
+      restart_with(executor->hand_over());
+    }
     if (executor->shut_down()) {
-      resource.bid_farewell();
+      resource->bid_farewell();
     }
     flush();
+  }
+
+  bool restarts() const { return restart_wanted_ && !stopping_; }
+
+  [[noreturn]] void restart_with(std::vector<HandedTask> tasks) const {
+    restart(state_, plan_.agent.name,
+            {life_.file, {}, life_.detached, lock_descriptor_, std::move(tasks), life_.text});
   }
 
   const std::optional<std::string>& refusal() const { return refusal_; }
@@ -161,19 +187,25 @@ class AgentProcess {
     ::dup2(crash.descriptor(), STDERR_FILENO);
   }
 
-  void serve(LinkedAgent& agent) {
+  void get_ready(LinkedAgent& agent) {
     agent_ = &agent;
     learned_.emplace(loop_, agent, state_.learned_of(plan_.agent.name),
                      state_.taught_of(plan_.agent.name));
     review_troubles();
     mesh_.attach(agent);
+  }
+
+  void serve() {
+    finish_restart(state_, plan_.agent.name, life_);
     log::info("{} is ready, as process {}", gridq::to_text(plan_.agent.role), ::getpid());
     const FolderWatch watch{loop_, folder(), [this] { check_state(); }};
-    if (detached_) {
+    if (life_.detached) {
       close_standard_error();
     }
-    loop_.run_until([this] { return stopping_; });
-    log::info("stopping");
+    loop_.run_until([this] {
+      return stopping_ || (restart_wanted_ && (executor_ == nullptr || executor_->settle()));
+    });
+    log::info("{}", restarts() ? "restarting" : "stopping");
     if (!has_lost_state()) {
       learned_->save();
     }
@@ -189,27 +221,43 @@ class AgentProcess {
   AgentPlan plan_;
   const StateFolder& state_;
   const Policies& policies_;
-  bool detached_;
+  AgentLife& life_;
+  int lock_descriptor_;
   Loop loop_;
   Mesh mesh_;
   std::optional<FileId> lock_ = file_id(state_.lock_of(plan_.agent.name));
   LinkedAgent* agent_ = nullptr;
   Store* store_ = nullptr;
-  const LiveExecutor* executor_ = nullptr;
+  LiveExecutor* executor_ = nullptr;
   std::uint64_t refused_frames_ = 0;
   ClientApi* client_api_ = nullptr;
   std::optional<LearnedFile> learned_;
   std::vector<Loop::Watch> signals_;
   bool stopping_ = false;
+  bool restart_wanted_ = false;
   std::optional<std::string> refusal_;
   Alarm review_troubles_{loop_, [this] { review_troubles(); }};
 };
 
-void run_claimed_agent(AgentPlan plan, const StateFolder& state, const Policies& policies,
-                       bool detached, const Containers* containers) {
+std::unique_ptr<Containers> containers_of(const AgentConfig& agent, const StateFolder& state,
+                                          const AgentLife& life) {
+  try {
+    std::optional<ContainerRuntime> runtime = ContainerRuntime::find(agent);
+    return runtime ? std::make_unique<Containers>(std::move(*runtime),
+                                                  state.folder_of(agent.name) / "containers")
+                   : nullptr;
+  } catch (const std::exception& error) {
+    fall_back(state, agent.name, life, error);
+    throw;
+  }
+}
+
+/// Returns whether it is to restart.
+bool run_claimed_agent(AgentPlan plan, const StateFolder& state, const Policies& policies,
+                       AgentLife& life, const AgentLock& lock, const Containers* containers) {
   const std::string name = plan.agent.name;
   const Role role = plan.agent.role;
-  AgentProcess process{std::move(plan), state, policies, detached};
+  AgentProcess process{std::move(plan), state, policies, life, lock};
   if (role == Role::broker) {
     process.run_broker();
   } else if (role == Role::router) {
@@ -224,11 +272,12 @@ void run_claimed_agent(AgentPlan plan, const StateFolder& state, const Policies&
     throw std::runtime_error(fmt::format("{} was deleted or replaced while {} ran, so it has ended",
                                          state.folder_of(name).string(), name));
   }
+  return process.restarts();
 }
 
 }  // namespace
 
-void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policies, bool detached) {
+void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policies, AgentLife life) {
   const std::string name = plan.agent.name;
   const Role role = plan.agent.role;
   fs::current_path("/");  // So that it keeps no file system from being unmounted.
@@ -238,18 +287,20 @@ void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policie
   raise_descriptor_limit();
   std::unique_ptr<Containers> containers;
   if (role == Role::resource) {
-    if (std::optional<ContainerRuntime> runtime = ContainerRuntime::find(plan.agent)) {
-      containers =
-          std::make_unique<Containers>(std::move(*runtime), state.folder_of(name) / "containers");
+    containers = containers_of(plan.agent, state, life);
+    if (!life.is_restart()) {
+      continue_under_supervisor(containers.get());
     }
-    continue_under_supervisor(containers.get());
   }
-  const AgentLock lock = state.claim(name, role);
+  const AgentLock lock = state.claim(name, role, File{life.lock});
   plan.settings.seed = plan.settings.incarnation = state.next_incarnation(name);
-  log::open(name, detached ? std::optional{state.log_of(name)} : std::nullopt);
+  log::open(name, life.detached ? std::optional{state.log_of(name)} : std::nullopt);
   try {
-    run_claimed_agent(std::move(plan), state, policies, detached, containers.get());
+    if (run_claimed_agent(std::move(plan), state, policies, life, lock, containers.get())) {
+      restart(state, name, {life.file, {}, life.detached, lock.descriptor(), {}, life.text});
+    }
   } catch (const std::exception& error) {
+    fall_back(state, name, life, error);
     lock.leave_word(error.what());
     throw;
   }

@@ -3,6 +3,7 @@
 
 #include "broker/policies.hpp"
 #include "live/grid/agent_plan.hpp"
+#include "live/grid/restart.hpp"
 
 namespace gridq::live {
 
@@ -12,7 +13,7 @@ class Refused : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// With `detached` it logs to its folder, and closes standard error once it is ready.
-void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policies, bool detached);
+/// If it is `detached` it logs to its folder, and closes standard error once it is ready.
+void run_agent(AgentPlan plan, const StateFolder& state, const Policies& policies, AgentLife life);
 
 }  // namespace gridq::live

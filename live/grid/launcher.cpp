@@ -41,11 +41,14 @@ std::optional<pid_t> supervisor_of(pid_t agent) {
   const auto about = [](pid_t process, std::string_view file) {
     return read_if_there(fmt::format("/proc/{}/{}", process, file)).value_or("");
   };
+  // The rest of the command line may differ, once the agent has restarted.
+  constexpr std::string_view verb{"\0agent\0", 7};
   const std::string status = about(agent, "status");
   for (const std::string_view line : split_lines(status)) {
     const auto parent =
         line.starts_with("PPid:") ? parse_number<pid_t>(trim(line.substr(5))) : std::nullopt;
-    if (parent && about(*parent, "cmdline") == about(agent, "cmdline")) {
+    if (parent && about(*parent, "comm") == about(agent, "comm") &&
+        about(*parent, "cmdline").find(verb) != std::string::npos) {
       return parent;
     }
   }

@@ -151,13 +151,13 @@ bool StateFolder::runs_since_before(const std::string& agent, const fs::path& fi
   return !absent && pid_of(agent) && started < fs::last_write_time(file, absent);
 }
 
-AgentLock StateFolder::claim(const std::string& agent, Role role) const {
+AgentLock StateFolder::claim(const std::string& agent, Role role, File held) const {
   // One that has just been told to stop needs a moment to end its jobs.
   constexpr int tries = 150;
   constexpr useconds_t pause = 20'000;
   make_private_folder(path_);
   make_private_folder(folder_of(agent));
-  File file{lock_of(agent), O_RDWR | O_CREAT};
+  File file = held ? std::move(held) : File{lock_of(agent), O_RDWR | O_CREAT};
   struct flock whole {
     .l_type = F_WRLCK
   };

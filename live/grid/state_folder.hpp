@@ -27,6 +27,7 @@ class AgentLock {
 
   /// For clients that wait: why the agent is about to end. See `StateFolder::last_words_of`.
   void leave_word(std::string_view words) const;
+  int descriptor() const { return file_.descriptor(); }
 
  private:
   File file_;
@@ -50,6 +51,12 @@ class StateFolder {
   fs::path learned_of(const std::string& agent) const { return folder_of(agent) / "learned.json"; }
   /// A state that waits there for the agent to take it over.
   fs::path taught_of(const std::string& agent) const { return folder_of(agent) / "taught.json"; }
+  /// The program that the agent is asked to restart as, until it has, and why it did so with its
+  /// old config, if it did.
+  fs::path restart_request(const std::string& agent) const { return folder_of(agent) / "restart"; }
+  fs::path restart_problem(const std::string& agent) const {
+    return folder_of(agent) / "restart-problem";
+  }
   /// With which a broker's own user reaches it.
   fs::path owner_access(const std::string& broker) const {
     return folder_of(broker) / "owner.access";
@@ -80,8 +87,8 @@ class StateFolder {
   /// Whether the agent runs, and was started before the file was last written.
   bool runs_since_before(const std::string& agent, const fs::path& file) const;
 
-  /// Throws if the agent runs in another process.
-  [[nodiscard]] AgentLock claim(const std::string& agent, Role role) const;
+  /// Throws if the agent runs in another process. One that restarts passes the lock that it `held`.
+  [[nodiscard]] AgentLock claim(const std::string& agent, Role role, File held = {}) const;
   /// Larger than the last, whatever the clock has done.
   std::uint64_t next_incarnation(const std::string& agent) const;
 

@@ -261,6 +261,8 @@ const std::vector<std::string>& own_environment() {
   return variables;
 }
 
+void restore_descriptor_limit() { ::setrlimit(RLIMIT_NOFILE, &usual_descriptor_limit()); }
+
 void raise_descriptor_limit() {
   const rlimit raised{usual_descriptor_limit().rlim_max, usual_descriptor_limit().rlim_max};
   ::setrlimit(RLIMIT_NOFILE, &raised);

@@ -59,5 +59,7 @@ const std::vector<std::string>& own_environment();
 
 /// The agent needs a few descriptors for each running job. Jobs still get the usual limit.
 void raise_descriptor_limit();
+/// Before this process executes another program.
+void restore_descriptor_limit();
 
 }  // namespace gridq::live

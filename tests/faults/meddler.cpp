@@ -42,6 +42,15 @@ void Meddler::meddle(const std::vector<JobId>& jobs) {
   }
 }
 
+void Meddler::reload_some(const std::map<std::string, Capacity>& resources) {
+  for (const auto& [name, capacity] : resources) {
+    if (random_.chance(0.03) && grid_.is_up(name)) {
+      ++counts_.reloads;
+      grid_.reload_resource(name);
+    }
+  }
+}
+
 void Meddler::release_all(const std::vector<JobId>& jobs) {
   grid_.broker().pause_starts(false);
   for (const JobId id : jobs) {

@@ -16,6 +16,7 @@ class Meddler {
   JobTerms with_user(JobTerms terms);
   /// May do one thing.
   void meddle(const std::vector<JobId>& jobs);
+  void reload_some(const std::map<std::string, Capacity>& resources);
   void release_all(const std::vector<JobId>& jobs);
 
  private:

@@ -65,6 +65,7 @@ class Storm : public FakeGrid {
       }
       strike();
       meddler_.meddle(accepted_);
+      meddler_.reload_some(resources_);
       if (weather_ != Weather::mild && random_.chance(0.06)) {
         back_up_or_restore();
       }

@@ -70,7 +70,13 @@ void remove_if_unlocked(const fs::path& folder) {
 
 std::optional<fs::path> Cgroups::home(const Hardware& hardware) {
   const std::optional<fs::path> v1 = hardware.own_cgroup("cpu");
-  return v1 ? v1 : hardware.own_cgroup("");
+  const std::optional<fs::path> v2 = v1 ? std::nullopt : hardware.own_cgroup("");
+  // An agent that restarts in its own process is in the leaf that it made before.
+  std::error_code absent;
+  if (v2 && fs::exists(v2->parent_path() / fmt::format("{}{}", group_prefix, ::getpid()), absent)) {
+    return v2->parent_path();
+  }
+  return v1 ? v1 : v2;
 }
 
 std::unique_ptr<Cgroups> Cgroups::create(const Hardware& hardware, std::size_t lanes) {

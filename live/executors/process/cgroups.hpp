@@ -34,7 +34,8 @@ class Cgroups {
     fs::path folder;
     File entrance;
     long weight = 0;
-    long quota = -1;
+    /// An agent that restarts finds its lanes with any.
+    long quota = 0;
   };
 
   fs::path folder_;

@@ -6,45 +6,13 @@
 #include <csignal>
 
 #include "live/executors/endings.hpp"
-#include "live/executors/job_output.hpp"
-#include "live/executors/process/meter.hpp"
+#include "live/executors/process/process_job.hpp"
 #include "live/system/log.hpp"
 #include "live/system/processes.hpp"
 #include "live/system/spawn.hpp"
 #include "messages/job.hpp"
 
 namespace gridq::live {
-
-struct ProcessExecutor::Job : Staging {
-  Job(LiveExecutor& executor, Loop& loop, const Dispatch& dispatch, const fs::path& folder)
-      : Staging(executor, dispatch, folder, folder.string() + ".log"),
-        ticket(ticket_of(dispatch.attempt)),
-        cpus(dispatch.needs.cpus),
-        memory(dispatch.needs.memory),
-        timers(loop) {}
-
-  Ticket ticket;
-  std::uint32_t cpus = 1;
-  Bytes memory;
-  TemporaryFolders::Folder temporary_folder;
-  std::optional<JobOutput> pipes;
-  Timers timers;
-  pid_t leader = 0;
-  Time started;
-  bool timed_out = false;
-  std::optional<Meter> meter;
-  std::size_t lane = 0;
-  /// Until it last started or stopped running.
-  Duration ran;
-  Time resumed;
-  bool suspended = false;
-  /// It has been told to stop, and must run in order to.
-  bool is_ending = false;
-  /// Its name, once the runtime has been asked for it.
-  std::string container;
-  bool never_made = false;
-  ContainerProcesses contained;
-};
 
 ProcessExecutor::ProcessExecutor(const ExecutorContext& context)
     : LiveExecutor(context.loop),
@@ -62,18 +30,10 @@ ProcessExecutor::ProcessExecutor(const ExecutorContext& context)
       gpus_(agent_.gpus, context.folder.parent_path().parent_path() / "gpus"),
       descriptors_(loop(), {.on_room = [this] { resource().on_room(); },
                             .on_change = [this] { note_trouble(); }}),
-      temporary_folders_(work_folder_),
+      temporary_folders_(work_folder_, temporary_folders_of(context.handed)),
       trees_(loop()) {
-  for (const pid_t leftover : processes_with_variable(marker_)) {
-    if (leftover != ::getpid() && leftover != ::getppid()) {
-      log::warn("killing process {}, which a job left when this resource last stopped", leftover);
-      ::kill(leftover, SIGKILL);
-    }
-  }
-  if (containers_ != nullptr) {
-    containers_->remove_left();
-  }
-  remove_tree(work_folder_);
+  handed_ = context.handed;
+  remove_leftovers();
   make_private_folder(work_folder_);
   if (containers_ != nullptr) {
     log::info("running containers with {}", containers_->runtime().name());
@@ -176,18 +136,24 @@ void ProcessExecutor::start(Ticket ticket, std::size_t lane, std::span<const std
 void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus) {
   job.open();
   job.temporary_folder = temporary_folders_.take();
-  JobOutput& output = job.pipes.emplace(
-      [&job](auto kind, auto bytes) { job.output.log().add(kind, bytes); }, job.command.log_limit);
+  job.pipes.emplace([&job](auto kind, auto bytes) { job.output.log().add(kind, bytes); },
+                    job.command.log_limit);
   job.leader =
       job.command.image.empty() ? start_process(job, lane, gpus) : start_container(job, gpus);
-  job.started = loop().now();
   job.lane = lane;
-  output.start(loop(), [this, &job] {
+  job.gpus.assign(gpus.begin(), gpus.end());
+  follow(job);
+}
+
+/// Also for one that an earlier agent started.
+void ProcessExecutor::follow(Job& job) {
+  job.started = loop().now() - job.ran;
+  job.pipes->start(loop(), [this, &job] {
     on_log_room(job.ticket);
     resource().on_output(job.ticket, job.output.size());
   });
   if (job.container.empty()) {
-    sharer_.add(job.leader, lane, job.cpus);
+    sharer_.add(job.leader, job.lane, job.cpus);
   }
   // What a runtime's client leaves behind is the runtime's own, and ends with the container.
   trees_.follow(job.leader, job.container.empty() ? marker_of(job) : "",
@@ -339,9 +305,7 @@ void ProcessExecutor::on_gone(Job& job, const ProcessTrees::Exit& exit) {
   const auto report = [this, &job, exit](const Usage& usage) {
     Ending ending = collect(job, exit);
     close_pipes_and_folder(job);
-    job.add_outputs(std::move(ending), [this, &job, usage](Ending last) {
-      resource().on_exit(job.ticket, std::move(last), usage, job.output.size());
-    });
+    report_exit(job, {job.ticket, std::move(ending), usage});
   };
   const Duration wall = loop().now() - job.started;
   if (job.container.empty()) {
@@ -351,6 +315,13 @@ void ProcessExecutor::on_gone(Job& job, const ProcessTrees::Exit& exit) {
   job.never_made = containers_->id_of(job.container).empty();
   // The kernel's account is of the runtime's client, and says nothing of the job.
   containers_->remove(job.container, trees_, job.timers, [report, wall] { report({wall}); });
+}
+
+void ProcessExecutor::report_exit(Job& job, const Result& result) {
+  job.result = result;
+  job.add_outputs(result.ending, [this, &job](Ending last) {
+    resource().on_exit(job.ticket, std::move(last), Usage{job.result->usage}, job.output.size());
+  });
 }
 
 /// Completes the job's log.

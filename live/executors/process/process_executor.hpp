@@ -23,9 +23,11 @@ class ProcessExecutor final : public LiveExecutor {
   std::vector<std::string> troubles() const override;
   /// Ends all jobs without reporting them, and starts no more.
   bool shut_down() override;
+  bool settle() override;
+  std::vector<HandedTask> hand_over() override;
 
   void prepare(Ticket ticket, const Dispatch& dispatch) override;
-  bool has_room() override { return descriptors_.has_room(); }
+  bool has_room() override { return !is_settling_ && descriptors_.has_room(); }
   void start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> gpus) override;
   void stop(Ticket ticket) override;
   void move(Ticket ticket, std::size_t lane) override;
@@ -43,6 +45,11 @@ class ProcessExecutor final : public LiveExecutor {
   Staging& staging_of(Ticket ticket) const override;
   void on_log_room(Ticket ticket) override;
   void launch(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus);
+  void follow(Job& job);
+  void report_exit(Job& job, const Result& result);
+  void remove_leftovers() const;
+  void adopt_left() override;
+  void take_over(HandedTask task);
   void update_pause(Job& job);
   void watch_time_limit(Job& job);
   pid_t start_process(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus) const;
@@ -72,6 +79,9 @@ class ProcessExecutor final : public LiveExecutor {
   LoadGauge gauge_;
   std::unordered_map<Ticket, std::unique_ptr<Job>> jobs_;
   bool shut_down_ = false;
+  bool is_settling_ = false;
+  /// Until they are adopted.
+  std::vector<HandedTask> handed_;
 };
 
 }  // namespace gridq::live

@@ -46,7 +46,7 @@ void continue_under_supervisor(const Containers* containers) {
   sigset_t signals;
   sigset_t before;
   ::sigemptyset(&signals);
-  for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGTERM}) {
+  for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGTERM, SIGUSR2}) {
     ::sigaddset(&signals, signal);
   }
   std::signal(SIGCHLD, SIG_DFL);

@@ -28,6 +28,31 @@ void FakeExecutor::attach(Resource* resource) {
   }
 }
 
+void FakeExecutor::hand_over_to(Resource& resource) {
+  resource_ = &resource;
+  std::erase_if(jobs_, [&](const auto& entry) {
+    Execution* const execution = entry.second.execution;
+    if (execution != nullptr && execution->stopped) {
+      execution->ended = clock_.now();
+    }
+    return execution != nullptr ? execution->stopped : !entry.second.usage;
+  });
+  for (auto& [ticket, job] : jobs_) {
+    if (job.usage) {
+      resource.adopt(job.dispatch);
+      resource.on_exit(ticket, job.ending, *job.usage, Bytes{job.bytes.size()});
+    }
+  }
+  for (auto& [ticket, job] : jobs_) {
+    if (!job.usage) {
+      job.execution->suspended ? set_suspended(ticket, false)
+                               : end_after(job.due - clock_.now(), ticket);
+      resource.adopt(job.dispatch, {.gpus = job.execution->gpus});
+      resource.on_launch(ticket);
+    }
+  }
+}
+
 void FakeExecutor::prepare(Ticket ticket, const Dispatch& dispatch) {
   const bool is_first = jobs_.emplace(ticket, Job{dispatch}).second;
   GRIDQ_CHECK(is_first);
@@ -82,10 +107,8 @@ void FakeExecutor::end_after(Duration span, Ticket ticket) {
     execution->ended = clock_.now();
     Job& job = jobs_.at(ticket);
     job.execution = nullptr;
-    resource_->on_exit(
-        ticket, job.ending,
-        {.wall = execution->ended - execution->started, .peak_memory = resident(ticket)},
-        Bytes{job.bytes.size()});
+    job.usage = {.wall = execution->ended - execution->started, .peak_memory = resident(ticket)};
+    resource_->on_exit(ticket, job.ending, *job.usage, Bytes{job.bytes.size()});
   });
 }
 

@@ -60,6 +60,8 @@ class FakeExecutor final : public Executor {
 
   /// Whatever ran for an earlier agent is gone.
   void attach(Resource* resource);
+  /// In place of that: the tasks that have started go on under the new agent.
+  void hand_over_to(Resource& resource);
   std::size_t held() const { return jobs_.size(); }
   /// The cores that the running jobs of a class have together.
   double cores_of(ClassId job_class) const { return lanes_.at(index_of(job_class)).cores; }
@@ -87,6 +89,8 @@ class FakeExecutor final : public Executor {
     Execution* execution = nullptr;
     Ending ending;
     Time due;
+    /// Once it has ended.
+    std::optional<Usage> usage;
   };
 
   void end_after(Duration span, Ticket ticket);

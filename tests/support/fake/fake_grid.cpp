@@ -126,6 +126,18 @@ void FakeGrid::reload_broker() {
   restart("broker");
 }
 
+void FakeGrid::reload_resource(const std::string& name) {
+  auto& [ports, own_settings, capacity, executor, agent] = host(name);
+  ports.attach(nullptr);
+  ++own_settings.incarnation;
+  own_settings.classes = settings.classes;
+  auto resource = std::make_unique<Resource>(
+      AgentContext{own_settings, policies.sharings, ports, ports}, capacity, *executor);
+  ports.attach(resource.get());
+  executor->hand_over_to(*resource);
+  agent = std::move(resource);
+}
+
 void FakeGrid::inject(const std::string& from, const std::string& to, const Packet& packet) {
   host(from).ports.send(agent_id(to), {.packet = encode(packet)});
 }

@@ -50,6 +50,8 @@ class FakeGrid {
   void restart(const std::string& name);
   /// The broker restarts with the classes and the people that `settings` has now.
   void reload_broker();
+  /// It restarts under its running tasks.
+  void reload_resource(const std::string& name);
   /// Puts a packet on a link, as if `from` had sent it.
   void inject(const std::string& from, const std::string& to, const Packet& packet);
 
