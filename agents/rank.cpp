@@ -165,9 +165,10 @@ bool overtakes(const Contender& task, const Contender& running, const Contest& c
   return !same_band || leads_by(task.rank.band == Band::timely ? timely_lead : late_lead);
 }
 
-Bytes Crowd::memory_limit(const Rank& rank, Bytes needed, Bytes all) {
+Bytes Crowd::memory_limit(const Contender& task, Bytes needed, Bytes all) {
+  const Rank& rank = task.rank;
   const bool has_deadline_to_meet = rank.band == Band::timely && !rank.has_turn;
-  if (has_deadline_to_meet && rank.due) {
+  if (task.restartable || (has_deadline_to_meet && rank.due)) {
     return all;
   }
   const double share = has_deadline_to_meet ? timely_share_of_memory : other_share_of_memory;
@@ -175,12 +176,12 @@ Bytes Crowd::memory_limit(const Rank& rank, Bytes needed, Bytes all) {
   return needed > limit ? all : limit;
 }
 
-bool Crowd::admits(const Rank& rank, std::uint32_t cpus, Bytes needed,
-                   const Capacity& capacity) const {
-  const std::uint64_t per_core =
-      rank.band == Band::timely ? timely_threads_per_core : other_threads_per_core;
-  return threads + cpus <= per_core * capacity.cores &&
-         memory + needed <= memory_limit(rank, needed, capacity.memory);
+bool Crowd::admits(const Contender& task, Bytes needed, const Capacity& capacity) const {
+  const std::uint64_t per_core = task.rank.band == Band::timely || task.restartable
+                                     ? timely_threads_per_core
+                                     : other_threads_per_core;
+  return threads + task.cpus <= per_core * capacity.cores &&
+         memory + needed <= memory_limit(task, needed, capacity.memory);
 }
 
 }  // namespace gridq

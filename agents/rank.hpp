@@ -74,6 +74,7 @@ struct Contender {
   /// Of this one task: the longer of what was expected and what it has shown.
   Duration length;
   bool no_pause = false;
+  bool restartable = false;
 };
 
 Duration length_of(Duration expected, Duration attained);
@@ -81,15 +82,15 @@ Duration length_of(Duration expected, Duration attained);
 bool overtakes(const Contender& task, const Contender& running, const Contest& contest);
 
 /// Paused tasks keep their memory and their processes, so a resource takes only so many. Tasks
-/// without a deadline leave some of that room to those with one.
+/// without a deadline leave some of that room to those with one, unless they are restartable.
 struct Crowd {
   std::uint32_t threads = 0;
   Bytes memory;
 
   /// How much of a resource's memory may be held once such a task has joined.
-  static Bytes memory_limit(const Rank& rank, Bytes needed, Bytes all);
+  static Bytes memory_limit(const Contender& task, Bytes needed, Bytes all);
   /// Whether one more may start although others must pause for it, or stay paused.
-  bool admits(const Rank& rank, std::uint32_t cpus, Bytes needed, const Capacity& capacity) const;
+  bool admits(const Contender& task, Bytes needed, const Capacity& capacity) const;
 };
 
 }  // namespace gridq

@@ -65,6 +65,10 @@ std::size_t filled(const std::vector<std::string_view>& cells) {
   return cells.size() - static_cast<std::size_t>(std::ranges::count(cells, std::string_view{}));
 }
 
+bool is_blank_or_remark(std::string_view line, const std::vector<std::string_view>& cells) {
+  return filled(cells) == 0 || line.starts_with('#') || line.starts_with("```");
+}
+
 /// What follows the first digits of a number.
 struct Mark {
   std::size_t at = npos;
@@ -118,7 +122,6 @@ std::string csv_cell(std::string_view text) {
 
 TableReader::TableReader(std::string text, std::string source, const Columns& known)
     : text_(as_utf8(std::move(text))), source_(std::move(source)) {
-  GRIDQ_CHECK(!required_names(known).empty());
   if (text_.find('\0') != npos) {
     throw InputError(origin(), "this is not text; save it as CSV, in UTF-8");
   }
@@ -136,11 +139,13 @@ void TableReader::find_header(const Columns& known) {
   };
   std::optional<Candidate> header;
   bool sure = false;  // A lone word may be a title, so a wider line below it is preferred.
+  const bool takes_any = required_names(known).empty();
   std::string_view text = text_;
   for (std::size_t line = 1; !sure && !text.empty() && line <= most_lines_above_header; ++line) {
     for (const char separator : {',', ';', '\t', '|'}) {
       std::string_view row = first_line(text);
-      if (!split_row(row, separator) || !is_header(cells_, known)) {
+      if (!split_row(row, separator) || !is_header(cells_, known) ||
+          (takes_any && is_blank_or_remark(first_line(text), cells_))) {
         continue;
       }
       const bool wide = filled(cells_) > 1;
@@ -154,7 +159,11 @@ void TableReader::find_header(const Columns& known) {
         sure = wide;
       }
     }
+    sure = sure || (takes_any && header);
     skip(text, first_line(text).size() + 1);
+  }
+  if (!header && takes_any) {
+    throw InputError(origin(), "it is empty; a table needs a line of headings");
   }
   if (!header) {
     throw InputError(

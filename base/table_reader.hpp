@@ -29,7 +29,8 @@ class TableReader {
     bool required = false;
   };
 
-  /// The header is the first line with all the required columns, of which there must be one.
+  /// The header is the first line with all the required columns. If there are none, it is the first
+  /// that is neither blank nor a remark.
   TableReader(std::string text, std::string source, const std::vector<Column>& known);
   TableReader(const TableReader&) = delete;
   TableReader& operator=(const TableReader&) = delete;

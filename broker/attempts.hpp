@@ -33,6 +33,12 @@ struct Attempt {
   std::string pending_for;
   /// The job as it was when this was placed, if its needs have been edited since.
   std::shared_ptr<JobView> former_job;
+  /// Its input follows once the resource has said what it lacks of that.
+  bool awaits_wanted = false;
+  /// While it is asked to stop: the outcome that its task will have, or the job that needs its
+  /// room.
+  TaskState fate{};
+  JobId restarted_for{};
 
   Ticket ticket() const { return placed.ticket; }
 };

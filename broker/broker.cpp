@@ -3,13 +3,6 @@
 #include <fmt/core.h>
 
 namespace gridq {
-namespace {
-
-std::string needs_failed(JobId job) {
-  return fmt::format("job {} did not succeed", static_cast<std::uint64_t>(job));
-}
-
-}  // namespace
 
 Broker::Broker(AgentContext context, const Parts& parts)
     : LinkedAgent(std::move(context), &parts.files),
@@ -49,13 +42,18 @@ void Broker::resume(ResumedJob resumed) {
     finished_.push_back(resumed.id);
     close_.ring_soon();
   }
-  const std::optional<JobId> failed = wait_for(job, terms.after);
+  job.unended = resumed.fresh;
+  for (const TaskRecord& record : resumed.tried) {
+    job.unended.add(record.tasks);
+  }
+  dependencies_.tie(job, resumed.fresh);
   dispatcher_.add({.job = &job, .tasks = std::move(resumed.fresh)});
   for (const TaskRecord& record : resumed.tried) {
     resume_task(job, record);
   }
-  if (failed) {
-    end_tasks(resumed.id, all_tasks, TaskState::cancelled, needs_failed(*failed));
+  dependencies_.check(job);
+  if (settings().policy.path_deadlines) {
+    path_deadlines_.on_submitted(job);
   }
 }
 
@@ -80,17 +78,35 @@ void Broker::erase_dates(const Job& job) {
   }
 }
 
-/// Returns one of them that has already failed.
-std::optional<JobId> Broker::wait_for(Job& job, const std::vector<JobId>& others) {
-  for (const JobId other : others) {
-    if (const auto open = jobs_.find(other); open != jobs_.end()) {
-      job.blockers.push_back(other);
-      open->second.dependants.push_back(job.view.id);
-    } else if (!journal_.succeeded(other)) {
-      return other;
-    }
+Dependencies::Events Broker::dependency_events() {
+  return {.on_doomed =
+              [this](JobId job, TaskRange tasks, JobId cause, const std::string& reason) {
+                end_tasks(job, tasks, TaskState::cancelled, reason, cause);
+              },
+          .on_freed =
+              [this](Job& job, TaskSet tasks) {
+                job.served = now();
+                dispatcher_.add({.job = &job, .tasks = std::move(tasks)});
+              },
+          .on_unblocked =
+              [this](Job& job) {
+                job.blocked = now() - job.view.submitted;
+                dispatcher_.unblock(job);
+              }};
+}
+
+/// The job has become more or less pressing.
+void Broker::reclaim(Job& job) {
+  dispatcher_.rank_anew(job);
+  for (Attempt* attempt : attempts_.of(job.view.id)) {
+    dispatcher_.reclaim(attempt->placed);
   }
-  return std::nullopt;
+}
+
+void Broker::cancel_if_doomed(JobId id) {
+  if (const Job* const job = open_job(id)) {
+    dependencies_.check_blockers(*job);
+  }
 }
 
 void Broker::resume_task(Job& job, const TaskRecord& record) {
@@ -106,6 +122,8 @@ void Broker::resume_task(Job& job, const TaskRecord& record) {
                             .inherited = true,
                             .started = record.state == TaskState::running},
                            record.tasks.first, record.opening);
+  attempt.fate = record.fate;
+  attempt.placed.stopping = is_final(record.fate);
   dispatcher_.adopt(attempt.placed);
   if (attempt.started) {
     dispatcher_.on_started(attempt.placed);
@@ -146,23 +164,33 @@ void Broker::on_clock() {
 }
 
 std::uint64_t Broker::end_tasks(JobId id, TaskRange tasks, TaskState state,
-                                const std::string& reason) {
+                                const std::string& reason, JobId cause) {
   std::uint64_t ended = 0;
-  for (const Backlog::Taken& taken : dispatcher_.take(id, tasks)) {
+  std::vector<Backlog::Taken> waiting = dispatcher_.take(id, tasks);
+  if (const auto job = jobs_.find(id); job != jobs_.end()) {
+    for (const TaskRange range : job->second.gated.take(tasks)) {
+      waiting.push_back({&job->second, range});
+    }
+  }
+  for (const Backlog::Taken& taken : waiting) {
     conclude(*taken.job, {.job = id,
                           .tasks = taken.tasks,
                           .state = state,
                           .tries = taken.tries,
-                          .ending = {.detail = reason}});
+                          .ending = {.detail = reason},
+                          .cancelled_for = cause});
     ended += taken.tasks.size();
   }
   for (Attempt* attempt : attempts_.of(id, tasks)) {
+    ++ended;
+    if (stop_for_checkpoints(*attempt, state)) {
+      continue;
+    }
     TaskRecord record = record_of(*attempt);
     record.state = state;
     note_cut_short(*attempt, state);
     conclude(*attempt->job, std::move(record));
     retire(*attempt);
-    ++ended;
   }
   dispatcher_.wake();  // A reservation may have gone with them.
   return ended;
@@ -179,6 +207,10 @@ void Broker::conclude(Job& job, TaskRecord record) {
   }
   job.all_succeeded = job.all_succeeded && record.state == TaskState::completed;
   job.open_tasks -= record.tasks.size();
+  if (dependencies_.on_ended(job, record.tasks, record.state == TaskState::completed)) {
+    close_.ring_soon();
+  }
+  path_deadlines_.on_result();
   if (job.open_tasks == 0) {
     // Not here and now: the caller still holds the job, and a chain of dependants would recurse.
     finished_.push_back(job.view.id);
@@ -187,28 +219,14 @@ void Broker::conclude(Job& job, TaskRecord record) {
 }
 
 void Broker::close_finished_jobs() {
+  dependencies_.pass_on();
   for (const JobId id : std::exchange(finished_, {})) {
     const Job job = std::move(jobs_.extract(id).mapped());
     erase_dates(job);
     dispatcher_.on_closed(id);
     journal_.close(id, job.all_succeeded);
-    release_dependants(job);
-  }
-}
-
-void Broker::release_dependants(const Job& job) {
-  for (const JobId id : job.dependants) {
-    const auto dependant = jobs_.find(id);
-    if (dependant == jobs_.end()) {
-      continue;
-    }
-    std::vector<JobId>& blockers = dependant->second.blockers;
-    if (!job.all_succeeded) {
-      end_tasks(id, all_tasks, TaskState::cancelled, needs_failed(job.view.id));
-    } else if (std::erase(blockers, job.view.id) > 0 && blockers.empty()) {
-      dependant->second.blocked = now() - dependant->second.view.submitted;
-      dispatcher_.unblock(dependant->second);
-    }
+    path_deadlines_.on_closed(job);
+    dependencies_.on_closed(job);
   }
 }
 

@@ -1,14 +1,17 @@
 // The broker agent: takes jobs, has the dispatcher place their tasks, judges the results and pays
 // the rewards. broker.cpp follows jobs from submission to outcome; broker_attempts.cpp talks to
-// resources; broker_controls.cpp holds and edits jobs; broker_history.cpp says what is remembered
-// of a task.
+// resources; broker_inputs.cpp follows what they cache; broker_stops.cpp ends attempts that are
+// to run again or hand in checkpoints; broker_controls.cpp holds and edits jobs;
+// broker_history.cpp says what is remembered of a task.
 #pragma once
 
 #include <set>
 
 #include "broker/attempts.hpp"
+#include "broker/dependencies.hpp"
 #include "broker/dispatch/dispatcher.hpp"
 #include "broker/leases.hpp"
+#include "broker/path_deadlines.hpp"
 #include "broker/placement/table.hpp"
 #include "broker/ports.hpp"
 #include "broker/quarantine.hpp"
@@ -54,6 +57,8 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   /// While they are paused, only replicas of services start.
   void pause_starts(bool paused);
   FairShare& shares() { return dispatcher_.shares(); }
+  /// If a job that it comes after has a failure, it is cancelled now and not when that one closes.
+  void cancel_if_doomed(JobId id);
   void set_drained(const std::string& resource, bool drained);
   /// Gives up on what the resource holds without waiting for its lease.
   void evict(const std::string& resource);
@@ -86,16 +91,17 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   const Attempts& attempts() const { return attempts_; }
 
  private:
-  std::optional<JobId> wait_for(Job& job, const std::vector<JobId>& others);
+  Dependencies::Events dependency_events();
+  void reclaim(Job& job);
   void resume_task(Job& job, const TaskRecord& record);
   void enter_dates(Job& job);
   void erase_dates(const Job& job);
   void take_back_if_stayed(Attempt& attempt);
   void on_clock();
-  std::uint64_t end_tasks(JobId id, TaskRange tasks, TaskState state, const std::string& reason);
+  std::uint64_t end_tasks(JobId id, TaskRange tasks, TaskState state, const std::string& reason,
+                          JobId cause = {});
   void conclude(Job& job, TaskRecord record);
   void close_finished_jobs();
-  void release_dependants(const Job& job);
 
   void on_neighbour(AgentId neighbour, bool up) override;
   void on_message(const Path& path, Message message) override;
@@ -127,6 +133,16 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   void release(AgentId resource, Ticket ticket);
   Attempt* attempt_from(AgentId sender, Ticket ticket);
   static TaskRecord record_of(const Attempt& attempt);
+  std::uint8_t stream_version_for(const ResourceState& resource) const;
+  void on_wanted(const ResourceState& resource, const Wanted& wanted);
+  void note_files(const Attempt& attempt);
+  void locate(Job& job, std::uint32_t task);
+
+  void ask_to_stop(Attempt& attempt);
+  bool stop_for_checkpoints(Attempt& attempt, TaskState fate);
+  void restart(Ticket ticket, JobId pressing) override;
+  bool gets_free_try(Attempt& attempt, Ending& ending);
+
   void note_cut_short(const Attempt& attempt, TaskState state) const;
   HistoryRecord history_of(const Attempt& attempt, TaskState state) const;
 
@@ -143,6 +159,11 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
 
   std::map<JobId, Job> jobs_;
   Attempts attempts_;
+  Dependencies dependencies_{jobs_, journal_, dependency_events()};
+  PathDeadlines path_deadlines_{
+      jobs_,
+      clock(),
+      {[this](Job& job) { return dispatcher_.size_of(job); }, [this](Job& job) { reclaim(job); }}};
   /// Each open job's earliest start, deadline and expiry, while they lie ahead.
   std::set<std::pair<Time, JobId>> calendar_;
   std::vector<JobId> finished_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "agents/told_to_end.hpp"
 #include "base/handlers.hpp"
 #include "broker/broker.hpp"
 
@@ -50,6 +51,7 @@ void Broker::on_message(const Path& path, Message message) {
                    attempt->pending_for = std::move(pending.reason);
                  }
                },
+               [&](const Wanted& wanted) { on_wanted(*resource, wanted); },
                [&](const Pause& pause) { on_pause(*resource, pause); },
                [&](const Withdrawn& withdrawn) { on_withdrawn(*resource, withdrawn.ticket); },
                [&](Result& result) { on_result(*resource, std::move(result)); },
@@ -63,7 +65,7 @@ void Broker::on_message(const Path& path, Message message) {
                  }
                },
                Ignore<std::monostate, Advert, Dispatch, Release, Renew, PollReplicas, Amend,
-                      Withdraw, Wanted, Stop>{}},
+                      Withdraw, Stop>{}},
       message);
 }
 
@@ -109,6 +111,7 @@ Attempt& Broker::track(Attempt draft, std::uint32_t task, std::uint64_t opening)
   draft.placed = {
       {ticket_of(draft.id), &job, draft.resource, now(), now() >= job.deadline, job.data_size},
       draft.job};
+  draft.placed.tries = draft.tries;
   Attempt& attempt = attempts_.add(std::move(draft));
   roster_.count_attempt(*attempt.resource, job, true, now());
   files_.open(attempt.ticket(), attempt.id.task);
@@ -116,7 +119,7 @@ Attempt& Broker::track(Attempt draft, std::uint32_t task, std::uint64_t opening)
     files_.resume(attempt.ticket());
   }
   transfers_.open(attempt.ticket(),
-                  {attempt.resource->id, job.terms.job_class, job.deadline,
+                  {attempt.resource->id, job.terms.job_class, job.due(),
                    settings().classes.key_of(job.terms.job_class)},
                   files_.kept(attempt.ticket()));
   return attempt;
@@ -127,7 +130,8 @@ void Broker::announce(Ticket ticket) {
   if (attempt == nullptr) {
     return;  // It was cancelled while it was being stored.
   }
-  if (!files_.list_input(ticket, attempt->resource->advertised.stream_version)) {
+  const std::uint8_t stream_version = stream_version_for(*attempt->resource);
+  if (!files_.list_input(ticket, stream_version, attempt->resource->advertised.cache)) {
     return;
   }
   AttemptFiles::Packed packed = files_.pack(ticket);
@@ -140,20 +144,29 @@ void Broker::announce(Ticket ticket) {
   attempt->round = leases_.round(*attempt->resource);
   const Assignment& placed = attempt->placed;
   const Estimate estimate = placed.known ? placed.estimate : Estimate{};
-  send(attempt->resource->id, Dispatch{.attempt = attempt->id,
-                                       .job_class = job.terms.job_class,
-                                       .needs = job.needs(),
-                                       .time_left = job.deadline - now(),
-                                       .return_time = estimate.output,
-                                       .input_size = packed.input_size,
-                                       .program = std::move(packed.program),
-                                       .service = estimate.cpu,
-                                       .class_key = settings().classes.key_of(job.terms.job_class),
-                                       .claim = placed.claim_at(now()),
-                                       .usual_memory = placed.usual_memory,
-                                       .no_pause = job.terms.no_pause,
-                                       .stream_version = links_and_times});
-  transfers_.offer(ticket, packed.input_size, estimate.cpu + estimate.output);
+  Needs needs = job.needs();
+  needs.memory = std::max(needs.memory, attempt->tries.memory);
+  attempt->awaits_wanted = !packed.cacheable.empty();
+  send(attempt->resource->id,
+       Dispatch{.attempt = attempt->id,
+                .job_class = job.terms.job_class,
+                .needs = needs,
+                .time_left = job.deadline - now(),
+                .return_time = estimate.output,
+                .input_size = packed.input_size,
+                .program = std::move(packed.program),
+                .service = estimate.cpu,
+                .class_key = settings().classes.key_of(job.terms.job_class),
+                .claim = placed.claim_at(now()),
+                .usual_memory = placed.usual_memory,
+                .no_pause = job.terms.no_pause,
+                .stream_version = std::max<std::uint8_t>(stream_version, links_and_times),
+                .restartable = job.terms.restartable,
+                .cacheable = std::move(packed.cacheable)});
+  if (!attempt->awaits_wanted) {
+    transfers_.offer(ticket, packed.input_size, estimate.cpu + estimate.output);
+  }
+  note_files(*attempt);
   leases_.watch(*attempt->resource);
 }
 
@@ -233,14 +246,21 @@ void Broker::finish_if_whole(Attempt& attempt) {
   if (!attempt.result || transfers_.received(attempt.ticket()) < attempt.result->output_size) {
     return;
   }
+  if (attempt.job->view.terms.has_checkpoints &&
+      transfers_.received(attempt.ticket()) > attempt.result->output_size) {
+    settle(attempt,
+           attempt.result->ending);  // The stream broke off, so they may have come in part.
+    return;
+  }
   attempt.storing = !files_.store_output(attempt.ticket(), attempt.result->ending.succeeded());
   if (attempt.storing) {
     return;
   }
+  note_files(attempt);
   Ending ending = attempt.result->ending;
   pay(attempt, ending.succeeded() && now() <= attempt.job->view.deadline);
-  if (settings().policy.quarantine && placement().quarantines() &&
-      !attempt.job->view.needs().is_replica()) {
+  if (settings().policy.quarantine && placement().quarantines() && !was_told_to_end(ending) &&
+      !ending.lacked_memory && !attempt.job->view.needs().is_replica()) {
     quarantine_.on_outcome(*attempt.resource, attempt.placed, !ending.succeeded(), now());
     review_quarantine_.ring_by(quarantine_.review(now()));
   }
@@ -319,6 +339,9 @@ void Broker::on_holdings(ResourceState& resource, const Holdings& holdings) {
       dispatcher_.on_pause(attempt->placed, holding->second.paused, {});
     }
     dispatcher_.repeat_amendment(attempt->placed);
+    if (attempt->placed.stopping) {
+      ask_to_stop(*attempt);
+    }
     transfers_.on_renewal(attempt->ticket(), rerouted);
     take_back_if_stayed(*attempt);
   }
@@ -355,7 +378,8 @@ void Broker::settle(Attempt& attempt, Ending ending) {
   Job& job = *attempt.job;
   Tries& tries = attempt.tries;
   // A task that only waited on a lost resource has had no try.
-  const bool blameless = ending.kind == Ending::Kind::lost && !attempt.started;
+  const bool blameless =
+      (ending.kind == Ending::Kind::lost && !attempt.started) || gets_free_try(attempt, ending);
   bool again = blameless;
   if (!blameless && !ending.succeeded()) {
     again = is_infrastructure_failure(ending)
@@ -368,6 +392,14 @@ void Broker::settle(Attempt& attempt, Ending ending) {
   TaskRecord record = record_of(attempt);
   record.ending = std::move(ending);
   record.usage = attempt.result ? attempt.result->usage : Usage{};
+  if (is_final(attempt.fate)) {
+    note_cut_short(attempt, attempt.fate);
+    record.state = attempt.fate;
+    record.ending = {};
+    conclude(job, std::move(record));
+    retire(attempt);
+    return;
+  }
   if (again || !attempt.result) {
     note_cut_short(attempt, again ? TaskState::waiting : TaskState::failed);
   }
@@ -446,7 +478,8 @@ TaskRecord Broker::record_of(const Attempt& attempt) {
           .resource = attempt.resource->name,
           .under_way = true,
           .rationale = attempt.choice.rationale,
-          .opening = attempt.id.journal};
+          .opening = attempt.id.journal,
+          .fate = attempt.fate};
 }
 
 }  // namespace gridq

@@ -19,6 +19,7 @@ void Broker::revise(JobId id, JobTerms terms) {
   job.view.terms = std::move(terms);
   enter_dates(job);
   dispatcher_.revise(job);
+  path_deadlines_.on_deadline_changed();
   for (Attempt* attempt : attempts) {
     if (attempt->former_job) {
       attempt->former_job->deadline = job.view.deadline;

@@ -3,6 +3,7 @@
 namespace gridq {
 
 void Broker::measure(Job& job, std::uint32_t task) {
+  locate(job, task);
   if (job.sizes_differ && std::exchange(job.measured, task) != task) {
     const std::optional<Bytes> size = files_.data_size({job.view.id, task});
     job.sizes_differ = size.has_value();

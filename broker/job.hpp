@@ -1,6 +1,7 @@
 #pragma once
 
 #include "broker/placement/placement.hpp"
+#include "broker/task_set.hpp"
 
 namespace gridq {
 
@@ -21,9 +22,19 @@ struct Job {
   Time expiry = never;
   std::uint64_t open_tasks = 0;
   bool all_succeeded = true;
-  /// Open jobs that this one comes after, and those that come after this one.
+  /// The numbers of the open tasks.
+  TaskSet unended;
+  /// Open jobs that all of this one comes after, and those that come after all of this one.
   std::vector<JobId> blockers;
   std::vector<JobId> dependants;
+  /// Its tasks that wait for other jobs' tasks of their number. They are not in the backlog.
+  TaskSet gated;
+  /// The jobs whose tasks wait for this one's.
+  std::vector<JobId> task_dependants;
+  /// The longest that one of its tasks had run when it was ended to make room.
+  Duration longest_restarted;
+  /// The task that `view.input_keys` are of.
+  std::optional<std::uint32_t> located;
   /// From its submission until its last blocker succeeded.
   Duration blocked;
   /// The task that `view.data_size` is of, and whether the others may differ.

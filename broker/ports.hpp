@@ -23,6 +23,8 @@ class Journal {
   virtual void close(JobId job, bool succeeded) = 0;
   /// Of a job that is closed.
   virtual bool succeeded(JobId job) const = 0;
+  /// Its tasks that have failed, expired or been cancelled so far, ascending.
+  virtual std::vector<TaskRange> unsuccessful(JobId job) = 0;
 
   /// Runs `then`, as an event of its own, once all that was written before is durable.
   virtual void when_durable(std::function<void()> then) = 0;
@@ -39,6 +41,13 @@ class HistoryLog {
   virtual void add_cut_short(const HistoryRecord& /*record*/) {}
 };
 
+/// A file that is large enough for resources to cache.
+struct KeyedFile {
+  /// They stand for its path, and then for each folder that it lies in.
+  std::vector<std::uint64_t> keys;
+  Bytes size;
+};
+
 /// Its spool holds an attempt's input and takes its output.
 class AttemptFiles : public Spool {
  public:
@@ -47,6 +56,7 @@ class AttemptFiles : public Spool {
     Bytes input_size;
     /// Why the attempt cannot be sent, if it cannot.
     std::string problem;
+    std::vector<CacheableFile> cacheable;
   };
 
   /// Of the files that one task of an array reads, if its tasks differ in that.
@@ -57,8 +67,19 @@ class AttemptFiles : public Spool {
   /// For an attempt from before a restart: takes up the output that is `kept`.
   virtual void resume(Ticket /*ticket*/) {}
   /// Whether the input is ready for `pack`. After a no, `Broker::on_input_listed` follows.
-  virtual bool list_input(Ticket /*ticket*/, std::uint8_t /*stream_version*/) { return true; }
+  /// `cache` is the size of the resource's.
+  virtual bool list_input(Ticket /*ticket*/, std::uint8_t /*stream_version*/, Bytes /*cache*/) {
+    return true;
+  }
   virtual Packed pack(Ticket ticket) = 0;
+  /// Leaves the cacheable files that are not wanted out of the input, and returns its size.
+  virtual Bytes narrow_input(const Wanted& /*wanted*/) { return {}; }
+  /// As in a Capacity.
+  virtual std::string_view file_view() const { return {}; }
+  /// Those of the attempt's listed inputs and stored outputs that it has not told of yet.
+  virtual std::vector<KeyedFile> take_large_files(Ticket /*ticket*/) { return {}; }
+  /// As in a KeyedFile, for each path that the task names as an input.
+  virtual std::vector<std::uint64_t> input_keys(TaskId /*task*/) { return {}; }
   /// All the output has come. Whether it is written, and after a success its files are in place.
   /// After a no, `Broker::on_spool_change` follows.
   virtual bool store_output(Ticket /*ticket*/, bool /*succeeded*/) { return true; }

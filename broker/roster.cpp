@@ -35,6 +35,7 @@ bool satisfies(const ResourceView& resource, const Requirements& requirements) {
                            requirements.machine == capacity.machine ||
                            std::ranges::any_of(capacity.shared, holds_folder);
   return requirements.needs.fit(capacity) && sees_folder &&
+         requirements.command_version <= capacity.command_version &&
          std::ranges::all_of(requirements.tags, has);
 }
 

@@ -25,6 +25,31 @@ std::vector<TaskRange> TaskSet::ranges() const {
   return ranges;
 }
 
+std::vector<TaskRange> TaskSet::within(TaskRange range) const {
+  std::vector<TaskRange> parts;
+  for (auto next = first_by_last_.lower_bound(range.first);
+       next != first_by_last_.end() && next->second <= range.last; ++next) {
+    parts.push_back({std::max(next->second, range.first), std::min(next->first, range.last)});
+  }
+  return parts;
+}
+
+void TaskSet::add(TaskRange range) {
+  size_ += range.size();
+  if (const auto before =
+          range.first > 0 ? first_by_last_.find(range.first - 1) : first_by_last_.end();
+      before != first_by_last_.end()) {
+    range.first = before->second;
+    first_by_last_.erase(before);
+  }
+  if (const auto after = first_by_last_.upper_bound(range.last);
+      after != first_by_last_.end() && after->second == range.last + 1) {
+    after->second = range.first;
+  } else {
+    first_by_last_.emplace(range.last, range.first);
+  }
+}
+
 std::uint32_t TaskSet::take_first() {
   const auto range = first_by_last_.begin();
   const std::uint32_t task = range->second++;

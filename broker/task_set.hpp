@@ -19,6 +19,11 @@ class TaskSet {
   bool contains(std::uint32_t task) const;
   std::vector<TaskRange> ranges() const;
 
+  /// What it has of `range`.
+  std::vector<TaskRange> within(TaskRange range) const;
+
+  /// It must have none of them.
+  void add(TaskRange range);
   std::uint32_t first() const { return first_by_last_.begin()->second; }
   std::uint32_t take_first();
   /// Removes and returns what it has of `range`.

@@ -157,6 +157,21 @@ ExitCode run_verb(const Verb& verb, std::string_view parent, std::span<char*> wo
 
 }  // namespace
 
+void Flags::read(const Origin& origin, const std::vector<std::string>& words,
+                 const std::function<void(Flags&)>& declare) {
+  CLI::App app;
+  app.set_help_flag();
+  Flags flags{app};
+  declare(flags);
+  try {
+    app.parse(std::vector<std::string>{words.rbegin(), words.rend()});
+  } catch (const CLI::ParseError& error) {
+    throw InputError(origin, printable(error.what()));
+  } catch (const InputError& error) {
+    throw InputError(origin, error.what());
+  }
+}
+
 void Flags::flag(const std::string& name, bool& target, const std::string& help) {
   app_.add_flag(name, target, help);
 }

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/errors.hpp"
 #include "base/typed_units.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
@@ -34,6 +35,10 @@ enum class ExitCode : int {
 class Flags {
  public:
   explicit Flags(CLI::App& app) : app_(app) {}
+
+  /// Reads flags from elsewhere than the command line. An InputError names the origin.
+  static void read(const Origin& origin, const std::vector<std::string>& words,
+                   const std::function<void(Flags&)>& declare);
 
   void flag(const std::string& name, bool& target, const std::string& help);
   /// `read` gets the text given, and may throw an InputError.

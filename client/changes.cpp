@@ -6,6 +6,7 @@
 
 #include "base/strings.hpp"
 #include "base/typed_units.hpp"
+#include "client/task_options.hpp"
 
 namespace gridq {
 namespace {
@@ -17,16 +18,6 @@ std::uint32_t parse_count(std::string_view text, std::uint32_t least, std::uint3
         fmt::format(R"("{}" is no whole number from {} to {})", printable(text), least, most));
   }
   return *count;
-}
-
-void set_gpus(std::string_view text, Needs& needs) {
-  if (const double amount = parse_number<double>(text).value_or(0);
-      amount >= 0.001 && amount <= 0.999) {
-    needs.gpus = 1;
-    needs.gpu_share = static_cast<std::uint16_t>(std::lround(amount * parts_per_gpu));
-  } else {
-    needs.gpus = parse_count(text, 0, 1024);
-  }
 }
 
 }  // namespace
@@ -77,7 +68,7 @@ void Edit::set(ChangeJobs::Field field, const std::string& text) {
       needs.memory = parse_typed<Bytes>(text);
       break;
     case Field::gpus:
-      set_gpus(text, needs);
+      parse_gpus(text, needs);
       break;
     case Field::tags:
       terms.requirements.tags.push_back(text);

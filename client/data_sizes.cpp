@@ -36,7 +36,8 @@ void measure_data(Order& order) {
   if (!has_inputs && (command.folder.empty() || command.arguments.size() < 2)) {
     return;
   }
-  const live::TaskCommands commands{{.numbering = order.numbering, .lines = order.lines}};
+  const live::TaskCommands commands{
+      {.numbering = order.numbering, .lines = order.lines, .sweep = order.sweep}};
   const auto size_of = [&](const std::string& pattern, std::uint32_t task) {
     const auto path =
         std::filesystem::path{order.home} / commands.expanded({pattern}, task).front();

@@ -5,6 +5,7 @@
 
 #include "client/grid_choice.hpp"
 #include "client/job_times.hpp"
+#include "client/scripts.hpp"
 
 namespace gridq {
 
@@ -20,8 +21,19 @@ struct JobOptions {
   std::string cwd;
   std::vector<std::string> variables;
   std::vector<std::string> after;
+  std::vector<std::string> after_each;
+  std::vector<std::string> after_any;
   std::string each_line;
+  std::vector<std::string> each;
+  std::string each_row;
+  std::optional<Duration> grace;
+  std::optional<Bytes> memory_limit;
+  std::optional<Script> script;
   bool scratch = false;
+
+  bool comes_after_others() const {
+    return !after.empty() || !after_each.empty() || !after_any.empty();
+  }
 };
 
 struct PreparedJob {

@@ -45,6 +45,8 @@ Chosen parse_choice(std::string_view word, bool all_users) {
   return choice;
 }
 
+}  // namespace
+
 std::vector<JobInfo> find_all(Client& client, Find find) {
   std::vector<JobInfo> jobs;
   for (bool more = true; more;) {
@@ -55,8 +57,6 @@ std::vector<JobInfo> find_all(Client& client, Find find) {
   }
   return jobs;
 }
-
-}  // namespace
 
 std::vector<TaskRange> Selected::ranges() const { return TaskSet{job.terms.tasks}.take(tasks); }
 

@@ -42,6 +42,9 @@ struct Selection {
   std::vector<Selected> resolve_word(Client& client, std::string_view word, Use use) const;
 };
 
+/// All pages of it.
+std::vector<JobInfo> find_all(Client& client, Find find);
+
 /// A job that has just been accepted.
 Selected select_job(Client& client, JobId job);
 

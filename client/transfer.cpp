@@ -29,11 +29,15 @@ void write_patiently(Client& client, const live::File& file, std::string_view by
   }
 }
 
-void send_inputs(Client& client, const Order& order, const std::set<std::string>& paths) {
+void send_inputs(Client& client, const Order& order, const std::set<std::string>& paths,
+                 const SpooledStdin* input) {
   constexpr Bytes per_request{500'000};
   const std::uint8_t version = client.ask<Done>(Upload{order.token}).stream_version;
-  const live::StreamSource source{
-      live::list_tree(order.home, {paths.begin(), paths.end()}, {true, version}), version};
+  live::FileTree tree = live::list_tree(order.home, {paths.begin(), paths.end()}, {true, version});
+  if (input != nullptr) {
+    tree.push_back(input->entry());
+  }
+  const live::StreamSource source{std::move(tree), version};
   for (Bytes offset; offset < source.size(); offset += per_request) {
     std::string bytes = source.read(offset, per_request);
     client.ask<Done>(Upload{order.token, offset, std::move(bytes)});
@@ -42,11 +46,12 @@ void send_inputs(Client& client, const Order& order, const std::set<std::string>
 
 }  // namespace
 
-void upload(Client& client, const Order& order, const std::set<std::string>& paths) {
+void upload(Client& client, const Order& order, const std::set<std::string>& paths,
+            const SpooledStdin* input) {
   constexpr int most_tries = 5;
-  for (int tries = 1; !order.command.inputs.empty(); ++tries) {
+  for (int tries = 1;; ++tries) {
     try {
-      send_inputs(client, order, paths);
+      send_inputs(client, order, paths, input);
       return;
     } catch (const live::SpoiledFiles& error) {
       if (tries == most_tries) {
@@ -55,6 +60,10 @@ void upload(Client& client, const Order& order, const std::set<std::string>& pat
       client.pause(Duration{1});
     }
   }
+}
+
+bool is_recent_broker(Client& client) {
+  return client.ask<Done>(Upload{live::random_token()}).command_version >= pipeline_commands;
 }
 
 std::size_t fetch_outputs(Client& client, JobId job, const fs::path& folder) {

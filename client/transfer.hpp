@@ -4,11 +4,17 @@
 #include <set>
 
 #include "client/client.hpp"
+#include "client/standard_input.hpp"
 
 namespace gridq {
 
 /// Sends the paths, which are relative to the order's home, for the broker to hold.
-void upload(Client& client, const Order& order, const std::set<std::string>& paths);
+/// `input` may be null.
+void upload(Client& client, const Order& order, const std::set<std::string>& paths,
+            const SpooledStdin* input);
+
+/// Whether it knows sweeps, `--after-each` and the options that came with those.
+bool is_recent_broker(Client& client);
 
 /// Puts the outputs that the broker holds into `folder`, each whole. Returns how many files came.
 std::size_t fetch_outputs(Client& client, JobId job, const std::filesystem::path& folder);

@@ -15,6 +15,7 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(Cbc REQUIRED IMPORTED_TARGET cbc)
 find_library(LIBSVM_LIBRARY svm REQUIRED)
 pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET simgrid>=3.32)
+pkg_check_modules(Sodium REQUIRED IMPORTED_TARGET libsodium)
 pkg_check_modules(Yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(ZeroMQ REQUIRED IMPORTED_TARGET libzmq>=4.3)
 

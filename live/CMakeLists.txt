@@ -3,6 +3,7 @@ gridq_layer(live COLD
   PRIVATE
     Boost::headers
     nlohmann_json::nlohmann_json
+    PkgConfig::Sodium
     PkgConfig::ZeroMQ
     spdlog::spdlog
     SQLite::SQLite3

@@ -22,6 +22,11 @@ class Executor : public Spool {
  public:
   /// Comes before the attempt's input. `discard` comes last.
   virtual void prepare(Ticket ticket, const Dispatch& dispatch) = 0;
+  /// For a Dispatch with cacheable files: the positions of those that it lacks. While it cannot
+  /// tell yet, `Resource::on_spool_change` follows.
+  virtual std::optional<std::vector<std::uint32_t>> wanted_files(Ticket /*ticket*/) {
+    return std::nullopt;
+  }
   /// All the input has come. Whether it is written; after a no, `Resource::on_spool_change`
   /// follows.
   virtual bool store_input(Ticket /*ticket*/) { return true; }
@@ -36,6 +41,7 @@ class Executor : public Spool {
   virtual bool has_own_queue() const { return false; }
   /// Takes a task out of that queue. If it says yes, the task never runs, and `stop` follows.
   virtual bool withdraw(Ticket /*ticket*/) { return false; }
+  /// Its exit is then no success, unless its command had ended already. It may be asked twice.
   virtual void stop(Ticket ticket) = 0;
   /// Its time limit stands still with it. An executor with its own queue is asked only for
   /// replicas.

@@ -1,19 +1,12 @@
 #include "resource/launcher.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace gridq {
 
 Launcher::Launcher(const Capacity& capacity, Clock& clock, Executor& executor, Events events)
-    : capacity_(capacity),
-      clock_(clock),
-      executor_(executor),
-      events_(std::move(events)),
-      free_gpus_(capacity.gpus) {
-  std::iota(free_gpus_.begin(), free_gpus_.end(), 0);
-}
+    : capacity_(capacity), clock_(clock), executor_(executor), events_(std::move(events)) {}
 
 Bytes Launcher::memory_for(const QueuedTask& task) const {
   const Bytes declared = task.terms.needs.memory;
@@ -24,7 +17,7 @@ bool Launcher::has_room_for(const QueuedTask& task) const {
   const Bytes free = capacity_.memory - std::min(memory_held_, capacity_.memory);
   // Replicas may hold for good some of what a program usually takes, and that is only a guess.
   const bool is_alone = jobs_ == 0 && task.terms.needs.memory == Bytes{};
-  return (is_alone || memory_for(task) <= free) && task.terms.needs.gpus <= free_gpus_.size() &&
+  return (is_alone || memory_for(task) <= free) && gpus_.has_room_for(task.terms.needs) &&
          executor_.has_room();
 }
 
@@ -48,11 +41,7 @@ void Launcher::change_state(QueuedTask& task, QueuedTask::State state) {
 
 void Launcher::adopt(QueuedTask& task) {
   // The resource may have had more when the task started.
-  if (task.gpus.empty()) {
-    task.gpus = free_gpus_;
-    task.gpus.resize(std::min<std::size_t>(task.terms.needs.gpus, free_gpus_.size()));
-  }
-  std::erase_if(task.gpus, [&](std::uint32_t gpu) { return std::erase(free_gpus_, gpu) == 0; });
+  task.gpus = gpus_.take(task.terms.needs, std::move(task.gpus));
   task.memory = memory_for(task);
   memory_held_ += task.memory;
   jobs_ += task.terms.needs.is_replica() ? 0 : 1;
@@ -88,8 +77,7 @@ void Launcher::release(QueuedTask& task) {
   change_state(task, QueuedTask::State::waiting);
   memory_held_ -= task.memory;
   jobs_ -= task.terms.needs.is_replica() ? 0 : 1;
-  free_gpus_.insert(free_gpus_.end(), task.gpus.begin(), task.gpus.end());
-  std::ranges::sort(free_gpus_);
+  gpus_.give_back(task.terms.needs, task.gpus);
 }
 
 }  // namespace gridq

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "resource/executor.hpp"
+#include "resource/gpu_pool.hpp"
 #include "resource/task.hpp"
 
 namespace gridq {
@@ -45,7 +46,7 @@ class Launcher {
   Bytes memory_held_;
   /// The started tasks that are no replicas.
   std::size_t jobs_ = 0;
-  std::vector<std::uint32_t> free_gpus_;
+  GpuPool gpus_{capacity_.gpus};
 };
 
 }  // namespace gridq

@@ -72,7 +72,8 @@ void Overtaking::put_in_order() {
                  .cpus = task->threads(),
                  .job = terms.job,
                  .length = length_of(terms.service, ran),
-                 .no_pause = terms.no_pause || task->stopping || !launcher_.capacity().pauses};
+                 .no_pause = terms.no_pause || task->stopping || !launcher_.capacity().pauses,
+                 .restartable = terms.restartable};
     if (!task->lends) {
       contest_.enter(contender.rank);
     }
@@ -161,8 +162,7 @@ bool Overtaking::may_start(const Entry& entry, Claims& kept) const {
     return false;
   }
   return victims_.empty() || Crowd{started_threads_, launcher_.memory_held()}.admits(
-                                 entry.contender.rank, task.threads(), launcher_.memory_for(task),
-                                 launcher_.capacity());
+                                 entry.contender, launcher_.memory_for(task), launcher_.capacity());
 }
 
 void Overtaking::run(const Entry& entry) {

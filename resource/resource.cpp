@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "agents/told_to_end.hpp"
 #include "base/handlers.hpp"
 #include "router/rounds.hpp"
 
@@ -77,12 +78,13 @@ void Resource::on_message(const Path& path, Message message) {
                         }
                       },
                       [&](const Release& release) { on_release(broker, release.ticket); },
+                      [&](const Stop& stop) { on_stop(broker, stop.ticket); },
                       [&](const Receipt& receipt) { transfers_.on_receipt(broker, receipt); },
                       [&](const PollReplicas& poll) { on_poll_replicas(broker, poll); },
                       [&](const Amend& amend) { on_amend(broker, amend); },
                       [&](const Withdraw& withdraw) { on_withdraw(broker, withdraw); },
                       Ignore<std::monostate, Advert, Started, Result, Holdings, Farewell, Readings,
-                             Pause, Withdrawn, DiskTrouble, Pending, Wanted, Stop>{}},
+                             Pause, Withdrawn, DiskTrouble, Pending, Wanted>{}},
              message);
 }
 
@@ -113,7 +115,8 @@ Resource::Attempt& Resource::enter(const Dispatch& dispatch, Bytes received) {
                         .claim = claim_in(dispatch),
                         .claimed = now(),
                         .usual_memory = dispatch.usual_memory,
-                        .no_pause = dispatch.no_pause};
+                        .no_pause = dispatch.no_pause,
+                        .restartable = dispatch.restartable};
   transfers_.open(ticket, {broker, dispatch.job_class, terms.deadline, dispatch.class_key},
                   received);
   return attempts_[ticket] = {.broker = broker,
@@ -143,6 +146,9 @@ void Resource::on_dispatch(AgentId broker, const Dispatch& dispatch) {
     return;
   }
   Attempt& attempt = enter(dispatch, {});
+  for (const CacheableFile& file : dispatch.cacheable) {
+    attempt.cacheable.push_back(file.stream_size);
+  }
   executor_.prepare(ticket, dispatch);
   if (dispatch.needs.cpus == 0 || !dispatch.needs.fit(queue_.capacity())) {
     // The broker may not have heard yet that this agent restarted with less.
@@ -161,8 +167,28 @@ void Resource::on_chunk(AgentId broker, const Chunk& chunk, const Payload& paylo
   }
 }
 
+/// Tells the broker which files to send, once the executor knows what its cache lacks.
+bool Resource::knows_its_input(Ticket ticket, Attempt& attempt) {
+  if (attempt.cacheable.empty()) {
+    return true;
+  }
+  std::optional<std::vector<std::uint32_t>> files = executor_.wanted_files(ticket);
+  if (!files) {
+    return false;
+  }
+  for (const std::uint32_t file : *files) {
+    attempt.cacheable.at(file) = {};
+  }
+  for (const Bytes left_out : std::exchange(attempt.cacheable, {})) {
+    attempt.input_size -= std::min(left_out, attempt.input_size);
+  }
+  send(attempt.broker, attempt.wanted.emplace(Wanted{ticket, std::move(*files)}));
+  return true;
+}
+
 void Resource::queue_if_complete(Ticket ticket, Attempt& attempt) {
-  if (transfers_.received(ticket) < attempt.input_size || !executor_.store_input(ticket)) {
+  if (!knows_its_input(ticket, attempt) || transfers_.received(ticket) < attempt.input_size ||
+      !executor_.store_input(ticket)) {
     return;
   }
   if (!queue_.fits_beside_replicas(attempt.terms.needs)) {
@@ -275,6 +301,9 @@ void Resource::on_exit(Ticket ticket, Ending ending, Usage usage, Bytes output_s
     attempts_.erase(ticket);
     return;
   }
+  if (attempt.is_stopped && !ending.succeeded()) {
+    ending = told_to_end();
+  }
   finish(attempt, {ticket, std::move(ending), usage, output_size});
 }
 
@@ -308,6 +337,15 @@ void Resource::on_release(AgentId broker, Ticket ticket) {
   }
   executor_.discard(ticket);
   attempts_.erase(found);
+}
+
+void Resource::on_stop(AgentId broker, Ticket ticket) {
+  Attempt* const attempt = attempt_of(broker, ticket);
+  if (attempt != nullptr && attempt->stage == Stage::running &&
+      !std::exchange(attempt->is_stopped, true)) {
+    queue_.on_stopping(ticket);
+    executor_.stop(ticket);
+  }
 }
 
 void Resource::on_amend(AgentId broker, const Amend& amend) {
@@ -390,6 +428,8 @@ void Resource::on_renew(AgentId broker, const Renew& renew) {
                                  .paused = queue_.is_paused(ticket)});
     if (attempt.stage == Stage::finished) {
       send(broker, attempt.result);
+    } else if (attempt.stage == Stage::receiving && attempt.wanted) {
+      send(broker, *attempt.wanted);
     } else if (!attempt.launched && !attempt.pending_for.empty()) {
       send(broker, Pending{ticket, attempt.pending_for});
     }

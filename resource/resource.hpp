@@ -50,6 +50,12 @@ class Resource final : public LinkedAgent {
     std::string pending_for;
     /// Once it is finished.
     Result result;
+    /// What each cacheable file adds to the input's size, until the broker is told which are
+    /// wanted.
+    std::vector<Bytes> cacheable;
+    std::optional<Wanted> wanted;
+    /// The broker has sent a Stop.
+    bool is_stopped = false;
   };
 
   void on_neighbour(AgentId neighbour, bool up) override;
@@ -66,6 +72,8 @@ class Resource final : public LinkedAgent {
   Attempt& enter(const Dispatch& dispatch, Bytes received);
   void on_dispatch(AgentId broker, const Dispatch& dispatch);
   void on_release(AgentId broker, Ticket ticket);
+  void on_stop(AgentId broker, Ticket ticket);
+  bool knows_its_input(Ticket ticket, Attempt& attempt);
   void on_amend(AgentId broker, const Amend& amend);
   void on_withdraw(AgentId broker, const Withdraw& withdraw);
   void on_classes(AgentId broker, const std::vector<JobClass>& classes);

@@ -19,6 +19,7 @@ struct TaskTerms {
   Time claimed;
   Bytes usual_memory;
   bool no_pause = false;
+  bool restartable = false;
 };
 
 /// How far a task had come under an earlier agent.

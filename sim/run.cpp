@@ -38,11 +38,10 @@ struct Run::Parts {
         job.number = ++arrivals;
         job.program.workload =
             static_cast<std::size_t>(feed.workload - scenario.config.workloads.data());
-        std::vector<JobId> after;
-        for (const std::size_t position : job.after) {
-          after.push_back(feed.ids->at(position));
+        for (const auto& [position, tie] : job.after) {
+          (job.terms.*tie->jobs).push_back(feed.ids->at(position));
         }
-        const JobId id = grid.submit(feed.broker, *feed.workload, job, std::move(after));
+        const JobId id = grid.submit(feed.broker, *feed.workload, job);
         if (feed.ids) {
           feed.ids->push_back(id);
         }

@@ -66,6 +66,9 @@ struct AgentConfig {
   std::optional<std::uint32_t> cores;
   std::optional<Bytes> memory;
   std::uint32_t gpus = 0;
+  /// No resource of its machine has a `gpus` key, so it offers those that it finds.
+  bool detects_gpus = false;
+  Bytes cache{10'000'000'000};
   std::vector<std::string> tags;
   std::vector<std::string> shared;
   std::optional<Speed> speed;
@@ -123,6 +126,8 @@ struct WorkloadConfig {
   std::uint32_t tasks = 0;
   /// Its jobs are so many times faster on resources with the tag.
   std::map<std::string, double> speedup;
+  /// One file that all its tasks read besides their own input, and that resources cache.
+  Bytes shared_input;
 };
 
 struct EventConfig {

@@ -34,8 +34,8 @@ std::vector<std::string> keys_of(Role role) {
     keys.emplace_back("scheduler");
   }
   if (role == Role::resource) {
-    keys.insert(keys.end(), {"cores", "memory", "gpus", "tags", "shared", "speed", "executor",
-                             "image", "container_runtime", "container_options"});
+    keys.insert(keys.end(), {"cores", "memory", "gpus", "cache", "tags", "shared", "speed",
+                             "executor", "image", "container_runtime", "container_options"});
     keys.insert(keys.end(), slurm_keys.begin(), slurm_keys.end());
   }
   std::ranges::copy(policy_keys(), std::back_inserter(keys));
@@ -111,6 +111,8 @@ void read_hardware(const Section& table, const GridConfig& config, AgentConfig& 
   agent.cores = table.count("cores", 1, 1'000'000);
   agent.memory = table.positive<Bytes>("memory");
   agent.gpus = table.count("gpus", 0, 1024).value_or(0);
+  agent.detects_gpus = !table.has("gpus");
+  agent.cache = table.quantity<Bytes>("cache").value_or(agent.cache);
   agent.tags = table.texts("tags");
   agent.speed = table.positive<Speed>("speed");
   read_executor(table, config, agent);
@@ -237,6 +239,15 @@ void read_agents(const Section& top, const PolicyNames& policies,
                      "a grid needs a broker; add a line like [broker.main]");
   }
   check_names(config);
+  std::set<std::string> with_gpus;
+  for (const AgentConfig& agent : config.agents) {
+    if (agent.gpus > 0) {
+      with_gpus.insert(agent.machine);
+    }
+  }
+  for (AgentConfig& agent : config.agents) {
+    agent.detects_gpus = agent.detects_gpus && !with_gpus.contains(agent.machine);
+  }
 }
 
 std::vector<std::size_t> agents_named(const Section& table, std::string_view key,

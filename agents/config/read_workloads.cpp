@@ -116,16 +116,18 @@ JobTerms read_terms(const Section& table, const GridConfig& config) {
   terms.priority = static_cast<std::int32_t>(priority);
   terms.max_running = table.count("max_running", 1, most_tasks).value_or(0);
   terms.not_before = table.quantity<Duration>("not_before").value_or(Duration{});
+  terms.restartable = table.boolean("restartable").value_or(false);
+  terms.has_checkpoints = table.boolean("checkpoint").value_or(false);
   return terms;
 }
 
 WorkloadConfig read_workload(const Section& table, const GridConfig& config) {
-  table.allow({"name",          "broker",          "class",   "from",     "until",
-               "deadline",      "expire",          "rate",    "work",     "input",
-               "output",        "work_per_byte",   "burst",   "trace",    "trace_speed",
-               "arrival_scale", "deadline_factor", "user",    "tasks",    "require",
-               "time_limit",    "no_pause",        "speedup", "priority", "max_running",
-               "not_before"});
+  table.allow({"name",          "broker",          "class",      "from",        "until",
+               "deadline",      "expire",          "rate",       "work",        "input",
+               "output",        "work_per_byte",   "burst",      "trace",       "trace_speed",
+               "arrival_scale", "deadline_factor", "user",       "tasks",       "require",
+               "time_limit",    "no_pause",        "speedup",    "priority",    "max_running",
+               "not_before",    "restartable",     "checkpoint", "shared_input"});
   // Not one initialiser: if that throws, GCC 12 destroys a nested default twice.
   WorkloadConfig workload;
   workload.origin = table.origin();
@@ -134,6 +136,7 @@ WorkloadConfig read_workload(const Section& table, const GridConfig& config) {
   workload.until = table.quantity<Duration>("until").value_or(forever);
   workload.input = read_spread<Bytes>(table, "input");
   workload.output = read_spread<Bytes>(table, "output");
+  workload.shared_input = table.quantity<Bytes>("shared_input").value_or(Bytes{});
   workload.tasks = table.count("tasks", 1, most_tasks).value_or(0);
   workload.speedup = read_speedup(table.table("speedup"), config);
   workload.terms = read_terms(table, config);

@@ -33,6 +33,7 @@ struct PolicySettings {
   bool late_binding = true;
   bool prediction = true;
   bool fair_share = true;
+  bool path_deadlines = true;
   /// The folder of the agents' learned states, or empty.
   std::filesystem::path learned;
   /// The learners act on what they have, and neither explore nor change it.

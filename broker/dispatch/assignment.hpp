@@ -38,6 +38,10 @@ struct Assignment : Placed {
   /// What it takes of the whole grid, and the scale of run times that its user is charged under.
   double portion = 0;
   std::size_t scale = 0;
+  /// As they stood when it was placed.
+  Tries tries;
+  /// It has been asked to stop, so its room will soon be free.
+  bool stopping = false;
 
   bool has_started() const { return state >= State::running; }
   std::uint32_t threads() const { return loans > 0 ? 0 : job->needs().cpus; }

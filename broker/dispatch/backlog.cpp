@@ -10,7 +10,9 @@ namespace {
 double slots_at(const Capacity& capacity, const Needs& needs) {
   std::uint64_t slots = capacity.cores / std::max(needs.cpus, 1U);
   if (needs.gpus > 0) {
-    slots = std::min<std::uint64_t>(slots, capacity.gpus / needs.gpus);
+    slots = std::min<std::uint64_t>(slots, needs.gpus == 1
+                                               ? capacity.gpus * (parts_per_gpu / needs.gpu_parts())
+                                               : capacity.gpus / needs.gpus);
   }
   if (needs.memory > Bytes{}) {
     slots = std::min(slots, capacity.memory.value() / needs.memory.value());
@@ -27,17 +29,22 @@ void Backlog::update_candidates(Queue& queue) const {
   const auto& [job_class, requirements, no_pause, avoid, user] = *queue.shape;
   queue.candidates = roster_.candidates(requirements, job_class, avoid);
   double slots = 0;
+  queue.least_memory = Bytes{~0ULL};
   for (const ResourceView* resource : queue.candidates) {
+    queue.least_memory = std::min(queue.least_memory, resource->capacity.memory);
     slots += slots_at(resource->capacity, requirements.needs);
   }
   queue.slots = slots > 0 ? slots : queue.slots;
 }
 
-Backlog::Queue& Backlog::queue_for(const Job& job, const std::vector<AgentId>& avoid) {
+Backlog::Queue& Backlog::queue_for(const Job& job, const std::vector<AgentId>& avoid,
+                                   Bytes least_memory) {
+  Requirements requirements = job.view.terms.requirements;
+  requirements.needs.memory = std::max(requirements.needs.memory, least_memory);
   const ClassId job_class =
       by_class_ || roster_.has_class_slots() ? job.view.terms.job_class : ClassId{};
   auto& [shape, queue] = *queues_
-                              .try_emplace({job_class, roster_.rounded(job.view.terms.requirements),
+                              .try_emplace({job_class, roster_.rounded(std::move(requirements)),
                                             job.view.terms.no_pause, avoid, job.view.terms.user})
                               .first;
   queue.shape = &shape;
@@ -46,7 +53,18 @@ Backlog::Queue& Backlog::queue_for(const Job& job, const std::vector<AgentId>& a
 }
 
 Backlog::LotId Backlog::add(Lot lot) {
-  const LotId id{lot.job->view.id, --next_serial_};
+  const bool is_fresh = lot.tries.dispatches == 0;
+  const auto fresh = entries_.find({lot.job->view.id, fresh_serial});
+  if (is_fresh && fresh != entries_.end() && lot.job->view.terms.held.empty()) {
+    dequeue(fresh->second);
+    for (const TaskRange range : lot.tasks.ranges()) {
+      fresh->second.lot.tasks.add(range);
+    }
+    refile(fresh->second);
+    return fresh->first;
+  }
+  const LotId id{lot.job->view.id,
+                 is_fresh && fresh == entries_.end() ? fresh_serial : --next_serial_};
   file(id, std::move(lot));
   return id;
 }
@@ -101,7 +119,7 @@ void Backlog::refile(Entry& entry) {
   } else if (entry.queue != nullptr) {
     enqueue(entry, *entry.queue);
   } else {
-    enqueue(entry, queue_for(*entry.lot.job, entry.lot.avoid));
+    enqueue(entry, queue_for(*entry.lot.job, entry.lot.avoid, entry.lot.tries.memory));
   }
 }
 

@@ -60,6 +60,8 @@ class Backlog {
     std::vector<const ResourceView*> candidates;
     /// How many of its tasks the candidates could run at once.
     double slots = 1;
+    /// Of the candidate that has least.
+    Bytes least_memory;
     std::uint64_t roster_version = 0;
 
     bool empty() const { return tasks == decltype(tasks){}; }
@@ -98,7 +100,7 @@ class Backlog {
   /// Those with tasks, with their candidates up to date.
   std::vector<Queue*> queues();
   /// The one that such a job would stand in.
-  Queue& queue_for(const Job& job, const std::vector<AgentId>& avoid);
+  Queue& queue_for(const Job& job, const std::vector<AgentId>& avoid, Bytes least_memory = {});
   void update_candidates(Queue& queue) const;
 
   Taken take_one(Entry& entry);
@@ -130,7 +132,9 @@ class Backlog {
   Entries entries_;
   std::map<Shape, Queue> queues_;
   std::map<ClassId, std::uint64_t> tasks_by_class_;
-  std::uint64_t next_serial_ = std::numeric_limits<std::uint64_t>::max();
+  /// Of each job's lot of tasks that have never been placed.
+  static constexpr std::uint64_t fresh_serial = std::numeric_limits<std::uint64_t>::max();
+  std::uint64_t next_serial_ = fresh_serial;
   std::size_t distinctions_ = 0;
   bool has_priorities_ = false;
   Time latest_due_ = Time{} - forever;

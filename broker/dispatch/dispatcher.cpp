@@ -96,6 +96,21 @@ void Dispatcher::pause_starts(bool paused) {
   wake();
 }
 
+void Dispatcher::rank_anew(const Job& job) {
+  backlog_.refile(job.view.id);
+  wake();
+}
+
+std::optional<Duration> Dispatcher::size_of(const Job& job) {
+  const Forecast forecast = grid_.estimator.prospect_of(job.view);
+  double slots = backlog_.queue_for(job, {}).slots;
+  if (const std::uint32_t most = job.view.terms.max_running; most > 0) {
+    slots = std::min<double>(slots, most);
+  }
+  const double rounds = std::ceil(static_cast<double>(job.open_tasks) / slots);
+  return forecast.known ? std::optional{(forecast.typical + turnaround) * rounds} : std::nullopt;
+}
+
 void Dispatcher::on_closed(JobId job) {
   turns_.forget(job);
   turns_.end(job, {}, clock_.now());
@@ -125,6 +140,7 @@ void Dispatcher::pass() {
   }
   turns_.offer(now, [this](Job& job, const JobTurn& turn) { return give_turn(job, turn); });
   pass_.ring_by(Pass{backlog_, grid_, *placement_, actions_, now}.run());
+  make_room();
   pass_.ring_by(stragglers_.review(now));
   kept_.clear();
   for (const Reservation& reservation : std::exchange(grid_.reservations, {})) {
@@ -134,6 +150,16 @@ void Dispatcher::pass() {
   // Nothing starves while nothing runs, and a simulation must come to its end.
   if (assigned_ > 0 && (backlog_.lots() > 0 || std::ranges::any_of(stalled_, is_held_up))) {
     pass_.ring_by(std::min(turns_.next_time(), share_review_.next_time()));
+  }
+}
+
+void Dispatcher::make_room() {
+  const Restarts restarts = std::exchange(grid_.restarts, {});
+  for (const Assignment* task : restarts.tasks) {
+    Duration& longest = task->owner->longest_restarted;
+    longest = std::max(longest, task->ran_until(clock_.now()));
+    port_.restart(task->ticket, restarts.pressing);
+    wake();
   }
 }
 
@@ -177,8 +203,8 @@ void Dispatcher::follow(Assignment& task, const Outlook& outlook) {
   task.known = forecast.known;
   task.estimate = outlook.estimate_at(*task.resource);
   // After a restart, what the resource has is not known yet.
-  task.memory = std::max(task.job->needs().memory,
-                         std::min(outlook.request().memory, task.resource->capacity.memory));
+  task.memory = std::max({task.job->needs().memory, task.tries.memory,
+                          std::min(outlook.request().memory, task.resource->capacity.memory)});
   task.usual_memory = forecast.memory;
   set_claim(task, outlook);
   share_review_.follow(task, outlook, now);

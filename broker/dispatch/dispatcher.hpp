@@ -22,6 +22,8 @@ class Dispatcher {
     /// Makes an attempt, whose Assignment must stay in place until `on_ended`.
     virtual Assignment& launch(Backlog::Taken task, Choice choice) = 0;
     virtual void tell(const ResourceView& resource, Message message) = 0;
+    /// Ends the attempt to make room for that job. Its task waits again, now or soon.
+    virtual void restart(Ticket ticket, JobId pressing) = 0;
   };
 
   Dispatcher(const PolicySettings& policy, std::unique_ptr<Placement> placement,
@@ -38,6 +40,10 @@ class Dispatcher {
   bool starts_are_paused() const { return grid_.starts_paused; }
   FairShare& shares() { return grid_.shares; }
   const FairShare& shares() const { return grid_.shares; }
+  /// The job has become more or less pressing. `reclaim` follows here too.
+  void rank_anew(const Job& job);
+  /// How long all that is left of the job should take, if its program has run before.
+  std::optional<Duration> size_of(const Job& job);
   std::vector<Backlog::Taken> take(JobId job, TaskRange tasks) { return backlog_.take(job, tasks); }
   void on_closed(JobId job);
   /// For one that was sent before the broker restarted.
@@ -61,6 +67,7 @@ class Dispatcher {
 
   Placement& placement() const { return *placement_; }
   const Backlog& backlog() const { return backlog_; }
+  Whereabouts& whereabouts() { return grid_.whereabouts; }
   /// The resource on which room is being kept for the job, or null.
   const ResourceView* kept_for(JobId job) const;
 
@@ -71,6 +78,7 @@ class Dispatcher {
   void follow(Assignment& task, const Outlook& outlook);
   void set_claim(Assignment& task, const Outlook& outlook);
   void count_placed(Job& job, int change);
+  void make_room();
   void set_state(Assignment& task, Assignment::State state);
   template <class Change>
   void amend(Assignment& task, Change change);

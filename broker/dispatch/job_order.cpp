@@ -28,11 +28,11 @@ Claim PressingFirst::claim_of(const JobView& job, const Forecast& forecast, doub
                               Time now) const {
   const Duration size = forecast.typical * rounds;
   Claim claim{.allowed = forever, .size = coarsely(size)};
-  if (job.deadline == never) {
+  if (job.due() == never) {
     return claim;
   }
-  claim.time_left = job.deadline - now;
-  claim.allowed = std::max(job.deadline - job.submitted, turnaround);
+  claim.time_left = job.due() - now;
+  claim.allowed = std::max(job.due() - job.submitted, turnaround);
   const bool is_steady = forecast.known && forecast.spread < steady_spread;
   claim.patience =
       claim.allowed * (is_steady ? steady_patient_share : patient_share) - (now - job.submitted);

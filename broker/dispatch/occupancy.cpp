@@ -1,6 +1,7 @@
 #include "broker/dispatch/occupancy.hpp"
 
 #include <algorithm>
+#include "broker/dispatch/restarts.hpp"
 
 namespace gridq {
 namespace {
@@ -33,8 +34,8 @@ Duration remaining_of(const Assignment& task, double cores, Time now) {
   return task.state == State::paused ? rest * 2 : rest;
 }
 
-bool fits(Bytes memory, std::uint32_t gpus, const Capacity& capacity) {
-  return memory <= capacity.memory && gpus <= capacity.gpus;
+bool fits(Bytes memory, std::uint32_t gpu_parts, const Capacity& capacity) {
+  return memory <= capacity.memory && gpu_parts <= capacity.gpus * parts_per_gpu;
 }
 
 }  // namespace
@@ -44,7 +45,8 @@ void Occupancy::count(const Assignment& task, int sign) {
   change(task.state == State::paused ? paused_threads_ : threads_, task.threads());
   change(lent_threads_, task.job->needs().cpus - task.threads());
   change(memory_, task.memory);
-  change(gpus_, task.job->needs().gpus);
+  change(gpu_parts_, task.job->needs().gpu_parts());
+  change(restartable_, task.job->terms.restartable ? 1U : 0U);
   ranked_.reset();
 }
 
@@ -111,7 +113,7 @@ Room Occupancy::room_for(const Request& request, const ResourceView& resource, T
   const Bytes memory = std::min(request.memory, capacity.memory);
   Room room{.fullness = capacity.memory > Bytes{} ? memory_ / capacity.memory : 0};
   if (needs.cpus <= idle_cores(resource) && lent_threads_ == 0 && paused_threads_ == 0 &&
-      fits(memory_ + memory, gpus_ + needs.gpus, capacity)) {
+      fits(memory_ + memory, gpu_parts_ + needs.gpu_parts(), capacity)) {
     return room;
   }
   const Contest contest = contest_with(request, now);
@@ -128,7 +130,7 @@ Room Occupancy::room_for(const Request& request, const ResourceView& resource, T
     }
     crowd.threads += task.state != State::queued ? task.job->needs().cpus : 0;
     crowd.memory += task.memory;
-    gpus += task.job->needs().gpus;
+    gpus += task.job->needs().gpu_parts();
     giving_way += relation == Relation::gives_way ? task.threads() : 0;
     ahead += relation == Relation::ahead ? task.threads() : 0;
     const bool has_cores = task.state == State::starting || task.state == State::running;
@@ -146,9 +148,20 @@ Room Occupancy::room_for(const Request& request, const ResourceView& resource, T
   room.pace = endings_per_second > 0 ? Duration{1 / endings_per_second} : forever;
   const bool crowds =
       (capacity.pauses && room.displaced > 0) || (lent_threads_ > 0 && !request.awaited);
-  room.permitted = fits(crowd.memory + memory, gpus + needs.gpus, capacity) &&
-                   (!crowds || crowd.admits(request.contender.rank, needs.cpus, memory, capacity));
+  room.permitted = fits(crowd.memory + memory, gpus + needs.gpu_parts(), capacity) &&
+                   (!crowds || crowd.admits(request.contender, memory, capacity));
   return room;
+}
+
+std::vector<const Assignment*> Occupancy::restartable_for(const Request& request, Time now) const {
+  const Contest contest = contest_with(request, now);
+  std::vector<const Assignment*> tasks;
+  for (const auto& [task, contender] : entries_) {
+    if (task->stopping || may_restart(request.contender, *task, contender, contest, now)) {
+      tasks.push_back(task);
+    }
+  }
+  return tasks;
 }
 
 Occupancy::Opening Occupancy::opening_for(const Request& request, const ResourceView& resource,
@@ -160,11 +173,13 @@ Occupancy::Opening Occupancy::opening_for(const Request& request, const Resource
   };
   const Contest contest = contest_with(request, now);
   Needs taken = request.job->needs();
+  taken.gpus = taken.gpu_parts();
   taken.memory = std::min(request.memory, resource.capacity.memory);
-  Capacity capacity{resource.capacity.cores, resource.capacity.memory, resource.capacity.gpus};
+  Capacity capacity{resource.capacity.cores, resource.capacity.memory,
+                    resource.capacity.gpus * parts_per_gpu};
   if (resource.capacity.pauses && !request.idle_only &&
       (paused_threads_ > 0 || taken.cpus > idle_cores(resource))) {
-    capacity.memory = Crowd::memory_limit(request.contender.rank, taken.memory, capacity.memory);
+    capacity.memory = Crowd::memory_limit(request.contender, taken.memory, capacity.memory);
   }
   std::vector<Leaving> leaving;
   leaving.reserve(entries_.size());
@@ -173,7 +188,7 @@ Occupancy::Opening Occupancy::opening_for(const Request& request, const Resource
     const Relation relation = relation_of(entry, request, resource, contest);
     if (relation != Relation::behind) {
       const Needs frees{relation == Relation::ahead ? task.threads() : 0, task.memory,
-                        task.job->needs().gpus};
+                        task.job->needs().gpu_parts()};
       leaving.push_back({remaining_of(task, capacity.cores, now), frees, task.sent <= older_than});
       taken = {taken.cpus + frees.cpus, taken.memory + frees.memory, taken.gpus + frees.gpus};
     }

@@ -23,6 +23,7 @@ class Occupancy {
     Duration wait;
     /// The part of the wait that is for tasks which were sent before a given time.
     Duration wait_for_older;
+    /// Its GPUs are counted in parts.
     Needs spare;
   };
 
@@ -34,6 +35,9 @@ class Occupancy {
   Room room_for(const Request& request, const ResourceView& resource, Time now) const;
   Opening opening_for(const Request& request, const ResourceView& resource, Time older_than,
                       Time now) const;
+  bool has_restartable() const { return restartable_ > 0; }
+  /// Those that may be ended to make room for it, and those that are being ended already.
+  std::vector<const Assignment*> restartable_for(const Request& request, Time now) const;
 
  private:
   struct Entry {
@@ -65,7 +69,8 @@ class Occupancy {
   std::uint32_t paused_threads_ = 0;
   std::uint32_t lent_threads_ = 0;
   Bytes memory_;
-  std::uint32_t gpus_ = 0;
+  std::uint32_t gpu_parts_ = 0;
+  std::uint32_t restartable_ = 0;
 };
 
 }  // namespace gridq

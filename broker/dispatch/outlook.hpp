@@ -7,6 +7,7 @@
 #include "broker/dispatch/fair_share.hpp"
 #include "broker/dispatch/job_order.hpp"
 #include "broker/dispatch/occupancy.hpp"
+#include "broker/dispatch/whereabouts.hpp"
 
 namespace gridq {
 
@@ -16,7 +17,14 @@ struct Reservation {
   const ResourceView* resource = nullptr;
   Occupancy::Request request;
   Duration window;
+  /// Its GPUs are counted in parts.
   Needs spare;
+};
+
+/// Tasks that are to be ended, so that a job has room.
+struct Restarts {
+  JobId pressing{};
+  std::vector<const Assignment*> tasks;
 };
 
 struct GridView {
@@ -30,6 +38,8 @@ struct GridView {
   mutable std::deque<Occupancy> occupancies;
   /// Those of the present pass.
   std::vector<Reservation> reservations;
+  Restarts restarts;
+  Whereabouts whereabouts;
 
   Occupancy& at(const ResourceView& resource) const;
   /// With what the job has inherited, its turn and its user's handicap. Its resources run `slots`
@@ -44,6 +54,8 @@ class Outlook final : public Applicant {
     double slots = 1;
     std::uint64_t tasks = 1;
     std::uint64_t own_tasks = 1;
+    /// What it requests since it outgrew a resource.
+    Bytes least_memory;
   };
 
   Outlook(const GridView& grid, const Job& job, const Queueing& queueing, Time now);
@@ -61,6 +73,8 @@ class Outlook final : public Applicant {
   const Occupancy::Request& request() const { return request_; }
   /// What it would take out of the reservation's spare room: nothing if it will be gone in time.
   Needs taken_from(const Reservation& reservation) const;
+  /// Whether it leaves the room that is kept there for other jobs.
+  bool respects_reservations(const ResourceView& resource) const;
   /// Whether a resource that was asked about had the cores for it, and was not permitted.
   bool was_kept_out() const { return kept_out_; }
 

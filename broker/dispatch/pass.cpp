@@ -3,11 +3,24 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "broker/dispatch/restarts.hpp"
 namespace gridq {
 namespace {
 
 /// Of a large grid, a task without room looks at so many resources for its reservation.
 constexpr std::size_t most_compared = 16;
+
+/// If only some candidates have the memory that the task's program has used before: those.
+std::vector<const ResourceView*> roomy_candidates(const Outlook& task,
+                                                  const Backlog::Queue& queue) {
+  std::vector<const ResourceView*> roomy;
+  if (const Bytes memory = task.request().memory; memory > queue.least_memory) {
+    std::ranges::copy_if(
+        queue.candidates, std::back_inserter(roomy),
+        [&](const ResourceView* resource) { return resource->capacity.memory >= memory; });
+  }
+  return roomy;
+}
 
 }  // namespace
 
@@ -62,7 +75,8 @@ Outlook Pass::outlook_of(const Cursor& cursor) const {
   const Backlog::Lot& lot = cursor.entry->lot;
   return {grid_,
           *lot.job,
-          {queue.slots, queue.tasks[static_cast<std::size_t>(cursor.band)], lot.tasks.size()},
+          {queue.slots, queue.tasks[static_cast<std::size_t>(cursor.band)], lot.tasks.size(),
+           lot.tries.memory},
           now_};
 }
 
@@ -128,9 +142,11 @@ Pass::Then Pass::serve(Cursor& cursor) {
     }
     actions_.measure(job, entry.lot.tasks.first());
     const Outlook task = outlook_of(cursor);
-    Decision decision = decide(task, cursor.queue->candidates);
+    const std::vector<const ResourceView*> roomy = roomy_candidates(task, *cursor.queue);
+    const Candidates candidates = roomy.empty() ? cursor.queue->candidates : roomy;
+    Decision decision = decide(task, candidates);
     if (const Hold* held = std::get_if<Hold>(&decision)) {
-      return hold(cursor, task, *held);
+      return hold(cursor, task, candidates, *held);
     }
     const bool had_turn = job.turn.has_value();
     launch(entry, std::get<Choice>(std::move(decision)), task);
@@ -153,7 +169,7 @@ Decision Pass::decide(const Outlook& task, Candidates candidates) {
     return Choice{.resource = candidates.front(), .rationale = {.candidates = 1}};
   }
   std::vector<const ResourceView*> permitted;
-  if (!grid_.rules.binds_late && (needs.memory > Bytes{} || needs.gpus > 0)) {
+  if (!grid_.rules.binds_late && (task.request().memory > Bytes{} || needs.gpus > 0)) {
     std::ranges::copy_if(
         candidates, std::back_inserter(permitted),
         [&](const ResourceView* resource) { return task.room_at(*resource).permitted; });
@@ -182,7 +198,8 @@ void Pass::launch(Backlog::Entry& entry, Choice choice, const Outlook& task) {
   actions_.launch(backlog_.take_one(entry), std::move(choice), task);
 }
 
-Pass::Then Pass::hold(Cursor& cursor, const Outlook& task, const Hold& hold) {
+Pass::Then Pass::hold(Cursor& cursor, const Outlook& task, Candidates candidates,
+                      const Hold& hold) {
   GRIDQ_CHECK(hold.until > now_);
   again_ = std::min(again_, hold.until);
   if (hold.reason == Hold::Reason::policy) {
@@ -193,11 +210,15 @@ Pass::Then Pass::hold(Cursor& cursor, const Outlook& task, const Hold& hold) {
     if (rules.reservations == 0) {
       return Then::stop;
     }
+    grid_.restarts = choose_restarts(grid_, task, candidates, now_);
+    if (!grid_.restarts.tasks.empty()) {
+      return Then::stop;
+    }
     Job& job = *cursor.entry->lot.job;
     const bool was_kept_out = task.was_kept_out();
     const Needs& needs = job.view.needs();
     if (rules.first_come || was_kept_out || needs.cpus > 1 || needs.gpus > 0) {
-      reserve(job, task, cursor.queue->candidates);
+      reserve(job, task, candidates);
     }
     if (!rules.first_come) {
       // Its own rank rises as it waits, and those of the tasks that run fall.

@@ -47,7 +47,7 @@ class Pass {
   Then serve(Cursor& cursor);
   Decision decide(const Outlook& task, Candidates candidates);
   void launch(Backlog::Entry& entry, Choice choice, const Outlook& task);
-  Then hold(Cursor& cursor, const Outlook& task, const Hold& hold);
+  Then hold(Cursor& cursor, const Outlook& task, Candidates candidates, const Hold& hold);
   void reserve(Job& job, const Outlook& task, Candidates candidates);
 
   Backlog& backlog_;

@@ -43,7 +43,13 @@ struct JobView {
   bool is_array = false;
   /// Of the files that its next task reads.
   Bytes data_size;
+  /// When it must end for the jobs that come after it to meet their deadlines.
+  Time needed_by = never;
+  /// Stand for the paths of its next task's inputs, if some resource may have them.
+  std::vector<std::uint64_t> input_keys;
 
+  /// The deadline that orders it. Only its own one makes it late.
+  Time due() const { return std::min(deadline, needed_by); }
   const Needs& needs() const { return terms.requirements.needs; }
 };
 

@@ -6,7 +6,7 @@
 #include "cli/jobs/awaiting.hpp"
 #include "cli/verbs.hpp"
 #include "client/job_options.hpp"
-#include "live/system/machine.hpp"
+#include "client/retries.hpp"
 
 namespace gridq::cli {
 namespace {
@@ -18,25 +18,20 @@ struct RetryOptions {
 
 ExitCode retry(const RetryOptions& options) {
   const auto client = options.selection.grid.connect_or_start();
-  std::vector<Selected> selected = options.selection.resolve(*client, Selection::Use::change);
-  std::ranges::stable_sort(selected, {}, [](const Selected& one) { return one.job.id; });
   std::vector<JobId> jobs;
-  std::multimap<JobId, JobId> retries;
-  for (const Selected& one : selected) {
-    Retry request{live::random_token(), one.target()};
-    for (const JobId other : one.job.terms.after) {
-      for (auto [retry, end] = retries.equal_range(other); retry != end; ++retry) {
-        request.replacements.push_back({other, retry->second});
-      }
+  retry_jobs(*client, options.selection, [&](const Retried& one) {
+    print_warnings(one.retry);
+    const std::string job = label_of(one.retry.job);
+    if (one.cause != Retried::Cause::follows) {
+      fmt::print("{}\n", job);
     }
-    const auto accepted = client->ask<Accepted>(std::move(request));
-    if (accepted.job != JobId{}) {
-      print_warnings(accepted);
-      fmt::print("{}\n", label_of(accepted.job));
-      jobs.push_back(accepted.job);
-      retries.emplace(one.job.id, accepted.job);
+    if (one.cause != Retried::Cause::named) {
+      const bool follows = one.cause == Retried::Cause::follows;
+      fmt::print(stderr, "Job {} {} as job {}.\n", label_of(one.original),
+                 follows ? "comes after that, and runs again" : "has been retried already,", job);
     }
-  }
+    jobs.push_back(one.retry.job);
+  });
   std::fflush(stdout);
   if (jobs.empty()) {
     fmt::print(stderr, "No task there has failed, expired or been cancelled.\n");

@@ -3,6 +3,7 @@
 #include "live/broker/client_files.hpp"
 #include "live/broker/explain.hpp"
 #include "live/broker/grid_status.hpp"
+#include "live/broker/order_limits.hpp"
 #include "live/broker/rights.hpp"
 #include "live/system/log.hpp"
 #include "messages/codec.hpp"
@@ -175,7 +176,7 @@ ClientApi::Outcome ClientApi::answer(ClientConnection& connection, Order& order)
   if (connection.disk_answer && std::holds_alternative<Problem>(*connection.disk_answer)) {
     return connection.disk_answer;
   }
-  if (!connection.identity.is_owner && !order.command.inputs.empty() && !connection.disk_answer &&
+  if (needs_upload(order, connection.identity.is_owner) && !connection.disk_answer &&
       !parts_.journal.job_with(order.token)) {
     check_token(order.token);
     connection.stored_token = connection.queue ? order.token : "";
@@ -198,7 +199,7 @@ ClientApi::Outcome ClientApi::answer(ClientConnection& connection, Upload& uploa
   check_token(upload.token);
   return ask_disk(connection, [part = std::move(upload)](ClientFiles& files) {
     files.take(part);
-    return Done{.stream_version = links_and_times};
+    return Done{.stream_version = links_and_times, .command_version = pipeline_commands};
   });
 }
 

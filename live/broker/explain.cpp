@@ -34,6 +34,9 @@ std::string misfit(const ResourceState& resource, const Requirements& requiremen
   if (needs.gpus > has.gpus) {
     return fmt::format("{} has {} of the {} GPUs", resource.name, has.gpus, needs.gpus);
   }
+  if (requirements.command_version > has.command_version) {
+    return fmt::format("{} runs a gridq that is too old for its options", resource.name);
+  }
   for (const std::string& tag : requirements.tags) {
     if (!has_tag(resource, tag) && tag.starts_with('@')) {
       return fmt::format("{} is not the resource {}", resource.name, tag.substr(1));
@@ -66,7 +69,9 @@ struct Fit {
       }
       misfits.push_back(misfit(resource, requirements));
       if (resource.has_cores_for_jobs() &&
-          satisfies(resource, {requirements.needs, requirements.tags})) {
+          satisfies(resource, {.needs = requirements.needs,
+                               .tags = requirements.tags,
+                               .command_version = requirements.command_version})) {
         elsewhere.push_back(resource.name);
       }
     }
@@ -81,15 +86,25 @@ struct Fit {
   }
 };
 
-std::string why_unplaced(const Broker& broker, const Job& job, std::uint32_t task) {
+std::string why_unplaced(const Broker& broker, const Job& job, const TaskRecord& record) {
+  const std::uint32_t task = record.tasks.first;
   if (std::string stay = why_stayed(broker, job, task); !stay.empty()) {
     return stay;
+  }
+  for (const JobId id : job.view.terms.after_each) {
+    if (const Job* const earlier = broker.open_job(id);
+        earlier != nullptr && earlier->unended.contains(task)) {
+      return fmt::format("it comes after task {}.{}, which has not ended",
+                         static_cast<std::uint64_t>(id), task);
+    }
   }
   if (!job.blockers.empty()) {
     return fmt::format("it comes after job {}, which has not ended",
                        static_cast<std::uint64_t>(job.blockers.front()));
   }
-  const Fit fit{broker.roster(), job.view.terms.requirements};
+  Requirements requirements = job.view.terms.requirements;
+  requirements.needs.memory = std::max(requirements.needs.memory, record.tries.memory);
+  const Fit fit{broker.roster(), requirements};
   if (fit.fitting.empty()) {
     return fit.nowhere();
   }
@@ -143,7 +158,7 @@ Explanation explain(const TaskRecord& record, const Broker& broker, const JobFil
     explanation.reason =
         (record.ending.kind == Ending::Kind::launch_failed ? "after a pause for a failed launch, "
                                                            : "") +
-        why_unplaced(broker, *job, record.tasks.first);
+        why_unplaced(broker, *job, record);
   } else if (const ResourceState& resource = *attempt->second.resource; !resource.reachable) {
     explanation.reason =
         fmt::format("{} cannot be reached; if that lasts {}, the task runs elsewhere",
@@ -153,6 +168,8 @@ Explanation explain(const TaskRecord& record, const Broker& broker, const JobFil
     explanation.reason = fmt::format(
         "{} holds its output until the broker's disk has space for it and can be written ({})",
         resource.name, trouble);
+  } else if (attempt->second.placed.stopping) {
+    explanation.reason = "it has been told to end, and is to hand in its checkpoints";
   } else if (record.paused) {
     const Job* const overtaker = broker.open_job(record.paused_for);
     explanation.reason = overtaker == nullptr

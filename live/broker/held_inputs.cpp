@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "broker/dependencies.hpp"
 
 namespace gridq::live {
 namespace {
@@ -14,7 +15,7 @@ fs::path home_of(const HeldOutputs& earlier, const Order& order) {
 
 /// The folder or file under which all that the pattern stands for lies.
 fs::path fixed_part(const fs::path& home, const std::string& pattern) {
-  const std::size_t brace = pattern.find('{');
+  const std::size_t brace = pattern.find_first_of("{*?[");
   const std::string fixed =
       brace == std::string::npos ? pattern : pattern.substr(0, pattern.rfind('/', brace) + 1);
   return (home / inside_path(fixed).value_or("") / "").lexically_normal().parent_path();
@@ -22,7 +23,9 @@ fs::path fixed_part(const fs::path& home, const std::string& pattern) {
 
 bool may_feed(const Order& earlier, const Order& order) {
   const fs::path home = home_of({.remote_home = earlier.remote_home}, order);
-  return std::ranges::any_of(earlier.command.outputs, [&](const std::string& output) {
+  std::vector<std::string> made = earlier.command.outputs;
+  made.insert(made.end(), earlier.command.checkpoints.begin(), earlier.command.checkpoints.end());
+  return std::ranges::any_of(made, [&](const std::string& output) {
     const fs::path written = fixed_part(home, output);
     return std::ranges::any_of(order.command.inputs, [&](const std::string& input) {
       const fs::path read = fixed_part(order.remote_home, input);
@@ -32,14 +35,14 @@ bool may_feed(const Order& earlier, const Order& order) {
 }
 
 /// Also through other jobs, as far as they are still kept.
-std::set<JobId> jobs_before(const Order& order, const SqliteJournal& journal) {
+std::set<JobId> all_jobs_before(const Order& order, const SqliteJournal& journal) {
   std::set<JobId> found;
-  for (std::vector<JobId> unseen = order.terms.after; !unseen.empty();) {
+  for (std::vector<JobId> unseen = jobs_before(order.terms); !unseen.empty();) {
     const JobId job = unseen.back();
     unseen.pop_back();
     if (const auto info = found.contains(job) ? std::nullopt : journal.info(job)) {
       found.insert(job);
-      unseen.insert(unseen.end(), info->terms.after.begin(), info->terms.after.end());
+      std::ranges::copy(jobs_before(info->terms), std::back_inserter(unseen));
     }
   }
   return found;
@@ -99,7 +102,7 @@ bool is_cut_off(const std::map<fs::path, TreeEntry>& entries, const fs::path& na
 std::vector<std::string> link_to_earlier_jobs(Order& order, const SqliteJournal& journal) {
   std::vector<std::string> warnings;
   const bool has_inputs = !order.command.inputs.empty();
-  for (const JobId job : order.terms.after) {
+  for (const JobId job : jobs_before(order.terms)) {
     const JobInfo info = journal.info(job).value_or(JobInfo{});
     const auto number = static_cast<std::uint64_t>(job);
     if (has_inputs && !info.terms.requirements.folder.empty() &&
@@ -115,7 +118,7 @@ std::vector<std::string> link_to_earlier_jobs(Order& order, const SqliteJournal&
                       number)};
     }
   }
-  for (const JobId job : has_inputs ? jobs_before(order, journal) : std::set<JobId>{}) {
+  for (const JobId job : has_inputs ? all_jobs_before(order, journal) : std::set<JobId>{}) {
     if (const Order earlier = journal.order(job);
         earlier.home.empty() && may_feed(earlier, order)) {
       order.earlier.push_back({earlier.token, earlier.remote_home});

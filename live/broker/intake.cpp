@@ -8,6 +8,7 @@
 #include "live/broker/explain.hpp"
 #include "live/broker/held_inputs.hpp"
 #include "live/broker/order_limits.hpp"
+#include "live/broker/retry_terms.hpp"
 #include "live/broker/rights.hpp"
 
 namespace gridq::live {
@@ -26,22 +27,6 @@ void require_containers(const Roster& roster) {
         "no resource of this grid runs containers; install Podman or Docker on one, and start it "
         "again with `gridq down` and `gridq up`");
   }
-}
-
-std::vector<TaskRange> unsuccessful_tasks(SqliteJournal& journal, const Target& target) {
-  std::vector<TaskRange> tasks;
-  journal.each_record(target, [&](const TaskRecord& record) {
-    if (record.state <= TaskState::completed) {
-      return true;
-    }
-    if (!tasks.empty() && tasks.back().last + 1 == record.tasks.first) {
-      tasks.back().last = record.tasks.last;
-    } else {
-      tasks.push_back(record.tasks);
-    }
-    return true;
-  });
-  return tasks;
 }
 
 }  // namespace
@@ -70,6 +55,7 @@ Accepted Intake::enter(const Identity& client, const std::string& token, const O
   terms.time_limit = order.command.time_limit;
   terms.front = false;
   check_caps(terms, broker_.settings().people);
+  terms.has_checkpoints = !order.command.checkpoints.empty();
 
   const JobId id =
       journal_.add(token,
@@ -77,7 +63,8 @@ Accepted Intake::enter(const Identity& client, const std::string& token, const O
                     .terms = terms,
                     .class_name = job_class.name,
                     .is_array = !order.numbering.empty(),
-                    .holds_outputs = order.home.empty() && !order.command.outputs.empty()},
+                    .holds_outputs = order.home.empty() &&
+                                     (!order.command.outputs.empty() || terms.has_checkpoints)},
                    order, [this, terms](JobId accepted) { broker_.submit(accepted, terms); });
   Accepted accepted{id, placement_warnings(broker_.roster(), terms.requirements)};
   if (broker_.dispatcher().starts_are_paused()) {
@@ -95,9 +82,14 @@ Accepted Intake::accept(const Identity& client, Order order) {
   if (!order.command.image.empty()) {
     require_containers(broker_.roster());
   }
-  for (const JobId other : order.terms.after) {
+  for (const JobId other : jobs_before(order.terms)) {
     jobs_.job(other);
   }
+  for (const JobId other : order.terms.after_each) {
+    check_same_tasks(order, jobs_.job(other));
+  }
+  order.terms.excused.clear();
+  order.terms.retry_of = {};
   order.earlier.clear();
   std::vector<std::string> warnings;
   if (!client.is_owner) {
@@ -121,19 +113,13 @@ Accepted Intake::accept(const Identity& client, const Retry& retry) {
   if (order.terms.requirements.needs.is_replica()) {
     throw InputError("that job is a replica of a service, which restarts it by itself");
   }
-  order.terms.tasks = unsuccessful_tasks(journal_, retry.target);
+  check_tasks(retry.only);
+  if (!retry.replacements.empty()) {
+    broker_.cancel_if_doomed(retry.target.job);
+  }
+  const bool freed = make_retry_terms(order.terms, retry, journal_);
   if (order.terms.tasks.empty()) {
     return {};
-  }
-  // Otherwise the retry would be cancelled at once, for the same reason as before.
-  const auto is_replaced = [&](JobId other) {
-    return std::ranges::count(retry.replacements, other, &Replacement::job) > 0;
-  };
-  const auto has_failed = [&](JobId other) { return !journal_.succeeded(other); };
-  std::erase_if(order.terms.after, is_replaced);
-  const bool freed = std::erase_if(order.terms.after, has_failed) > 0;
-  for (const Replacement& replacement : retry.replacements) {
-    order.terms.after.push_back(jobs_.job(replacement.retry).id);
   }
   Accepted accepted = enter(client, retry.token, order);
   if (freed) {

@@ -5,10 +5,11 @@
 #include <algorithm>
 
 #include "live/broker/edits.hpp"
-#include "live/broker/held_inputs.hpp"
 #include "live/broker/task_logs.hpp"
 #include "live/files/delivery.hpp"
 #include "live/files/incoming_stream.hpp"
+#include "live/files/input_cache.hpp"
+#include "live/files/local_copy.hpp"
 #include "live/files/outgoing_stream.hpp"
 #include "live/system/log.hpp"
 #include "messages/codec.hpp"
@@ -35,6 +36,7 @@ struct JobFiles::Arrival {
       sink.finish();
       sink.sync();
       is_synced = true;
+      note_large_files();
     }
     if (!is_abandoned) {
       move_into_place(sink, destination, is_own ? outputs : NamedPaths{});
@@ -42,7 +44,20 @@ struct JobFiles::Arrival {
     }
   }
 
+  void note_large_files() {
+    for (const StreamSink::Item& item : sink.items()) {
+      if (const Bytes size = item.kind == RecordHeader::Kind::file
+                                 ? FileStamp::at(sink.root() / item.path).size
+                                 : Bytes{};
+          size >= smallest_cached_file) {
+        large_files.emplace_back(item.path, size);
+      }
+    }
+  }
+
   TaskLogs logs;
+  /// The loop reads them once the outputs are stored.
+  std::vector<std::pair<std::string, Bytes>> large_files;
   StreamSink sink;
   bool is_synced = false;
   std::atomic<bool> is_abandoned = false;
@@ -75,6 +90,10 @@ struct JobFiles::Transfer {
   Timers timers;
   TaskId task;
   std::shared_ptr<const TaskCommands> commands;
+  /// The loop reads it once the input is listed.
+  std::shared_ptr<Cacheable> cacheable = std::make_shared<Cacheable>();
+  bool has_told_inputs = false;
+  bool is_stored = false;
   bool is_listed = false;
   bool has_failed = false;
   bool has_warned = false;
@@ -164,17 +183,21 @@ void JobFiles::trim_logs(Transfer& transfer) {
 void JobFiles::resume(Ticket ticket) {
   Transfer& transfer = *transfers_.at(ticket);
   transfer.arrival->logs.resume();
+  transfer.arrival->sink.accept_local_files();  // The last broker may have allowed them.
   transfer.output.skip(transfer.arrival->logs.kept());
   trim_logs(transfer);
 }
 
-bool JobFiles::list_input(Ticket ticket, std::uint8_t stream_version) {
+bool JobFiles::list_input(Ticket ticket, std::uint8_t stream_version, Bytes cache) {
   Transfer& transfer = *transfers_.at(ticket);
   if (std::exchange(transfer.is_listed, true)) {
     return true;
   }
+  if (stream_version >= local_files) {
+    transfer.arrival->sink.accept_local_files();
+  }
   trim_logs(transfer);
-  if (transfer.order().command.inputs.empty()) {
+  if (!takes_files(transfer.order().command)) {
     return true;
   }
   std::vector<fs::path> pruned;
@@ -184,16 +207,17 @@ bool JobFiles::list_input(Ticket ticket, std::uint8_t stream_version) {
     }
   }
   const auto list = [commands = transfer.commands, held = held_folder(), pruned, stream_version,
-                     inputs = transfer.expanded(transfer.order().command.inputs)] {
+                     task = transfer.task.task, cache, digests = digests_,
+                     cacheable = transfer.cacheable] {
     // A retry shares the folder of the job that it repeats, and outlasts it.
     if (!std::ranges::all_of(pruned, [](const fs::path& folder) { return fs::exists(folder); })) {
       throw std::runtime_error("of an earlier job's making is no longer kept; see keep_for");
     }
-    const Order& order = commands->order();
-    return order.home.empty() ? list_held_inputs(held, order, inputs, stream_version)
-                              : list_tree(order.home, inputs, {true, stream_version});
+    StreamSource source{list_attempt_inputs(held, *commands, task, stream_version), stream_version};
+    *cacheable = Cacheable::among(source, cache, *digests);
+    return source;
   };
-  transfer.input.add_files(list, stream_version, [this, &transfer](const auto& failure) {
+  transfer.input.add_files(list, [this, &transfer](const auto& failure) {
     if (failure) {
       fail(transfer.ticket, *failure, "the input");
     } else {
@@ -208,7 +232,45 @@ AttemptFiles::Packed JobFiles::pack(Ticket ticket) {
   const Transfer& transfer = *transfers_.at(ticket);
   Command command = transfer.commands->of(transfer.task);
   follow_edits(command, transfer.order().terms, events_.terms_of(transfer.task.job));
-  return {.program = encode(command), .input_size = transfer.input.size()};
+  return {.program = encode(command),
+          .input_size = transfer.input.size(),
+          .cacheable = transfer.cacheable->files};
+}
+
+Bytes JobFiles::narrow_input(const Wanted& wanted) {
+  Transfer& transfer = *transfers_.at(wanted.ticket);
+  transfer.input.leave_out(transfer.cacheable->entries_not_in(wanted));
+  return transfer.input.size();
+}
+
+std::string_view JobFiles::file_view() const { return own_file_view(); }
+
+std::vector<KeyedFile> JobFiles::take_large_files(Ticket ticket) {
+  Transfer& transfer = *transfers_.at(ticket);
+  std::vector<KeyedFile> files;
+  if (!std::exchange(transfer.has_told_inputs, true)) {
+    for (const CacheableFile& input : transfer.cacheable->files) {
+      files.push_back(keyed_file(transfer.order(), input.name, input.size));
+    }
+  }
+  if (transfer.is_stored) {
+    for (const auto& [path, size] : std::exchange(transfer.arrival->large_files, {})) {
+      files.push_back(keyed_file(transfer.order(), path, size));
+    }
+  }
+  return files;
+}
+
+std::vector<std::uint64_t> JobFiles::input_keys(TaskId task) {
+  const std::shared_ptr<const TaskCommands> commands = commands_of(task.job);
+  const Order& order = commands->order();
+  std::vector<std::uint64_t> keys;
+  for (const auto* paths : {&order.command.inputs, &order.command.checkpoints}) {
+    for (const std::string& path : commands->expanded(*paths, task.task)) {
+      keys.push_back(path_key(order, path));
+    }
+  }
+  return keys;
 }
 
 Bytes JobFiles::read_ahead(Ticket ticket, Bytes offset, Bytes end) {
@@ -258,22 +320,27 @@ void JobFiles::fail(Ticket ticket, const DiskFailure& failure, std::string_view 
 bool JobFiles::store_output(Ticket ticket, bool succeeded) {
   Transfer& transfer = *transfers_.at(ticket);
   const Order& order = transfer.order();
-  const bool has_files = succeeded && !order.command.outputs.empty();
+  std::vector<std::string> paths = order.command.checkpoints;
+  if (succeeded) {
+    paths.insert(paths.end(), order.command.outputs.begin(), order.command.outputs.end());
+  }
+  const bool has_files = !paths.empty();
   DiskQueue::Work last_step;
   if (has_files || transfer.arrival->logs.are_stale()) {
     const bool is_own = !order.home.empty();
     last_step = [arrival = transfer.arrival, has_files, is_own,
                  destination = is_own ? fs::path{order.home} : held_folder(order.token) / "out",
-                 outputs = transfer.expanded(order.command.outputs)] {
+                 outputs = transfer.expanded(paths)] {
       if (arrival->logs.are_stale()) {
         arrival->logs.trim();
       }
       if (has_files) {
-        arrival->deliver(destination, NamedPaths{outputs}, is_own);
+        arrival->deliver(destination, NamedPaths::with_globs(outputs), is_own);
       }
     };
   }
-  return transfer.output.finish(std::move(last_step)) && !transfer.output.failure();
+  transfer.is_stored = transfer.output.finish(std::move(last_step)) && !transfer.output.failure();
+  return transfer.is_stored;
 }
 
 /// A failure has ended the attempt before it comes to this.
@@ -282,7 +349,8 @@ std::optional<std::string> JobFiles::deliver(Ticket /*ticket*/, bool /*succeeded
 void JobFiles::discard(Ticket ticket) {
   std::unique_ptr<Transfer> transfer = std::move(transfers_.extract(ticket).mapped());
   const DiskQueue queue = transfer->queue;
-  const bool has_outputs = !transfer->order().command.outputs.empty();
+  const bool has_outputs =
+      !transfer->order().command.outputs.empty() || !transfer->order().command.checkpoints.empty();
   if (queue.unused() && !has_outputs) {
     return;
   }

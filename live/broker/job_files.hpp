@@ -1,6 +1,7 @@
 // The live broker's files: its jobs' commands, inputs, outputs and logs.
 #pragma once
 
+#include "live/broker/attempt_inputs.hpp"
 #include "live/files/disk_errors.hpp"
 #include "live/files/placeholders.hpp"
 #include "live/files/stream_format.hpp"
@@ -38,8 +39,12 @@ class JobFiles final : public AttemptFiles {
   std::optional<Bytes> data_size(TaskId task) override;
   void open(Ticket ticket, TaskId task) override;
   void resume(Ticket ticket) override;
-  bool list_input(Ticket ticket, std::uint8_t stream_version) override;
+  bool list_input(Ticket ticket, std::uint8_t stream_version, Bytes cache) override;
   Packed pack(Ticket ticket) override;
+  Bytes narrow_input(const Wanted& wanted) override;
+  std::string_view file_view() const override;
+  std::vector<KeyedFile> take_large_files(Ticket ticket) override;
+  std::vector<std::uint64_t> input_keys(TaskId task) override;
   Bytes read_ahead(Ticket ticket, Bytes offset, Bytes end) override;
   void rewind(Ticket ticket) override;
   Payload read(Ticket ticket, Bytes offset, Bytes size) override;
@@ -64,6 +69,7 @@ class JobFiles final : public AttemptFiles {
   fs::path folder_;
   SqliteJournal& journal_;
   Events events_;
+  std::shared_ptr<Digests> digests_ = std::make_shared<Digests>();
   std::unordered_map<Ticket, std::unique_ptr<Transfer>> transfers_;
   /// Of attempts that have ended and may still write. A task's next attempt gets in line there.
   std::multimap<TaskId, DiskQueue> retiring_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include <csignal>
 #include "base/units.hpp"
 #include "live/system/machine.hpp"
 #include "live/system/program_faults.hpp"
@@ -19,12 +20,15 @@ namespace {
 std::optional<fs::path> file_cut_short(const Leftovers& leftovers, const Command& command,
                                        const fs::path& folder) {
   for (const fs::path& file : leftovers.files) {
+    std::error_code gone;
     const auto holds_it = [&](const std::string& output) {
-      std::error_code gone;
       const fs::path place = fs::canonical(folder / output, gone);
       return !gone && std::ranges::mismatch(place, file).in1 == place.end();
     };
+    const std::optional<fs::path> inside =
+        inside_path(file.lexically_relative(fs::canonical(folder, gone)));
     if (std::ranges::any_of(command.outputs, holds_it) ||
+        (inside && NamedPaths::with_globs(command.outputs).holds(*inside)) ||
         (leftovers.were_at_work && holds_it("."))) {
       return file;
     }
@@ -82,7 +86,8 @@ Ending failed_launch(const std::string& resource, const std::runtime_error& erro
 Ending failed_launch(const std::string& resource, const std::runtime_error& error,
                      const Command& command) {
   Ending ending = failed_launch(resource, error);
-  if (ending.code == 127 && command.folder.empty() && command.image.empty()) {
+  if (ending.code == 127 && command.folder.empty() && command.image.empty() &&
+      command.script.empty()) {
     const fs::path program{command.arguments.front()};
     const bool is_staged = std::ranges::any_of(command.inputs, [&](const fs::path& input) {
       return !program.lexically_normal()
@@ -95,6 +100,11 @@ Ending failed_launch(const std::string& resource, const std::runtime_error& erro
     }
   }
   return ending;
+}
+
+Ending past_memory_limit(const Command& command) {
+  return {Ending::Kind::signalled, SIGKILL,
+          "killed at its memory limit of " + gridq::to_text(command.memory_limit)};
 }
 
 Ending past_time_limit(const Command& command) {

@@ -18,6 +18,7 @@ Ending failed_launch(const std::string& resource, const std::runtime_error& erro
 /// Also says so if the program was left behind when the command went to a private folder.
 Ending failed_launch(const std::string& resource, const std::runtime_error& error,
                      const Command& command);
+Ending past_memory_limit(const Command& command);
 Ending past_time_limit(const Command& command);
 
 }  // namespace gridq::live

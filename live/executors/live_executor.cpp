@@ -2,9 +2,25 @@
 
 #include <fmt/core.h>
 
+#include "live/executors/task_program.hpp"
 #include "messages/codec.hpp"
 
 namespace gridq::live {
+
+namespace {
+
+void make_parents(const fs::path& private_folder, const std::vector<std::string>& paths) {
+  const fs::path root = fs::canonical(private_folder);
+  for (const std::string& path : paths) {
+    const fs::path parent = inside_path(path).value_or("").parent_path();
+    if (parent.native().find_first_of("*?") == std::string::npos &&
+        is_within(fs::weakly_canonical(root / parent), root)) {
+      fs::create_directories(root / parent);
+    }
+  }
+}
+
+}  // namespace
 
 Staging::Staging(LiveExecutor& executor, const Dispatch& dispatch, fs::path folder, fs::path log)
     : command(decode<Command>(dispatch.program).value_or(Command{})),
@@ -22,7 +38,17 @@ Staging::Staging(LiveExecutor& executor, const Dispatch& dispatch, fs::path fold
               [&executor, ticket = ticket_of(dispatch.attempt)](const DiskFailure& failure) {
                 executor.on_unreadable(ticket, failure);
               }},
-             std::move(log)) {
+             std::move(log)),
+      cache_work(queue, [] {}),
+      owner(executor) {
+  if (stream_version >= local_files) {
+    sink->accept_local_files();
+  }
+  if (!dispatch.cacheable.empty() && executor.cache_) {
+    cached = std::make_shared<CachedInputs>(executor.cache_, dispatch.cacheable, private_folder);
+  } else if (!dispatch.cacheable.empty()) {
+    problem = "this resource has no cache any more";
+  }
   if (command.arguments.empty() && command.image.empty()) {
     problem = "the command is malformed";
   }
@@ -37,24 +63,74 @@ void Staging::open() const {
   }
 }
 
+void Staging::place_cached(std::function<void()> then) {
+  if (!cached || !problem.empty() || input.failure()) {
+    then();
+    return;
+  }
+  cache_work.run([cached = cached] { cached->place(); },
+                 [this, then = std::move(then)](const std::optional<DiskFailure>& failure) {
+                   problem = failure ? "the input " + failure->message : "";
+                   then();
+                 });
+}
+
 void Staging::add_outputs(Ending ending, std::function<void(Ending)> then) {
-  if (!ending.succeeded() || command.outputs.empty()) {
+  is_listed = false;
+  const std::vector<std::string> outputs =
+      ending.succeeded() ? command.outputs : std::vector<std::string>{};
+  if (outputs.empty() && command.checkpoints.empty() && !cached) {
     then(std::move(ending));
     return;
   }
+  const auto list = [root = private_folder, outputs, checkpoints = command.checkpoints,
+                     version = stream_version, cached = cached, made = made] {
+    FileTree tree = list_matching(root, outputs, checkpoints, {.stream_version = version});
+    if (cached) {
+      cached->hand_back(tree);
+    }
+    made->clear();
+    std::ranges::copy_if(tree, std::back_inserter(*made), [](const TreeEntry& entry) {
+      return entry.kind == RecordHeader::Kind::file && entry.stamp.size >= smallest_cached_file;
+    });
+    return tree;
+  };
   output.add_files(
-      [root = private_folder, paths = command.outputs, version = stream_version] {
-        return list_tree(root, paths, {.stream_version = version});
-      },
-      stream_version,
-      [ending, then = std::move(then)](const std::optional<DiskFailure>& failure) {
-        then(failure ? Ending{Ending::Kind::files_failed, 0, "the output " + failure->message}
-                     : ending);
+      list, stream_version,
+      [this, ending, then = std::move(then)](const std::optional<DiskFailure>& failure) {
+        is_listed = true;
+        if (failure && ending.succeeded()) {
+          add_outputs({Ending::Kind::files_failed, 0, "the output " + failure->message}, then);
+        } else {
+          then(ending);
+        }
       });
 }
 
 void Staging::remove(fs::path folder) const {
-  queue.run([folder = std::move(folder), last_owner = sink] { remove_tree(folder); });
+  const std::shared_ptr<InputCache> cache = owner.cache_;
+  FileTree kept = is_listed && cache && cache->limit() > Bytes{} ? *made : FileTree{};
+  for (const TreeEntry& file : kept) {
+    cache->expect(file.stamp.size);
+  }
+  if (cached || !kept.empty()) {
+    queue.run(
+        [cache, cached = cached, kept = std::move(kept)] {
+          if (cached) {
+            cached->release();
+          }
+          for (const TreeEntry& file : kept) {
+            cache->keep(file);
+          }
+        },
+        [&executor = owner](const auto& /*error*/) { executor.on_cache_change(); });
+  }
+  queue.run([folder = std::move(folder), last_owner = sink, has_script = !command.script.empty()] {
+    remove_tree(folder);
+    if (has_script) {
+      remove_tree(script_folder(last_owner->root()));
+    }
+  });
 }
 
 void LiveExecutor::attach(Resource& resource) {
@@ -68,22 +144,57 @@ void LiveExecutor::append(Ticket ticket, const Payload& payload) {
   }
 }
 
+std::optional<std::vector<std::uint32_t>> LiveExecutor::wanted_files(Ticket ticket) {
+  Staging& staging = staging_of(ticket);
+  if (!staging.problem.empty()) {
+    return std::vector<std::uint32_t>{};
+  }
+  if (staging.wanted || staging.cache_work.busy() || awaiting_cache_.contains(ticket)) {
+    return staging.wanted;
+  }
+  const auto answer = std::make_shared<std::optional<std::vector<std::uint32_t>>>();
+  staging.cache_work.run([answer, cached = staging.cached] { *answer = cached->claim(); },
+                         [this, &staging, ticket, answer,
+                          changes = cache_changes_](const std::optional<DiskFailure>& failure) {
+                           staging.wanted = *answer;
+                           if (failure) {
+                             staging.problem = failure->message;
+                           } else if (!*answer && changes == cache_changes_) {
+                             awaiting_cache_.insert(ticket);
+                             return;
+                           }
+                           on_change(ticket);
+                         });
+  return std::nullopt;
+}
+
+void LiveExecutor::on_cache_change() {
+  ++cache_changes_;
+  for (const Ticket ticket : std::exchange(awaiting_cache_, {})) {
+    on_change(ticket);
+  }
+}
+
 bool LiveExecutor::store_input(Ticket ticket) {
   Staging& staging = staging_of(ticket);
-  if (!staging.has_private_folder() || !staging.problem.empty()) {
+  if (!staging.has_files() || !staging.problem.empty()) {
     return true;
   }
-  return staging.input.finish([sink = staging.sink, outputs = staging.command.outputs] {
-    fs::create_directories(sink->root());
-    const fs::path root = fs::canonical(sink->root());
-    for (const std::string& path : outputs) {
-      const fs::path folder = (root / inside_path(path).value_or("")).parent_path();
-      if (is_within(fs::weakly_canonical(folder), root)) {
-        fs::create_directories(folder);
-      }
-    }
-    sink->finish();
-  });
+  const bool is_stored = staging.input.finish(
+      [sink = staging.sink, command = staging.command, cached = staging.cached] {
+        fs::create_directories(sink->root());
+        make_parents(sink->root(), command.outputs);
+        make_parents(sink->root(), command.checkpoints);
+        write_script(command, sink->root());
+        sink->finish();
+        if (cached) {
+          cached->admit();
+        }
+      });
+  if (is_stored && staging.wanted && !staging.wanted->empty()) {
+    on_cache_change();
+  }
+  return is_stored;
 }
 
 std::string LiveExecutor::disk_trouble(Ticket ticket) const {

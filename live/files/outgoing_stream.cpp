@@ -30,16 +30,21 @@ const std::string& OutgoingStream::trouble() const {
 
 void OutgoingStream::add_files(std::function<FileTree()> list, std::uint8_t stream_version,
                                PatientWork::Then then) {
-  const auto files = std::make_shared<StreamSource>();
-  listing_.run(
-      [files, list = std::move(list), stream_version] {
-        *files = StreamSource{list(), stream_version};
+  add_files(
+      [list = std::move(list), stream_version] {
+        return StreamSource{list(), stream_version};
       },
-      [this, files, then = std::move(then)](const std::optional<DiskFailure>& failure) {
-        files_ = files;
-        events_.on_change();
-        then(failure);
-      });
+      std::move(then));
+}
+
+void OutgoingStream::add_files(std::function<StreamSource()> list, PatientWork::Then then) {
+  const auto files = std::make_shared<StreamSource>();
+  listing_.run([files, list = std::move(list)] { *files = list(); },
+               [this, files, then = std::move(then)](const std::optional<DiskFailure>& failure) {
+                 files_ = files;
+                 events_.on_change();
+                 then(failure);
+               });
 }
 
 void OutgoingStream::rewind() {

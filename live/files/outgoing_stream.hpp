@@ -23,6 +23,12 @@ class OutgoingStream {
   /// `list` runs on the queue.
   void add_files(std::function<FileTree()> list, std::uint8_t stream_version,
                  PatientWork::Then then);
+  /// The same, for a caller that wants to see the files on the queue.
+  void add_files(std::function<StreamSource()> list, PatientWork::Then then);
+  /// Before any of them is read.
+  void leave_out(const std::vector<std::size_t>& entries) {
+    files_ = std::make_shared<StreamSource>(files_->without(entries));
+  }
   Bytes size() const { return log_.size() + files_->size(); }
   /// Why it waits for the disk, if it does.
   const std::string& trouble() const;

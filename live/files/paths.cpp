@@ -1,6 +1,8 @@
 #include "live/files/paths.hpp"
 
+#include <fnmatch.h>
 #include <algorithm>
+#include <utility>
 
 namespace gridq::live {
 
@@ -25,6 +27,42 @@ std::vector<std::string> names_in(const fs::path& folder) {
   return names;
 }
 
+bool may_be_glob(std::string_view path) {
+  return path.find_first_of("*?[") != std::string_view::npos;
+}
+
+std::vector<std::string> paths_matching(const fs::path& root, const std::string& pattern) {
+  std::error_code absent;
+  if (fs::exists(fs::symlink_status(root / pattern, absent))) {
+    return {pattern};
+  }
+  const std::optional<fs::path> parts = inside_path(pattern);
+  if (!parts || !may_be_glob(pattern)) {
+    return {};
+  }
+  std::vector<std::string> found{""};
+  for (const fs::path& part : *parts) {
+    for (const std::string& folder : std::exchange(found, {})) {
+      if (!fs::is_directory(root / folder, absent)) {
+        continue;
+      }
+      for (const std::string& name : names_in(root / folder)) {
+        if (!name.starts_with(staging_prefix) &&
+            ::fnmatch(part.c_str(), name.c_str(), FNM_PERIOD) == 0) {
+          found.push_back(fs::path{folder} / name);
+        }
+      }
+    }
+  }
+  return found;
+}
+
+NamedPaths NamedPaths::with_globs(const std::vector<std::string>& paths) {
+  NamedPaths named{paths};
+  std::ranges::copy_if(named.named_, std::back_inserter(named.globs_), may_be_glob);
+  return named;
+}
+
 NamedPaths::NamedPaths(const std::vector<std::string>& paths) {
   for (const std::string& text : paths) {
     fs::path path = inside_path(text).value_or("");
@@ -36,7 +74,11 @@ NamedPaths::NamedPaths(const std::vector<std::string>& paths) {
 }
 
 bool NamedPaths::holds(fs::path path) const {
-  while (!path.empty() && !named_.contains(path.native())) {
+  const auto matches = [&](const std::string& glob) {
+    return ::fnmatch(glob.c_str(), path.c_str(), FNM_PATHNAME | FNM_PERIOD) == 0;
+  };
+  while (!path.empty() && !named_.contains(path.native()) &&
+         std::ranges::none_of(globs_, matches)) {
     path = path.parent_path();
   }
   return !path.empty() || named_.contains(".");

@@ -26,7 +26,8 @@ std::string_view without_extension(std::string_view path) {
 
 }  // namespace
 
-std::string expand(std::string_view pattern, std::string_view line, std::uint64_t position) {
+std::string expand(std::string_view pattern, std::string_view line, std::uint64_t position,
+                   const SweepValues& values) {
   const std::string number = std::to_string(position);
   const std::array<std::pair<std::string_view, std::string_view>, 7> meanings{{
       {"{{", "{"},
@@ -38,7 +39,14 @@ std::string expand(std::string_view pattern, std::string_view line, std::uint64_
       {"{#}", number},
   }};
   std::string text;
-  while (!pattern.empty()) {
+  for (const std::string_view whole = pattern; !pattern.empty();) {
+    const std::string_view name =
+        values.empty() ? "" : name_at(whole, whole.size() - pattern.size());
+    if (const std::optional<std::string_view> value = value_named(values, name)) {
+      text += *value;
+      pattern.remove_prefix(name.size() + 2);
+      continue;
+    }
     const auto* const meaning = std::ranges::find_if(
         meanings, [&](const auto& entry) { return pattern.starts_with(entry.first); });
     const std::string_view plain = pattern.substr(0, pattern.find('{', 1));
@@ -84,16 +92,27 @@ std::vector<std::string> TaskCommands::expanded(std::vector<std::string> pattern
     return patterns;
   }
   const std::string line = line_of(task);
+  const SweepValues values = values_of(task);
   for (std::string& pattern : patterns) {
-    pattern = expand(pattern, line, *position + 1);
+    pattern = expand(pattern, line, *position + 1, values);
   }
   return patterns;
 }
 
 Command TaskCommands::of(TaskId task) const {
   Command command = order_.command;
-  for (std::vector<std::string>* words : {&command.arguments, &command.inputs, &command.outputs}) {
+  for (std::vector<std::string>* words :
+       {&command.arguments, &command.inputs, &command.outputs, &command.checkpoints}) {
     *words = expanded(std::move(*words), task.task);
+  }
+  if (!order_.sweep.empty()) {
+    const SweepValues values = values_of(task.task);
+    if (names_a_value(command.folder, values)) {
+      command.folder = expanded({command.folder}, task.task).front();
+    }
+    std::ranges::move(variables_for(values), std::back_inserter(command.environment));
+    std::ranges::move(expanded(order_.sweep_variables, task.task),
+                      std::back_inserter(command.environment));
   }
   command.environment.push_back(fmt::format("GRIDQ_JOB={}", static_cast<std::uint64_t>(task.job)));
   command.environment.push_back(fmt::format("GRIDQ_TASK={}", task.task));

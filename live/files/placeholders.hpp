@@ -3,12 +3,15 @@
 
 #include <optional>
 
+#include "live/files/sweep.hpp"
 #include "messages/client.hpp"
 
 namespace gridq::live {
 
 /// Fills in `{}`, `{.}`, `{/}`, `{//}`, `{/.}` and `{#}` as GNU parallel does. `{{` is a brace.
-std::string expand(std::string_view pattern, std::string_view line, std::uint64_t position);
+/// It also fills in `{NAME}` for each of the `values`, unless a `$` comes before it.
+std::string expand(std::string_view pattern, std::string_view line, std::uint64_t position,
+                   const SweepValues& values = {});
 
 class TaskCommands {
  public:
@@ -17,7 +20,8 @@ class TaskCommands {
   TaskCommands& operator=(const TaskCommands&) = delete;
 
   const Order& order() const { return order_; }
-  /// With GRIDQ_JOB, GRIDQ_TASK and GRIDQ_LINE in its environment.
+  SweepValues values_of(std::uint32_t task) const { return sweep_.values_of(task); }
+  /// With GRIDQ_JOB, GRIDQ_TASK, GRIDQ_LINE and its values in its environment.
   Command of(TaskId task) const;
   /// Some of the order's words, such as its inputs, as that task has them.
   std::vector<std::string> expanded(std::vector<std::string> patterns, std::uint32_t task) const;
@@ -31,6 +35,7 @@ class TaskCommands {
 
   Order order_;
   std::vector<std::string_view> lines_;
+  Sweep sweep_{order_.sweep};
   /// For each range of the numbering, how many tasks come before it.
   std::vector<std::uint64_t> tasks_before_;
 };

@@ -10,7 +10,7 @@
 namespace gridq::live {
 
 struct RecordHeader {
-  enum class Kind : std::uint16_t { out = 1, err, file, folder, link, time };
+  enum class Kind : std::uint16_t { out = 1, err, file, folder, link, time, local };
 
   Kind kind{};
   /// A file's permission bits.

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "live/files/disk_errors.hpp"
+#include "live/files/local_copy.hpp"
 
 namespace gridq::live {
 namespace {
@@ -44,7 +45,7 @@ bool StreamSink::read_head(std::string_view& bytes) {
     if (head_.size() == sizeof(RecordHeader)) {
       std::memcpy(&header_, head_.data(), sizeof(RecordHeader));
     }
-    if (head_size() > sizeof(RecordHeader) + 2UL * PATH_MAX) {
+    if (head_size() > sizeof(RecordHeader) + sizeof(FileStamp) + 2UL * PATH_MAX) {
       throw damaged_stream();
     }
   }
@@ -78,16 +79,17 @@ void StreamSink::begin_record() {
     std::memcpy(next_time_.emplace().data(), label.data(), label.size());
   } else if (kind == Kind::file || ((kind == Kind::folder || kind == Kind::link) && is_bare)) {
     begin_item(label);
+  } else if (kind == Kind::local && is_bare && accepts_local_) {
+    copy_local(label);
   } else if (!is_log(kind) || !logs_.write || !items_.empty()) {
     throw damaged_stream();
   }
 }
 
-void StreamSink::begin_item(std::string_view label) {
-  const Kind kind = header_.kind;
-  const std::string name{kind == Kind::link ? label.substr(0, label.find('\0')) : label};
+/// Returns the path within the root.
+fs::path StreamSink::clear_place(const std::string& name, bool is_folder) {
   const std::optional<fs::path> path = inside_path(name);
-  if (!path || (kind == Kind::link && name.size() == label.size())) {
+  if (!path) {
     throw damaged_stream();
   }
   if (items_.empty()) {
@@ -95,19 +97,44 @@ void StreamSink::begin_item(std::string_view label) {
     fs::create_directories(root_);
     last_folder_.clear();
   }
-  make_folders(kind == Kind::folder ? *path : path->parent_path());
-  const fs::path place = root_ / *path;
+  make_folders(is_folder ? *path : path->parent_path());
+  if (!is_folder) {
+    ::unlink((root_ / *path).c_str());  // It may have come before, and be read-only.
+  }
+  return *path;
+}
+
+void StreamSink::begin_item(std::string_view label) {
+  const Kind kind = header_.kind;
+  const std::string name{kind == Kind::link ? label.substr(0, label.find('\0')) : label};
+  if (kind == Kind::link && name.size() == label.size()) {
+    throw damaged_stream();
+  }
+  const fs::path path = clear_place(name, kind == Kind::folder);
+  const fs::path place = root_ / path;
   if (kind == Kind::folder) {
     fs::permissions(place, static_cast<fs::perms>(header_.mode & 0777U) | fs::perms::owner_all);
-  } else {
-    ::unlink(place.c_str());  // It may have come before, and be read-only.
-  }
-  if (kind == Kind::link) {
+  } else if (kind == Kind::link) {
     fs::create_symlink(label.substr(name.size() + 1), place);
-  } else if (kind == Kind::file) {
+  } else {
     file_ = File{place, O_WRONLY | O_CREAT | O_EXCL, (header_.mode & 0777U) | 0400U};
   }
-  items_.push_back({kind, *path, std::exchange(next_time_, {})});
+  items_.push_back({kind, path, std::exchange(next_time_, {})});
+}
+
+void StreamSink::copy_local(std::string_view label) {
+  const std::size_t name_end = label.find('\0', sizeof(FileStamp));
+  if (name_end == std::string_view::npos) {
+    throw damaged_stream();
+  }
+  FileStamp stamp;
+  std::memcpy(static_cast<void*>(&stamp), label.data(), sizeof(FileStamp));
+  const std::string name{label.substr(sizeof(FileStamp), name_end - sizeof(FileStamp))};
+  const fs::path path = clear_place(name, false);
+  copy_version(label.substr(name_end + 1), stamp, root_ / path, (header_.mode & 0777U) | 0400U,
+               name);
+  items_.push_back({Kind::file, path, std::exchange(next_time_, {})});
+  set_time(root_, items_.back());
 }
 
 void StreamSink::make_folders(const fs::path& folder) {

@@ -33,6 +33,8 @@ class StreamSink {
       : root_(std::move(root)), logs_(std::move(logs)) {}
 
   const fs::path& root() const { return root_; }
+  /// Before the first byte: the sender has the same view of the files, and may just name one.
+  void accept_local_files() { accepts_local_ = true; }
   /// Takes from `bytes` what it has written, so it can be called again after it has thrown. It
   /// throws if the stream is malformed or a file cannot be written.
   void consume(std::string_view& bytes);
@@ -50,12 +52,15 @@ class StreamSink {
   bool read_head(std::string_view& bytes);
   void begin_record();
   void begin_item(std::string_view label);
+  fs::path clear_place(const std::string& name, bool is_folder);
+  void copy_local(std::string_view label);
   void make_folders(const fs::path& folder);
   void write_data(std::string_view data);
   void end_record();
 
   fs::path root_;
   Logs logs_;
+  bool accepts_local_ = false;
   /// The present record's header and label.
   std::string head_;
   RecordHeader header_;

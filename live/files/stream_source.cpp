@@ -9,9 +9,8 @@
 namespace gridq::live {
 namespace {
 
-Bytes data_size_of(const TreeEntry& entry) {
-  return entry.kind == RecordHeader::Kind::file ? entry.stamp.size : Bytes{};
-}
+/// A smaller file is quicker sent than opened twice.
+constexpr Bytes smallest_local_file{16'384};
 
 std::string read_unchanged(const TreeEntry& entry, Bytes offset, Bytes size) {
   // A pipe that has taken its place must not make this wait.
@@ -35,17 +34,46 @@ std::string read_unchanged(const TreeEntry& entry, Bytes offset, Bytes size) {
 }  // namespace
 
 StreamSource::StreamSource(FileTree tree, std::uint8_t stream_version)
-    : tree_(std::move(tree)), has_times_(stream_version >= links_and_times) {
+    : tree_(std::move(tree)), version_(stream_version) {
   for (const TreeEntry& entry : tree_) {
     ends_.push_back(size() + Bytes{head_of(entry).size()} + data_size_of(entry));
   }
 }
 
+StreamSource StreamSource::without(const std::vector<std::size_t>& entries) const {
+  FileTree rest;
+  for (std::size_t i = 0; i < tree_.size(); ++i) {
+    if (!std::ranges::binary_search(entries, i)) {
+      rest.push_back(tree_[i]);
+    }
+  }
+  return {std::move(rest), version_};
+}
+
+bool StreamSource::is_local(const TreeEntry& entry) const {
+  return version_ >= local_files && entry.kind == RecordHeader::Kind::file &&
+         entry.stamp.size >= smallest_local_file && entry.source.starts_with('/');
+}
+
+Bytes StreamSource::data_size_of(const TreeEntry& entry) const {
+  return entry.kind == RecordHeader::Kind::file && !is_local(entry) ? entry.stamp.size : Bytes{};
+}
+
 std::string StreamSource::head_of(const TreeEntry& entry) const {
   std::string head;
-  if (has_times_) {
+  if (version_ >= links_and_times) {
     head = RecordHeader{RecordHeader::Kind::time, 0, sizeof(FileTime)}.bytes();
     head.append(reinterpret_cast<const char*>(entry.stamp.modified.data()), sizeof(FileTime));
+  }
+  if (is_local(entry)) {
+    const std::string place =
+        std::string{reinterpret_cast<const char*>(&entry.stamp), sizeof(FileStamp)} + entry.name +
+        '\0' + entry.source;
+    return head +
+           RecordHeader{RecordHeader::Kind::local, entry.mode,
+                        static_cast<std::uint32_t>(place.size())}
+               .bytes() +
+           place;
   }
   const std::string label =
       entry.kind == RecordHeader::Kind::link ? entry.name + '\0' + entry.source : entry.name;
@@ -66,7 +94,7 @@ std::string StreamSource::read(Bytes offset, Bytes size) const {
       bytes.append(head, head.size() - (data_start - offset).value(), (stop - offset).value());
       offset = std::min(stop, data_start);
     }
-    if (entry.kind == RecordHeader::Kind::file && offset >= data_start) {
+    if (entry.kind == RecordHeader::Kind::file && !is_local(entry) && offset >= data_start) {
       bytes += read_unchanged(entry, offset - data_start, stop - offset);
     }
     offset = stop;

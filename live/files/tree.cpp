@@ -118,6 +118,11 @@ FileStamp FileStamp::of(const struct stat& status) {
           {status.st_ctim.tv_sec, status.st_ctim.tv_nsec}};
 }
 
+FileStamp FileStamp::at(const fs::path& path) {
+  struct stat status {};
+  return ::stat(path.c_str(), &status) == 0 ? of(status) : FileStamp{.size = Bytes{~0ULL}};
+}
+
 FileTree list_tree(const fs::path& root, const std::vector<std::string>& named, TreeRules rules) {
   TreeWalk walk{root, named, rules};
   for (const std::string& text : named) {
@@ -128,6 +133,23 @@ FileTree list_tree(const fs::path& root, const std::vector<std::string>& named, 
     walk.add_named(*name);
   }
   return walk.take();
+}
+
+FileTree list_matching(const fs::path& root, const std::vector<std::string>& required,
+                       const std::vector<std::string>& optional, TreeRules rules) {
+  std::vector<std::string> named;
+  for (const std::string& pattern : required) {
+    const std::vector<std::string> found =
+        may_be_glob(pattern) ? paths_matching(root, pattern) : std::vector{pattern};
+    if (found.empty()) {
+      throw std::runtime_error(pattern + " matches nothing");
+    }
+    named.insert(named.end(), found.begin(), found.end());
+  }
+  for (const std::string& pattern : optional) {
+    std::ranges::copy(paths_matching(root, pattern), std::back_inserter(named));
+  }
+  return list_tree(root, named, rules);
 }
 
 }  // namespace gridq::live

@@ -19,6 +19,8 @@ struct FileStamp {
   FileTime changed{};
 
   static FileStamp of(const struct stat& status);
+  /// Of what the path leads to. It equals no other if that is not there.
+  static FileStamp at(const fs::path& path);
   bool operator==(const FileStamp&) const = default;
 };
 
@@ -44,5 +46,9 @@ struct TreeRules {
 /// The `named` paths, with all that is in them. docs/jobs.md says what becomes of links. Throws if
 /// one is missing or cannot be sent.
 FileTree list_tree(const fs::path& root, const std::vector<std::string>& named, TreeRules rules);
+/// As `list_tree`, for paths that may be globs. It leaves out those of `optional` that match
+/// nothing.
+FileTree list_matching(const fs::path& root, const std::vector<std::string>& required,
+                       const std::vector<std::string>& optional, TreeRules rules);
 
 }  // namespace gridq::live

@@ -9,6 +9,7 @@
 #include "live/broker/live_broker.hpp"
 #include "live/executors/process/supervisor.hpp"
 #include "live/executors/table.hpp"
+#include "live/files/local_copy.hpp"
 #include "live/grid/folder_watch.hpp"
 #include "live/grid/learned_file.hpp"
 #include "live/system/log.hpp"
@@ -81,6 +82,12 @@ class AgentProcess {
         make_executor({loop_, plan_.agent, plan_.settings, folder(), containers, life_.tasks});
     Capacity capacity = executor->capacity();
     capacity.stream_version = links_and_times;
+    capacity.command_version = pipeline_commands;
+    // A router, or a link with a bandwidth, is there to be used.
+    const auto is_direct = [](const Neighbour& peer) {
+      return peer.role == Role::broker && peer.cap == unlimited;
+    };
+    capacity.file_view = std::ranges::all_of(plan_.neighbours, is_direct) ? own_file_view() : "";
     executor_ = executor.get();
     std::optional<Resource> resource;
     try {
@@ -98,6 +105,7 @@ class AgentProcess {
       learned_.reset();
       restart_with(executor->hand_over());
     }
+    await_checkpoints();
     if (executor->shut_down()) {
       resource->bid_farewell();
     }
@@ -209,6 +217,15 @@ class AgentProcess {
     if (!has_lost_state()) {
       learned_->save();
     }
+  }
+
+  /// Not for long, since the broker may be away, and `gridq down` loses patience.
+  void await_checkpoints() {
+    constexpr Duration patience{7};
+    bool is_over = has_lost_state();
+    Timers timers{loop_};
+    timers.after(patience, [&] { is_over = true; });
+    loop_.run_until([&] { return is_over || executor_->hand_in_checkpoints(); });
   }
 
   /// Lets what the agent has just said reach its sockets.

@@ -73,10 +73,13 @@ JobId SqliteJournal::add(const std::string& token, JobInfo info, const Order& or
                          std::function<void(JobId)> accepted) {
   info.submitted = wall_clock();
   info.counts = {.waiting = TaskSet{info.terms.tasks}.size()};
-  const bool has_files = !order.command.inputs.empty() || !order.command.outputs.empty();
+  const Command& command = order.command;
+  const bool has_files =
+      !command.inputs.empty() || !command.outputs.empty() || !command.checkpoints.empty();
   store_.offer("INSERT INTO jobs (token, user, boot, uptime, held, info) VALUES (?, ?, ?, ?, ?, ?)",
                token, info.user, boot_id(), uptime(),
-               has_files && order.home.empty() ? order.token : "", Blob{encode(info)});
+               (has_files && order.home.empty()) || command.has_stdin ? order.token : "",
+               Blob{encode(info)});
   const JobId id{store_.last_row_id()};
   store_.offer("INSERT INTO orders VALUES (?, ?)", id, Blob{encode(order)});
   store_.when_tried(
@@ -146,6 +149,17 @@ bool SqliteJournal::succeeded(JobId job) const {
   const std::optional<JobInfo> found = info(job);
   // Had a pruned job failed, those that came after it would have been cancelled then.
   return !found || found->counts.unsuccessful() == 0;
+}
+
+std::vector<TaskRange> SqliteJournal::unsuccessful(JobId job) {
+  TaskSet tasks;
+  each_record({job}, [&](const TaskRecord& record) {
+    if (record.state > TaskState::completed) {
+      tasks.add(record.tasks);
+    }
+    return true;
+  });
+  return tasks.ranges();
 }
 
 std::optional<JobId> SqliteJournal::job_with(const std::string& token) const {

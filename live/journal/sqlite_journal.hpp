@@ -38,6 +38,7 @@ class SqliteJournal final : public Journal {
   void record(const TaskRecord& record) override;
   void close(JobId job, bool succeeded) override;
   bool succeeded(JobId job) const override;
+  std::vector<TaskRange> unsuccessful(JobId job) override;
   void when_durable(std::function<void()> then) override { store_.when_durable(std::move(then)); }
 
   /// Gives the job its id. If the next commit fails there is no such job; otherwise `accepted`

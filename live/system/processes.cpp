@@ -122,6 +122,37 @@ Bytes resident_in(std::span<const pid_t> processes) {
   return Bytes{pages * static_cast<std::uint64_t>(::sysconf(_SC_PAGESIZE))};
 }
 
+std::optional<std::uint64_t> number_after(std::string_view text, std::string_view key, int base) {
+  for (const std::string_view line : split_lines(text)) {
+    if (line.starts_with(key)) {
+      const std::string_view rest = trim(line.substr(key.size()));
+      std::uint64_t number = 0;
+      std::from_chars(rest.data(), rest.data() + rest.size(), number, base);
+      return number;
+    }
+  }
+  return std::nullopt;
+}
+
+Bytes unreclaimable_in(std::span<const pid_t> processes) {
+  Bytes used;
+  for (const pid_t& process : processes) {
+    const std::string sums =
+        read_if_there(fmt::format("/proc/{}/smaps_rollup", process)).value_or("");
+    const std::optional<std::uint64_t> own = number_after(sums, "Pss_Anon:");
+    used += own ? Bytes{(*own + number_after(sums, "Pss_Shmem:").value_or(0)) * 1024}
+                : resident_in({&process, 1});
+  }
+  return used;
+}
+
+bool handles_signal(pid_t process, int signal) {
+  const std::string status = read_if_there(fmt::format("/proc/{}/status", process)).value_or("");
+  const std::uint64_t handled = number_after(status, "SigCgt:", 16).value_or(0) |
+                                number_after(status, "SigBlk:", 16).value_or(0);
+  return (handled >> static_cast<unsigned>(signal - 1) & 1U) != 0;
+}
+
 bool has_variable(pid_t process, std::string_view start) {
   const std::string variables =
       read_if_there(fmt::format("/proc/{}/environ", process)).value_or("");

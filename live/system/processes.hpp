@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include "messages/quantity.hpp"
 
 namespace gridq::live {
@@ -28,6 +29,14 @@ std::string program_name_of(pid_t process);
 std::vector<std::filesystem::path> files_written_by(pid_t process);
 /// A page that processes share counts for each of them.
 Bytes resident_in(std::span<const pid_t> processes);
+/// Slower and more exact. A shared page counts in part, and a file's pages, which the kernel can
+/// drop, not at all.
+Bytes unreclaimable_in(std::span<const pid_t> processes);
+/// The number after `key` at the start of a line, as /proc and cgroups have them.
+std::optional<std::uint64_t> number_after(std::string_view text, std::string_view key,
+                                          int base = 10);
+/// Whether it catches the signal, or blocks it to read it in its own time.
+bool handles_signal(pid_t process, int signal);
 
 /// Whether the process started with a variable whose NAME=VALUE begins like this.
 bool has_variable(pid_t process, std::string_view start);

@@ -83,6 +83,10 @@ int run_child(void* data) {
     // Outside its group the job only gets a less exact share.
     [[maybe_unused]] const ssize_t joined = ::write(launch.job.cgroup, "0", 1);
   }
+  if (launch.job.memory_cgroup >= 0) {
+    // Outside it, the agent's own looks hold the job to its limit.
+    [[maybe_unused]] const ssize_t joined = ::write(launch.job.memory_cgroup, "0", 1);
+  }
   ::dup2(launch.input, STDIN_FILENO);
   ::dup2(launch.job.out, STDOUT_FILENO);
   ::dup2(launch.job.err, STDERR_FILENO);
@@ -192,7 +196,7 @@ std::string place_at_fault(const Spawning& launch) {
 pid_t spawn(const Spawn& job) {
   static const File nothing{"/dev/null", O_RDONLY};
   Spawning launch{.job = job,
-                  .input = nothing.descriptor(),
+                  .input = job.in >= 0 ? job.in : nothing.descriptor(),
                   .descriptor_limit = usual_descriptor_limit(),
                   .oom_score = oom_score_of_jobs()};
   for (const std::string& argument : job.arguments) {

@@ -19,6 +19,10 @@ struct Spawn {
   int err = -1;
   /// A cgroup's list of members, or -1.
   int cgroup = -1;
+  /// Another, which limits its memory, or -1.
+  int memory_cgroup = -1;
+  /// Its stdin, or -1 for an empty one.
+  int in = -1;
   /// In a session of its own, it is out of the terminal's reach and can be signalled as a group.
   bool own_session = true;
   /// A job's first process gets a mark (see `mark_of`), and is what the kernel kills first when

@@ -38,6 +38,9 @@ struct Cpu::Job {
   /// When its time limit is reached, or while it is suspended how much of that is left.
   Time limit = never;
   Duration time_left = forever;
+  Bytes memory_request;
+  /// Set if it was ended for its memory.
+  std::optional<Ending> outgrown;
 };
 
 /// An endless execution that takes up the cores which a reservation leaves idle. SimGrid's own
@@ -64,13 +67,13 @@ struct Cpu::Idler {
 };
 
 Cpu::Cpu(s4u::Host& host, const AgentConfig& config, const std::vector<WorkloadConfig>& workloads,
-         Calendar& calendar, Workers& workers, OnStart on_start)
+         Calendar& calendar, Workers& workers, Events events)
     : host_(host),
       config_(config),
       workloads_(workloads),
       calendar_(calendar),
       workers_(workers),
-      on_start_(std::move(on_start)),
+      events_(std::move(events)),
       idler_(std::make_unique<Idler>()) {}
 
 Cpu::~Cpu() = default;
@@ -92,6 +95,7 @@ void Cpu::crash() {
     stop(ticket);
   }
   running_.clear();
+  cache_.crash();
   jobs_.clear();
   if (idler_->exec) {
     idler_->exec->cancel();
@@ -104,11 +108,53 @@ void Cpu::prepare(Ticket ticket, const Dispatch& dispatch) {
   Program program = Program::from(dispatch.program);
   const WorkloadConfig& workload = workloads_[program.workload];
   program.work = program.work / speedup_on(workload, config_.tags);
-  jobs_[ticket] = std::make_shared<Job>(Job{.ticket = ticket,
-                                            .program = program,
-                                            .attempt = dispatch.attempt,
-                                            .threads = dispatch.needs.cpus,
-                                            .time_left = workload.terms.time_limit});
+  jobs_[ticket] = std::make_shared<Job>(
+      Job{.ticket = ticket,
+          .program = program,
+          .attempt = dispatch.attempt,
+          .threads = dispatch.needs.cpus,
+          .time_left = workload.terms.time_limit,
+          .memory_request = request_in(dispatch, config_.memory.value_or(Bytes{}))});
+  if (!dispatch.cacheable.empty()) {
+    cache_.prepare(ticket, dispatch.cacheable.front());
+  }
+}
+
+void Cpu::settle_input(Ticket ticket, bool has_input) {
+  for (const Ticket waiter : cache_.settle(ticket, has_input)) {
+    calendar_.at(calendar_.now(), [this, waiter] {
+      if (jobs_.contains(waiter)) {
+        resource_->on_spool_change(waiter);
+      }
+    });
+  }
+}
+
+bool Cpu::store_input(Ticket ticket) {
+  settle_input(ticket, true);
+  return true;
+}
+
+void Cpu::discard(Ticket ticket) {
+  settle_input(ticket, false);
+  jobs_.erase(ticket);
+}
+
+/// A task that does not say what it really takes has all that it requests.
+void Cpu::guard_memory() {
+  std::vector<MemoryUse> uses;
+  for (const auto& [ticket, job] : running_) {
+    if (!job->stopped) {
+      uses.push_back({ticket, job->memory_request,
+                      job->program.memory > Bytes{} ? job->program.memory : job->memory_request});
+    }
+  }
+  if (const MemoryUse* const furthest = furthest_over(uses);
+      furthest != nullptr && used_in_all(uses) > *config_.memory) {
+    jobs_.at(furthest->ticket)->outgrown = ending_for_shortage(*furthest, config_.name);
+    stop(furthest->ticket);
+    guard_memory();
+  }
 }
 
 void Cpu::start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> /*gpus*/) {
@@ -117,10 +163,14 @@ void Cpu::start(Ticket ticket, std::size_t lane, std::span<const std::uint32_t> 
   job->lane = lane;
   job->started = calendar_.now();
   running_[ticket] = job.get();
-  on_start_(job->attempt.broker, ticket);
+  events_.on_start(job->attempt.broker, ticket);
   job->work_left = job->program.work;
   watch_time_limit(job);
   call_worker(job);
+  has_true_memory_ = has_true_memory_ || job->program.memory > Bytes{};
+  if (has_true_memory_ && config_.memory) {
+    guard_memory();
+  }
 }
 
 void Cpu::call_worker(const std::shared_ptr<Job>& job) {
@@ -194,9 +244,13 @@ void Cpu::report_exit(Job& job) {
               .cpu = job.program.work * job.threads / speed()};
   if (job.stopped) {
     ending = {job.timed_out ? Ending::Kind::timed_out : Ending::Kind::signalled, SIGKILL};
-    usage.cpu =
-        std::min(usage.cpu, workloads_[job.program.workload].terms.time_limit * job.threads);
+    usage.cpu = (job.program.work - job.work_left) * job.threads / speed();
+    if (workloads_[job.program.workload].terms.has_checkpoints && job.program.work > Work{}) {
+      events_.on_checkpoint(job.attempt.broker, job.ticket, job.work_left / job.program.work);
+    }
   }
+  usage.peak_memory = std::min(job.program.memory, config_.memory.value_or(job.program.memory));
+  ending = job.outgrown.value_or(ending);
   resource_->on_exit(job.ticket, ending, usage, job.program.output);
 }
 
@@ -204,6 +258,7 @@ void Cpu::stop(Ticket ticket) {
   calendar_.touch_engine();
   const std::shared_ptr<Job>& job = jobs_.at(ticket);
   if (!std::exchange(job->stopped, true) && job->exec) {
+    job->work_left = job->work_left * job->exec->get_remaining_ratio();
     job->exec->cancel();
   }
   call_worker(job);

@@ -6,21 +6,26 @@
 #include <map>
 
 #include "agents/config/grid_config.hpp"
+#include "resource/memory_shortage.hpp"
 #include "resource/resource.hpp"
 #include "sim/runtime/calendar.hpp"
 #include "sim/runtime/program.hpp"
+#include "sim/runtime/shared_inputs.hpp"
 #include "sim/runtime/workers.hpp"
 
 namespace gridq::sim {
 
 class Cpu final : public Executor {
  public:
-  /// Hears of each attempt that gets cores, and whose it is.
-  using OnStart = std::function<void(AgentId broker, Ticket)>;
+  /// They hear what the attempt's broker does not.
+  struct Events {
+    std::function<void(AgentId broker, Ticket)> on_start;
+    std::function<void(AgentId broker, Ticket, double share_left)> on_checkpoint;
+  };
 
   Cpu(simgrid::s4u::Host& host, const AgentConfig& config,
       const std::vector<WorkloadConfig>& workloads, Calendar& calendar, Workers& workers,
-      OnStart on_start);
+      Events events);
   ~Cpu() override;
 
   void attach(Resource& resource) { resource_ = &resource; }
@@ -43,7 +48,11 @@ class Cpu final : public Executor {
 
   Payload read(Ticket /*ticket*/, Bytes /*offset*/, Bytes size) override { return {.size = size}; }
   void append(Ticket /*ticket*/, const Payload& /*payload*/) override {}
-  void discard(Ticket ticket) override { jobs_.erase(ticket); }
+  std::optional<std::vector<std::uint32_t>> wanted_files(Ticket ticket) override {
+    return cache_.wanted_by(ticket);
+  }
+  bool store_input(Ticket ticket) override;
+  void discard(Ticket ticket) override;
 
  private:
   struct Job;
@@ -54,6 +63,8 @@ class Cpu final : public Executor {
   void call_worker(const std::shared_ptr<Job>& job);
   void watch_time_limit(const std::shared_ptr<Job>& job);
   void report_exit(Job& job);
+  void settle_input(Ticket ticket, bool has_input);
+  void guard_memory();
   void update_priority(Job& job) const;
 
   simgrid::s4u::Host& host_;
@@ -61,7 +72,8 @@ class Cpu final : public Executor {
   const std::vector<WorkloadConfig>& workloads_;
   Calendar& calendar_;
   Workers& workers_;
-  OnStart on_start_;
+  Events events_;
+  SharedInputs cache_{config_.cache};
   Resource* resource_ = nullptr;
   double failure_rate_ = 0;
   std::map<Ticket, std::shared_ptr<Job>> jobs_;
@@ -69,6 +81,8 @@ class Cpu final : public Executor {
   /// Of one thread in each lane.
   std::vector<double> priorities_;
   bool moved_ = false;
+  /// Some task here has said what memory it really takes.
+  bool has_true_memory_ = false;
   std::unique_ptr<Idler> idler_;
   std::vector<std::unique_ptr<Idler>> cancelled_idlers_;
 

@@ -15,7 +15,8 @@ Capacity capacity_of(const AgentConfig& agent) {
   return {.cores = agent.cores.value_or(1),
           .memory = agent.memory.value_or(ample),
           .gpus = agent.gpus,
-          .tags = agent.tags};
+          .tags = agent.tags,
+          .cache = agent.cache};
 }
 
 Reach reach_of(std::size_t broker, const GridConfig& config, Platform& platform) {
@@ -50,9 +51,14 @@ Grid::Grid(const Scenario& scenario, const Policies& policies, std::uint64_t see
       sharings_(watched(policies.sharings, calendar_, observer)),
       tally_(config_),
       hosts_(config_.agents.size()) {
-  const auto on_start = [this](AgentId broker, Ticket ticket) {
-    hosts_[positions_.at(broker)].journal->note_start(ticket);
-  };
+  const Cpu::Events events{
+      .on_start = [this](
+                      AgentId broker,
+                      Ticket ticket) { hosts_[positions_.at(broker)].journal->note_start(ticket); },
+      .on_checkpoint =
+          [this](AgentId broker, Ticket ticket, double share_left) {
+            hosts_[positions_.at(broker)].journal->note_checkpoint(ticket, share_left);
+          }};
   for (std::size_t i = 0; i < hosts_.size(); ++i) {
     const AgentConfig& agent = config_.agents[i];
     positions_[agent_id(agent.name)] = i;
@@ -64,7 +70,7 @@ Grid::Grid(const Scenario& scenario, const Policies& policies, std::uint64_t see
       hosts_[i].reach = reach_of(i, config_, platform_);
     } else if (agent.role == Role::resource) {
       hosts_[i].cpu = std::make_unique<Cpu>(platform_.host(i), agent, config_.workloads, calendar_,
-                                            workers_, on_start);
+                                            workers_, events);
     }
     if (const auto state = scenario.learned.find(agent.name); state != scenario.learned.end()) {
       hosts_[i].learned = state->second;
@@ -129,12 +135,11 @@ void Grid::stop_agent(std::size_t index) {
   platform_.set_running(index, false);
 }
 
-JobId Grid::submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival,
-                   std::vector<JobId> after) {
+JobId Grid::submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival) {
   const Host& host = hosts_[broker];
   const JobTerms& terms = arrival.terms;
   const bool is_allowed = config_.people.settings_of(terms.user).allows(terms.requirements.needs);
-  return host.journal->submit(workload, arrival, std::move(after),
+  return host.journal->submit(workload, arrival,
                               is_allowed ? host.reach.best_speed(workload, arrival) : std::nullopt);
 }
 

@@ -32,8 +32,7 @@ class Grid {
   /// knows what the old one had learned.
   void set_down(std::size_t agent, Cause cause, bool down);
   /// A job that no resource in the broker's reach could ever hold is rejected.
-  JobId submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival,
-               std::vector<JobId> after);
+  JobId submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival);
   bool has_open_jobs() const;
   /// Whether a job has ended since then, or one is being computed.
   bool worked_since(Time time) const;

@@ -24,7 +24,7 @@ class MemoryJournal final : public Journal, public AttemptFiles, public HistoryL
 
   /// While the broker is down, the job waits for it, and its time runs. Without a speed, no
   /// resource could ever run it, and it is rejected.
-  JobId submit(const WorkloadConfig& workload, const Arrival& arrival, std::vector<JobId> after,
+  JobId submit(const WorkloadConfig& workload, const Arrival& arrival,
                std::optional<Speed> best_speed);
   /// Hands a broker that has just started all open jobs. Null stands for one that is down.
   void attach(Broker* broker);
@@ -34,19 +34,26 @@ class MemoryJournal final : public Journal, public AttemptFiles, public HistoryL
   bool wants_history() const { return history_ != nullptr || remembers_; }
   /// The true time, which the broker hears of only later.
   void note_start(Ticket ticket);
+  /// The attempt ends with this share of its work left, and hands in a checkpoint.
+  void note_checkpoint(Ticket ticket, double share_left);
 
   std::uint64_t opening() const override { return 1; }
   void record(const TaskRecord& record) override;
   void close(JobId job, bool succeeded) override;
   bool succeeded(JobId job) const override { return succeeded_[static_cast<std::size_t>(job) - 1]; }
+  std::vector<TaskRange> unsuccessful(JobId job) override;
   void when_durable(std::function<void()> then) override {
     clock_.at(clock_.now(), std::move(then));
   }
 
   void open(Ticket ticket, TaskId task) override { tasks_by_ticket_[ticket] = task; }
   std::optional<Bytes> data_size(TaskId task) override;
+  bool list_input(Ticket ticket, std::uint8_t stream_version, Bytes cache) override;
   Packed pack(Ticket ticket) override;
-  std::optional<std::string> deliver(Ticket /*ticket*/, bool /*succeeded*/) override { return {}; }
+  Bytes narrow_input(const Wanted& wanted) override;
+  std::vector<KeyedFile> take_large_files(Ticket ticket) override;
+  std::vector<std::uint64_t> input_keys(TaskId task) override;
+  std::optional<std::string> deliver(Ticket ticket, bool succeeded) override;
   Payload read(Ticket /*ticket*/, Bytes /*offset*/, Bytes size) override { return {.size = size}; }
   void append(Ticket /*ticket*/, const Payload& /*payload*/) override {}
   void discard(Ticket ticket) override { tasks_by_ticket_.erase(ticket); }
@@ -57,12 +64,15 @@ class MemoryJournal final : public Journal, public AttemptFiles, public HistoryL
   struct Tried {
     TaskRecord record;
     std::optional<Time> started;
+    /// Of its work, as of its last delivered checkpoint, and as of the one on its way.
+    double share_left = 1;
+    double share_left_next = 1;
+    bool is_cacheable = false;
   };
 
   struct Entry {
     const WorkloadConfig* workload = nullptr;
     Arrival arrival;
-    std::vector<JobId> after;
     Speed best_speed;
     /// The open tasks: those that were never placed, and the others.
     TaskSet fresh;
@@ -71,6 +81,7 @@ class MemoryJournal final : public Journal, public AttemptFiles, public HistoryL
   };
 
   void hand_over(JobId id, const Entry& entry);
+  Tried& tried_in(Ticket ticket);
   void conclude(const Entry& entry, const TaskRecord& record, std::uint32_t task);
 
   Clock& clock_;
@@ -81,6 +92,7 @@ class MemoryJournal final : public Journal, public AttemptFiles, public HistoryL
   std::map<JobId, Entry> open_;
   /// Of every job so far.
   std::vector<bool> succeeded_;
+  std::map<JobId, TaskSet> unsuccessful_;
   std::unordered_map<Ticket, TaskId> tasks_by_ticket_;
   std::deque<HistoryRecord> remembered_;
 };

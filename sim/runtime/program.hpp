@@ -17,6 +17,8 @@ struct Program {
   std::uint64_t luck = 0;
   /// Its position in the config, where its time limit and its speed-up are.
   std::uint64_t workload = 0;
+  /// What it really takes from its start on, or 0 if that is never more than it requests.
+  Bytes memory;
 
   std::string bytes() const { return {reinterpret_cast<const char*>(this), sizeof(Program)}; }
 

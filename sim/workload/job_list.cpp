@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "agents/gpu_amount.hpp"
 #include "base/strings.hpp"
 #include "base/table_reader.hpp"
 #include "base/units.hpp"
@@ -38,7 +39,10 @@ class JobListReader {
     note_unused_columns(trace);
     survey(trace);
     Duration earliest = forever;
-    const bool is_tied = columns_.contains("array") || columns_.contains("after");
+    const bool is_tied =
+        columns_.contains("array") || std::ranges::any_of(ways_of_tying, [&](const Tie& tie) {
+          return columns_.contains(tie.column);
+        });
     std::vector<JobTies> ties;
     while (table_.next()) {
       if (is_step()) {
@@ -58,7 +62,7 @@ class JobListReader {
       } else {
         trace.records.push_back(record(*submitted, work, run_time));
         if (is_tied) {
-          ties.push_back({table_.origin(), std::string{text("array")}, words("after")});
+          ties.push_back(ties_of_row());
         }
       }
     }
@@ -72,6 +76,25 @@ class JobListReader {
   }
 
  private:
+  JobTies ties_of_row() const {
+    JobTies ties{table_.origin(), std::string{text("array")}};
+    for (const Tie& tie : ways_of_tying) {
+      for (std::string& name : words(tie.column)) {
+        ties.after.emplace_back(&tie, std::move(name));
+      }
+    }
+    return ties;
+  }
+
+  void read_gpus(Needs& needs) const {
+    const auto amount = lacks_number("gpus")
+                            ? std::nullopt
+                            : parse_number<double>(table_.decimal(columns_.at("gpus").place));
+    if (!amount || !set_gpus(needs, *amount)) {
+      needs.gpus = count("gpus").value_or(0);
+    }
+  }
+
   std::string heading_of(std::string_view name) const {
     const auto column = columns_.find(name);
     return column == columns_.end() ? "" : fold_heading(table_.headings()[column->second.place]);
@@ -147,8 +170,7 @@ class JobListReader {
         .name = std::string{text("name")},
         .submitted = submitted,
         .requested_time = duration("requested_time"),
-        .needs = {count("cpus").value_or(1), amount<Bytes>("memory", "").value_or(Bytes{}),
-                  count("gpus").value_or(0)},
+        .needs = {count("cpus").value_or(1), amount<Bytes>("memory", "").value_or(Bytes{})},
         .deadline = duration("deadline"),
         .input = amount<Bytes>("input", "B"),
         .output = amount<Bytes>("output", "B"),
@@ -158,6 +180,9 @@ class JobListReader {
         .priority = priority(),
         .max_running = count("max_running"),
         .tasks = count("tasks").value_or(0)};
+    read_gpus(record.needs);
+    record.restartable = is_yes("restartable");
+    record.peak_memory = amount<Bytes>("peak_memory", "").value_or(Bytes{});
     if (record.tasks > most_tasks) {
       throw table_.error(columns_.at("tasks").place,
                          fmt::format("an array can have {} tasks", most_tasks));

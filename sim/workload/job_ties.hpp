@@ -1,4 +1,4 @@
-// Resolves the columns of a job list that name other rows: `array` and `after`.
+// Resolves the columns of a job list that name other rows: `array`, and `after` and its kin.
 #pragma once
 
 #include "sim/workload/trace.hpp"
@@ -9,7 +9,7 @@ struct JobTies {
   Origin origin;
   /// Empty for a row that is a job of its own.
   std::string array;
-  std::vector<std::string> after;
+  std::vector<std::pair<const Tie*, std::string>> after;
 };
 
 /// `ties` has one for each of the trace's records, which are still in the order of the file.

@@ -7,6 +7,7 @@
 #include "agents/config/grid_config.hpp"
 #include "base/random.hpp"
 #include "sim/runtime/program.hpp"
+#include "sim/workload/earlier.hpp"
 
 namespace gridq::sim {
 
@@ -16,13 +17,12 @@ struct Arrival {
   std::uint64_t number = 0;
   /// What a trace calls it, if anything.
   std::string_view id;
-  /// Its `after`, `tasks` and sizes are filled in when it is handed to a broker.
+  /// The jobs that it comes after are filled in when it arrives, and its sizes by the journal.
   JobTerms terms;
   std::optional<Duration> requested_time;
   Bytes input;
   Program program;
-  /// The positions, among the arrivals of its source, of those that must succeed first.
-  std::span<const std::size_t> after;
+  std::span<const Earlier> after;
 
   /// Of an array, whose tasks count from 1; else 0.
   std::uint32_t tasks = 0;

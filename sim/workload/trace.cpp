@@ -47,6 +47,7 @@ std::optional<Arrival> TraceSource::next() {
 void TraceSource::set_load(const Trace::Record& record, Arrival& arrival) const {
   const std::optional<Speed> speed = std::get<TraceJobs>(workload_.jobs).speed;
   arrival.input = record.input.value_or(arrival.input);
+  arrival.program.memory = record.peak_memory;
   arrival.program.output = record.output.value_or(arrival.program.output);
   const Duration* const run_time = std::get_if<Duration>(&record.length);
   arrival.program.work = run_time != nullptr ? *speed * *run_time : std::get<Work>(record.length);
@@ -62,6 +63,7 @@ void TraceSource::set_terms(const Trace::Record& record, Arrival& arrival) const
   terms.no_pause = terms.no_pause || record.no_pause;
   terms.priority = record.priority.value_or(terms.priority);
   terms.max_running = record.max_running.value_or(terms.max_running);
+  terms.restartable = terms.restartable || record.restartable;
   if (record.job_class && record.job_class != terms.job_class) {
     const JobClass& own = classes_[*record.job_class];
     terms.job_class = *record.job_class;

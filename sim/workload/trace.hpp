@@ -32,7 +32,9 @@ struct Trace {
     /// It is one more task of the array that the record before it belongs to.
     bool continues_array = false;
     /// As in an Arrival.
-    std::vector<std::size_t> after;
+    std::vector<Earlier> after;
+    bool restartable = false;
+    Bytes peak_memory;
   };
 
   /// In the order of submission.

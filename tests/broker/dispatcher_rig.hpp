@@ -84,6 +84,7 @@ class DispatcherRig final : Clock, Dispatcher::Port {
   }
   void measure(Job& /*job*/, std::uint32_t /*task*/) override {}
   void tell(const ResourceView& /*resource*/, Message /*message*/) override {}
+  void restart(Ticket /*ticket*/, JobId /*pressing*/) override {}
 
   Assignment& launch(Backlog::Taken task, Choice choice) override {
     const JobView& job = task.job->view;

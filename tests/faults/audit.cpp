@@ -31,6 +31,9 @@ void Audit::on_accepted(JobId job, const JobTerms& terms, const Script& script) 
   for (const JobId before : terms.after) {
     accepted.after.push_back(jobs_.at(before).script.command);
   }
+  for (const JobId before : terms.after_each) {
+    accepted.after_each.push_back(jobs_.at(before).script.command);
+  }
   by_command_[script.command] = accepted;
   jobs_[job] = std::move(accepted);
 }
@@ -51,12 +54,16 @@ bool Audit::ran_to_its_end(const Accepted& job, std::uint32_t task, Time by) con
 bool Audit::has_cause(const Accepted& job, const TaskRecord& record) const {
   const TaskId task{record.job, record.tasks.first};
   const auto failed = [&](JobId other) { return !grid_.store().succeeded(other); };
+  const auto its_task_failed = [&](JobId other) {
+    return !TaskSet{grid_.store().unsuccessful(other)}.within(record.tasks).empty();
+  };
   switch (record.state) {
     case TaskState::completed:
       return record.ending.succeeded() &&
              grid_.store().output(task.job, task.task) == job.script.input;
     case TaskState::cancelled:
-      return job.cancelled || std::ranges::any_of(job.terms.after, failed);
+      return job.cancelled || std::ranges::any_of(job.terms.after, failed) ||
+             std::ranges::any_of(job.terms.after_each, its_task_failed);
     case TaskState::expired:
       return job.terms.expire < forever;
     default:
@@ -109,6 +116,12 @@ void Audit::check_capacity(const std::string& resource, const Capacity& capacity
 
 void Audit::check_order_of_jobs() const {
   for (const Execution& run : grid_.executions()) {
+    for (const std::string& command : by_command_.at(run.command).after_each) {
+      const Accepted& before = by_command_.at(command);
+      promise(run.task.task > before.terms.tasks.front().last ||
+                  ran_to_its_end(before, run.task.task, run.started),
+              run.task, "ran before the task that it comes after");
+    }
     for (const std::string& command : by_command_.at(run.command).after) {
       const Accepted& before = by_command_.at(command);
       for (const TaskId task : tasks_in({}, before.terms.tasks.front())) {
@@ -154,7 +167,9 @@ void Audit::check_it_has_ended(TaskId task) const {
 void Audit::check_nothing_ran_twice() const {
   std::map<TaskId, std::uint32_t> runs;
   for (const Execution& run : grid_.executions()) {
-    promise(++runs[run.task] <= 1 + jobs_.at(run.task.job).terms.retries, run.task, "ran twice");
+    const JobTerms& terms = jobs_.at(run.task.job).terms;
+    runs[run.task] += terms.restartable && run.stopped ? 0 : 1;
+    promise(runs[run.task] <= 1 + terms.retries, run.task, "ran twice");
   }
 }
 

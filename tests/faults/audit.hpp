@@ -42,6 +42,7 @@ class Audit {
     bool cancelled = false;
     /// The commands of `terms.after`.
     std::vector<std::string> after;
+    std::vector<std::string> after_each;
   };
 
   bool has_cause(const Accepted& job, const TaskRecord& record) const;

@@ -234,6 +234,11 @@ class Storm : public FakeGrid {
     if (!accepted_.empty() && random_.chance(0.2)) {
       terms.after = {any_of(accepted_)};
     }
+    if (!accepted_.empty() && random_.chance(0.2)) {
+      (random_.chance(0.7) ? terms.after_each : terms.after_any) = {any_of(accepted_)};
+    }
+    terms.restartable = random_.chance(0.3);
+    terms.has_checkpoints = random_.chance(0.2);
     return terms;
   }
 

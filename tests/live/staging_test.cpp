@@ -48,12 +48,12 @@ class StagingDisks : public LiveGrid {
 
 TEST_F(Staging, AnInputThatChangesOnItsWayIsSentAgain) {
   EXPECT_EQ(run_on_slow_link(R"sh(
-      truncate -s 3M big
       replace() { echo longer than before >new; mv new small; }
       grow() { echo more >>small; }
       rewrite() { touch -r small then; echo new 1<>small; touch -r then small; }
       fill() { echo filled >small; }
       for change in replace grow rewrite fill; do
+        head -c 3M /dev/urandom >big
         echo old >small
         if [[ $change == fill ]]; then : >small; fi
         gridq submit --input big --input small -- cat small >/dev/null

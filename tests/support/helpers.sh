@@ -43,3 +43,12 @@ free_port() {
   while port=$((20000 + SRANDOM % 12000)) && [[ -n $(ss -Htan "sport = :$port") ]]; do :; done
   echo "$port"
 }
+
+# As `grid`, and then `guest` is gridq for an invited user on another machine.
+grid_with_guest() {
+  grid < <(echo "address = \"127.0.0.1:$(free_port)\""; cat)
+  gridq invite guest --role client --out guest.access &>/dev/null
+  guest_dir=$PWD/guest
+  guest join guest.access &>/dev/null
+}
+guest() { GRIDQ_DIR=$guest_dir GRIDQ_MACHINE=laptop gridq "$@"; }

@@ -132,6 +132,9 @@ ContainerRuntime::Run ContainerRuntime::run(const ContainerSpec& spec,
                {"run", "--name=" + spec.name, "--cidfile=" + id_file.string(),
                 "--env-file=" + variables_file.string(), "--user=" + user, "--log-driver=none",
                 "--stop-timeout=0", "--workdir=" + spec.folders.front().string()});
+  if (spec.has_stdin) {
+    words.emplace_back("--interactive");
+  }
   if (rights_.limits_cpu) {
     words.push_back(fmt::format("--cpus={}", spec.cpus));
   }

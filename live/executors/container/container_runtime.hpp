@@ -20,6 +20,8 @@ struct ContainerSpec {
   Bytes memory;
   std::vector<std::string> gpus;
   std::optional<std::uint16_t> umask;
+  /// It reads the client's stdin.
+  bool has_stdin = false;
 };
 
 class ContainerRuntime {

@@ -6,16 +6,42 @@
 
 #include <algorithm>
 
+#include <cstdio>
 #include "base/strings.hpp"
 #include "live/system/machine.hpp"
+#include "live/system/spawn.hpp"
 #include "messages/ids.hpp"
 
 namespace gridq::live {
 
-Gpus::Gpus(std::uint32_t wanted, const fs::path& locks) : wanted_(wanted) {
+namespace {
+
+std::uint32_t count_nvidia_devices() {
+  if (!is_program("nvidia-smi")) {
+    return 0;
+  }
+  // It can hang on a broken driver.
+  FILE* const listing = ::popen("timeout -s KILL 10 nvidia-smi -L 2>/dev/null </dev/null", "re");
+  if (listing == nullptr) {
+    return 0;
+  }
+  std::uint32_t count = 0;
+  for (std::array<char, 1024> line{}; std::fgets(line.data(), line.size(), listing) != nullptr;) {
+    count += std::string_view{line.data()}.starts_with("GPU ") ? 1U : 0U;
+  }
+  ::pclose(listing);
+  return count;
+}
+
+}  // namespace
+
+Gpus::Gpus(std::uint32_t wanted, bool detects, const fs::path& locks) : wanted_(wanted) {
+  const std::uint32_t devices =
+      detects ? count_nvidia_devices() : std::numeric_limits<std::uint32_t>::max();
+  wanted = detects ? devices : wanted;
   const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (visible == nullptr) {
-    for (unsigned device = 0; count() < wanted; ++device) {
+    for (unsigned device = 0; count() < wanted && device < devices; ++device) {
       try_to_take(std::to_string(device), locks);
     }
     return;
@@ -24,7 +50,8 @@ Gpus::Gpus(std::uint32_t wanted, const fs::path& locks) : wanted_(wanted) {
     const std::string_view name = trim(entry);
     const std::optional<unsigned> number = parse_number<unsigned>(name);
     // CUDA stops at the first entry that names no device, such as -1.
-    if (count() == wanted || !(number || name.starts_with("GPU-") || name.starts_with("MIG-"))) {
+    if (count() == wanted ||
+        !((number && *number < devices) || name.starts_with("GPU-") || name.starts_with("MIG-"))) {
       break;
     }
     try_to_take(number ? std::to_string(*number) : std::string{name}, locks);
@@ -51,7 +78,7 @@ std::vector<std::string> Gpus::names_of(std::span<const std::uint32_t> gpus) con
 }
 
 std::string Gpus::shortage() const {
-  return count() == wanted_ ? ""
+  return count() >= wanted_ ? ""
                             : fmt::format(
                                   "offers {} of its {} GPUs, as its CUDA_VISIBLE_DEVICES has no "
                                   "more that are free",

@@ -11,7 +11,8 @@ class Gpus {
  public:
   /// Takes the first `wanted` that the agent's CUDA_VISIBLE_DEVICES allows, and that no other
   /// resource of this machine has locked in the folder `locks`.
-  Gpus(std::uint32_t wanted, const fs::path& locks);
+  /// With `detects` it takes all that `nvidia-smi` lists, on the same terms.
+  Gpus(std::uint32_t wanted, bool detects, const fs::path& locks);
 
   std::uint32_t count() const { return static_cast<std::uint32_t>(names_.size()); }
   /// As CUDA names them.

@@ -21,17 +21,25 @@ void MemoryMeter::start(pid_t leader) {
 
 void MemoryMeter::look() {
   const Time now = clock_.now();
+  std::vector<pid_t> due;
   for (auto& [leader, job] : watched_) {
-    if (job.next_look <= now) {
-      job.next_look = now + std::clamp((now - job.started) / 4, shortest_pause, longest_pause);
-      // One that has just ended shows nothing.
-      if (const Bytes resident = resident_in(tree_of(leader)); resident > Bytes{}) {
-        job.byte_seconds += resident.real() * (now - std::exchange(job.looked, now)).value();
-        job.latest = resident;
-        job.highest = std::max(job.highest, resident);
-      }
+    // Looks that are nearly due come along, since finding the orphans costs the same for one job.
+    const Duration pause = std::clamp((now - job.started) / 4, shortest_pause, longest_pause);
+    if (job.next_look <= now + pause / 2) {
+      job.next_look = now + pause;
+      due.push_back(leader);
     }
     look_.ring_by(job.next_look);
+  }
+  const std::vector<std::vector<pid_t>> members = members_(due);
+  for (std::size_t i = 0; i < due.size(); ++i) {
+    Watched& job = watched_.at(due[i]);
+    // One that has just ended shows nothing.
+    if (const Bytes resident = resident_in(members[i]); resident > Bytes{}) {
+      job.byte_seconds += resident.real() * (now - std::exchange(job.looked, now)).value();
+      job.latest = resident;
+      job.highest = std::max(job.highest, resident);
+    }
   }
 }
 

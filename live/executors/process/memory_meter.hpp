@@ -5,6 +5,8 @@
 
 #include <map>
 
+#include <span>
+#include <vector>
 #include "agents/alarm.hpp"
 
 namespace gridq::live {
@@ -17,9 +19,11 @@ class MemoryMeter {
     Bytes highest;
   };
 
-  explicit MemoryMeter(Clock& clock) : clock_(clock) {}
+  /// Gives the processes of each of those jobs.
+  using Members = std::function<std::vector<std::vector<pid_t>>(std::span<const pid_t> leaders)>;
 
-  /// Follows the process and its descendants.
+  MemoryMeter(Clock& clock, Members members) : clock_(clock), members_(std::move(members)) {}
+
   void start(pid_t leader);
   /// 0 before the first look.
   Bytes latest(pid_t leader) const;
@@ -38,6 +42,7 @@ class MemoryMeter {
   void look();
 
   Clock& clock_;
+  Members members_;
   std::map<pid_t, Watched> watched_;
   Alarm look_{clock_, [this] { look(); }};
 };

@@ -5,8 +5,11 @@
 
 #include <csignal>
 
+#include "agents/told_to_end.hpp"
+#include "base/units.hpp"
 #include "live/executors/endings.hpp"
 #include "live/executors/process/process_job.hpp"
+#include "live/executors/task_program.hpp"
 #include "live/system/log.hpp"
 #include "live/system/processes.hpp"
 #include "live/system/spawn.hpp"
@@ -20,6 +23,7 @@ ProcessExecutor::ProcessExecutor(const ExecutorContext& context)
       work_folder_(context.folder / "work"),
       containers_(context.containers),
       cores_(agent_.cores.value_or(hardware_.cores(Hardware::allowed_cpus()))),
+      memory_(agent_.memory.value_or(hardware_.memory())),
       sharer_(loop(), {.cores = cores_,
                        .processors = Hardware::allowed_cpus().size(),
                        .quota = [this] { return hardware_.cpu_quota(); },
@@ -27,14 +31,25 @@ ProcessExecutor::ProcessExecutor(const ExecutorContext& context)
                        .cgroups = Cgroups::create(hardware_, context.settings.classes.size() + 2)}),
       marker_(fmt::format("GRIDQ_ATTEMPT={:016x}-",
                           static_cast<std::uint64_t>(agent_id(work_folder_.native())))),
-      gpus_(agent_.gpus, context.folder.parent_path().parent_path() / "gpus"),
+      gpus_(agent_.gpus, agent_.detects_gpus, context.folder.parent_path().parent_path() / "gpus"),
       descriptors_(loop(), {.on_room = [this] { resource().on_room(); },
                             .on_change = [this] { note_trouble(); }}),
       temporary_folders_(work_folder_, temporary_folders_of(context.handed)),
-      trees_(loop()) {
+      trees_(loop()),
+      // The kernel would act before all of the machine's or the cgroup's memory is seen in use.
+      guard_(loop(), trees_, agent_.memory.value_or(Bytes{memory_.value() / 20 * 19}),
+             {.on_shortage =
+                  [this](const MemoryUse& use) {
+                    kill_for_memory(use, ending_for_shortage(use, agent_.name));
+                  },
+              .on_limit =
+                  [this](const MemoryUse& use) {
+                    kill_for_memory(use, past_memory_limit(jobs_.at(use.ticket)->command));
+                  }}) {
   handed_ = context.handed;
   remove_leftovers();
   make_private_folder(work_folder_);
+  open_cache(context.folder / "cache", agent_.cache);
   if (containers_ != nullptr) {
     log::info("running containers with {}", containers_->runtime().name());
   }
@@ -48,13 +63,14 @@ Capacity ProcessExecutor::capacity() const {
     tags.emplace_back(container_tag);
   }
   return {.cores = cores_,
-          .memory = agent_.memory.value_or(hardware_.memory()),
+          .memory = memory_,
           .gpus = gpus_.count(),
           .tags = std::move(tags),
           .machine = machine_,
           .shared = agent_.shared,
           .enforcement = std::string{sharer_.method()},
-          .processors = static_cast<std::uint32_t>(Hardware::allowed_cpus().size())};
+          .processors = static_cast<std::uint32_t>(Hardware::allowed_cpus().size()),
+          .cache = agent_.cache};
 }
 
 std::vector<std::string> ProcessExecutor::troubles() const {
@@ -70,10 +86,28 @@ ProcessExecutor::~ProcessExecutor() {
   remove_tree(work_folder_);
 }
 
+bool ProcessExecutor::hand_in_checkpoints() {
+  constexpr Duration longest_grace_at_stop{4};
+  is_settling_ = true;
+  bool are_all_in = true;
+  for (const auto& [ticket, job] : jobs_) {
+    if (job->command.checkpoints.empty() || (job->leader == 0 && !job->result)) {
+      continue;
+    }
+    are_all_in = false;
+    if (job->leader != 0 && !job->is_ending) {
+      trees_.set_grace(job->leader, std::min(job->command.grace, longest_grace_at_stop));
+      stop(ticket);
+    }
+  }
+  return are_all_in;
+}
+
 bool ProcessExecutor::shut_down() {
   shut_down_ = true;
   trees_.abandon_all();
   for (const auto& [ticket, job] : jobs_) {
+    guard_.forget(job->leader);
     sharer_.remove(std::exchange(job->leader, 0));
     job->timers.cancel_all();
   }
@@ -87,6 +121,7 @@ bool ProcessExecutor::shut_down() {
 void ProcessExecutor::prepare(Ticket ticket, const Dispatch& dispatch) {
   const fs::path folder = work_folder_ / fmt::format("{:016x}", static_cast<std::uint64_t>(ticket));
   Job& job = *(jobs_[ticket] = std::make_unique<Job>(*this, loop(), dispatch, folder));
+  job.memory_request = request_in(dispatch, memory_);
   if (!job.command.image.empty() && containers_ == nullptr) {
     job.problem = "an image needs Podman or Docker, and this resource has neither";
   } else if (job.command.image.empty() && !agent_.container.image.empty()) {
@@ -121,8 +156,22 @@ void ProcessExecutor::start(Ticket ticket, std::size_t lane, std::span<const std
     return;
   }
   descriptors_.on_start();
+  job.lane = lane;
+  job.place_cached(
+      [this, &job, own = std::vector(gpus.begin(), gpus.end())] { start_placed(job, own); });
+}
+
+void ProcessExecutor::start_placed(Job& job, std::span<const std::uint32_t> gpus) {
+  const Ticket ticket = job.ticket;
+  if (shut_down_) {
+    return;
+  }
   try {
-    launch(job, lane, gpus);
+    if (job.is_ending) {
+      throw std::runtime_error("it was ended before it started");
+    }
+    launch(job, job.lane, gpus);
+    set_suspended(ticket, job.starts_suspended);
   } catch (const std::runtime_error& error) {
     const Ending ending = failed_launch(agent_.name, error, job.command);
     close_pipes_and_folder(job);
@@ -138,11 +187,19 @@ void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::ui
   job.temporary_folder = temporary_folders_.take();
   job.pipes.emplace([&job](auto kind, auto bytes) { job.output.log().add(kind, bytes); },
                     job.command.log_limit);
+  confine(job);
   job.leader =
       job.command.image.empty() ? start_process(job, lane, gpus) : start_container(job, gpus);
   job.lane = lane;
   job.gpus.assign(gpus.begin(), gpus.end());
   follow(job);
+}
+
+/// After a handover it opens the group that the job is in.
+void ProcessExecutor::confine(Job& job) const {
+  if (job.command.memory_limit > Bytes{} && job.command.image.empty()) {
+    job.memory_cgroup = memory_cgroups_.make(job.ticket, job.command.memory_limit);
+  }
 }
 
 /// Also for one that an earlier agent started.
@@ -158,6 +215,11 @@ void ProcessExecutor::follow(Job& job) {
   // What a runtime's client leaves behind is the runtime's own, and ends with the container.
   trees_.follow(job.leader, job.container.empty() ? marker_of(job) : "",
                 [this, &job](const auto& exit) { on_gone(job, exit); });
+  trees_.set_grace(job.leader, job.command.grace);
+  if (job.container.empty()) {
+    guard_.watch(job.leader, {job.ticket, job.memory_request, job.command.memory_limit,
+                              job.needs.is_replica(), job.memory_cgroup.get()});
+  }
   watch_time_limit(job);
 }
 
@@ -165,15 +227,58 @@ void ProcessExecutor::watch_time_limit(Job& job) {
   job.resumed = loop().now();
   if (job.command.time_limit < forever) {
     job.timers.after(job.command.time_limit - job.ran, [this, &job] {
-      job.timed_out = !trees_.leader_has_exited(job.leader);
+      if (!job.imposed && !trees_.leader_has_exited(job.leader)) {
+        job.imposed = past_time_limit(job.command);
+      }
       stop(job.ticket);
     });
+  }
+  if (job.command.time_limit < forever && !job.command.warning_signal.empty() && !job.was_warned) {
+    job.timers.after(
+        std::max(job.command.time_limit - job.ran - job.command.warning_lead, Duration{}),
+        [this, &job] {
+          job.was_warned = true;
+          // A container's runtime passes it on to the first process.
+          send_warning(job.command,
+                       job.container.empty() ? members_of(job) : std::vector{job.leader});
+        });
+  }
+}
+
+/// It gets no grace, since it may still be growing.
+void ProcessExecutor::kill_for_memory(const MemoryUse& use, Ending ending) {
+  Job& job = *jobs_.at(use.ticket);
+  log::warn("process {} and its tree: {}", job.leader, ending.detail);
+  job.imposed = job.imposed.value_or(std::move(ending));
+  job.memory_reached = use.used;
+  stop(job.ticket);
+  trees_.kill(job.leader);
+}
+
+/// Finds out whether the kernel has ended it for its memory, and tells of a request that was far
+/// off.
+void ProcessExecutor::judge_memory(Job& job, const ProcessTrees::Exit& exit) {
+  constexpr Bytes worth_telling{64'000'000};
+  const MemoryUse use{job.ticket, job.memory_request, exit.peak_memory};
+  const Ending own = ending_of(exit.status);
+  const bool was_killed = own.code == (own.kind == Ending::Kind::exited ? 128 + SIGKILL : SIGKILL);
+  if (job.imposed || !job.container.empty()) {
+    return;
+  }
+  if (job.memory_cgroup && job.memory_cgroup->has_killed()) {
+    job.imposed = past_memory_limit(job.command);
+  } else if (was_killed && use.excess() > worth_telling && guard_.kernel_has_killed()) {
+    job.imposed = ending_for_shortage(use, agent_.name);
+  } else if (job.needs.memory > Bytes{} &&
+             use.excess() > std::max(worth_telling, Bytes{use.request.value() / 2})) {
+    job.pipes->note(fmt::format("it used {} of memory and had requested {}; raise --memory",
+                                gridq::to_text(use.used), gridq::to_text(use.request)));
   }
 }
 
 void ProcessExecutor::set_time_limit(Ticket ticket, Duration limit) {
   Job& job = *jobs_.at(ticket);
-  if (job.timed_out || std::exchange(job.command.time_limit, limit) == limit || job.leader == 0 ||
+  if (job.imposed || std::exchange(job.command.time_limit, limit) == limit || job.leader == 0 ||
       job.suspended || job.is_ending) {
     return;
   }
@@ -192,6 +297,9 @@ std::vector<std::string> ProcessExecutor::variables_of(const Job& job) const {
   variables.push_back("PWD=" + job.working_folder().string());
   variables.push_back("GRIDQ_RESOURCE=" + agent_.name);
   variables.push_back(fmt::format("GRIDQ_CPUS={}", job.cpus));
+  if (job.needs.gpus > 0) {
+    variables.push_back(fmt::format("GRIDQ_GPUS={:g}", job.needs.gpu_amount()));
+  }
   variables.push_back(marker_of(job));
   return variables;
 }
@@ -202,16 +310,20 @@ pid_t ProcessExecutor::start_process(Job& job, std::size_t lane,
   if (job.command.inherit_environment) {
     variables.insert(variables.begin(), own_environment().begin(), own_environment().end());
   }
-  if (agent_.gpus > 0) {
+  // GPUs that were only detected stay in view of the tasks that ask for none.
+  if (agent_.gpus > 0 || !gpus.empty()) {
     variables.push_back(
         fmt::format("CUDA_VISIBLE_DEVICES={}", fmt::join(gpus_.names_of(gpus), ",")));
   }
-  return spawn({.arguments = job.command.arguments,
+  const File input = take_stdin(job.command, job.private_folder);
+  return spawn({.arguments = arguments_to_run(job.command, job.private_folder),
                 .environment = variables,
                 .folder = job.working_folder(),
                 .out = job.pipes->out(),
                 .err = job.pipes->err(),
                 .cgroup = sharer_.entrance(lane),
+                .memory_cgroup = job.memory_cgroup ? job.memory_cgroup->entrance() : -1,
+                .in = input.descriptor(),
                 .is_job = true,
                 .shell = fit_to_machine(job.command.shell, machine_),
                 .ids_in_use = &trees_.ending()});
@@ -219,18 +331,24 @@ pid_t ProcessExecutor::start_process(Job& job, std::size_t lane,
 
 pid_t ProcessExecutor::start_container(Job& job, std::span<const std::uint32_t> gpus) const {
   job.container = Containers::prefix_of(::getpid()) + job.private_folder.filename().string();
+  std::vector<fs::path> folders{job.working_folder(), job.temporary_folder.path};
+  if (!job.command.script.empty()) {
+    folders.push_back(script_folder(job.private_folder));
+  }
+  const File input = take_stdin(job.command, job.private_folder);
   const std::vector<std::string> arguments = containers_->enter(
       {.name = job.container,
        .image = job.command.image,
-       .arguments = job.command.arguments,
+       .arguments = arguments_to_run(job.command, job.private_folder),
        .environment = variables_of(job),
-       .folders = {job.working_folder(), job.temporary_folder.path},
+       .folders = std::move(folders),
        // Docker refuses more than the machine has, which `cores` may promise.
        .cpus = std::min(job.cpus, static_cast<std::uint32_t>(::sysconf(_SC_NPROCESSORS_ONLN))),
-       .memory = job.memory,
+       .memory = job.command.memory_limit > Bytes{} ? job.command.memory_limit : job.needs.memory,
        .gpus = gpus_.names_of(gpus),
        .umask = job.command.shell.machine.empty() ? std::nullopt
-                                                  : std::optional{job.command.shell.umask}});
+                                                  : std::optional{job.command.shell.umask},
+       .has_stdin = job.command.has_stdin});
   std::vector<std::string> variables = own_environment();
   variables.push_back(marker_ + "runtime");
   return spawn({.arguments = arguments,
@@ -238,6 +356,7 @@ pid_t ProcessExecutor::start_container(Job& job, std::span<const std::uint32_t> 
                 .folder = "/",
                 .out = job.pipes->out(),
                 .err = job.pipes->err(),
+                .in = input.descriptor(),
                 .is_job = true,
                 .ids_in_use = &trees_.ending()});
 }
@@ -249,18 +368,25 @@ std::vector<pid_t> ProcessExecutor::members_of(Job& job) const {
 }
 
 void ProcessExecutor::stop(Ticket ticket) {
-  if (const pid_t leader = jobs_.at(ticket)->leader; leader != 0) {
-    set_suspended(ticket, false);
-    jobs_.at(ticket)->is_ending = true;
-    sharer_.remove(leader);
-    trees_.end(leader);
+  Job& job = *jobs_.at(ticket);
+  set_suspended(ticket, false);
+  job.is_ending = true;
+  if (job.leader != 0) {
+    // A job that saves its state and exits with 0 has not done its work.
+    if (!job.imposed && !trees_.leader_has_exited(job.leader)) {
+      job.imposed = told_to_end();
+    }
+    sharer_.remove(job.leader);
+    trees_.end(job.leader);
   }
 }
 
 void ProcessExecutor::move(Ticket ticket, std::size_t lane) {
   Job& job = *jobs_.at(ticket);
   job.lane = lane;
-  sharer_.move(job.leader, lane);
+  if (!job.memory_cgroup || !job.memory_cgroup->excludes_lanes()) {
+    sharer_.move(job.leader, lane);
+  }
 }
 
 std::optional<Reading> ProcessExecutor::measure(Ticket ticket) {
@@ -278,6 +404,7 @@ Bytes ProcessExecutor::resident(Ticket ticket) const {
 
 void ProcessExecutor::set_suspended(Ticket ticket, bool suspended) {
   Job& job = *jobs_.at(ticket);
+  job.starts_suspended = suspended;
   if (job.leader == 0 || job.is_ending || std::exchange(job.suspended, suspended) == suspended) {
     return;
   }
@@ -300,8 +427,10 @@ void ProcessExecutor::set_suspended(Ticket ticket, bool suspended) {
 }
 
 void ProcessExecutor::on_gone(Job& job, const ProcessTrees::Exit& exit) {
+  guard_.forget(job.leader);
   sharer_.remove(std::exchange(job.leader, 0));
   job.timers.cancel_all();
+  judge_memory(job, exit);
   const auto report = [this, &job, exit](const Usage& usage) {
     Ending ending = collect(job, exit);
     close_pipes_and_folder(job);
@@ -309,7 +438,7 @@ void ProcessExecutor::on_gone(Job& job, const ProcessTrees::Exit& exit) {
   };
   const Duration wall = loop().now() - job.started;
   if (job.container.empty()) {
-    report({wall, exit.cpu, exit.peak_memory, exit.mean_memory});
+    report({wall, exit.cpu, std::max(exit.peak_memory, job.memory_reached), exit.mean_memory});
     return;
   }
   job.never_made = containers_->id_of(job.container).empty();
@@ -326,12 +455,12 @@ void ProcessExecutor::report_exit(Job& job, const Result& result) {
 
 /// Completes the job's log.
 Ending ProcessExecutor::collect(Job& job, const ProcessTrees::Exit& exit) const {
-  Ending ending = job.timed_out ? past_time_limit(job.command)
-                                : ending_of(exit, job.command, job.working_folder(), *job.pipes);
+  Ending ending =
+      job.imposed ? *job.imposed : ending_of(exit, job.command, job.working_folder(), *job.pipes);
   if (const std::string problem = job.pipes->finish(); !problem.empty()) {
     return {Ending::Kind::files_failed, 0, fmt::format("on {}: {}", agent_.name, problem)};
   }
-  if (job.never_made && exit.status != 0 && !job.timed_out) {
+  if (job.never_made && exit.status != 0 && !job.imposed) {
     return {Ending::Kind::launch_failed, 0,
             fmt::format("on {} ({}): {} cannot start {}: {}", agent_.name, host_name(),
                         containers_->runtime().name(), job.command.image, job.pipes->last_words())};
@@ -341,13 +470,14 @@ Ending ProcessExecutor::collect(Job& job, const ProcessTrees::Exit& exit) const 
 
 void ProcessExecutor::discard(Ticket ticket) {
   const std::unique_ptr<Job> job = std::move(jobs_.extract(ticket).mapped());
-  if (job->has_private_folder()) {
+  if (job->has_files()) {
     job->remove(job->private_folder);
   }
 }
 
 void ProcessExecutor::close_pipes_and_folder(Job& job) {
   job.pipes.reset();
+  job.memory_cgroup.reset();
   const TemporaryFolders::Folder folder = std::exchange(job.temporary_folder, {});
   if (!folder.path.empty() && !temporary_folders_.take_back(folder)) {
     DiskQueue{disk()}.run([path = folder.path] { remove_tree(path); });

@@ -6,6 +6,8 @@
 #include "live/executors/process/cpu_sharer.hpp"
 #include "live/executors/process/descriptor_budget.hpp"
 #include "live/executors/process/gpus.hpp"
+#include "live/executors/process/memory_cgroups.hpp"
+#include "live/executors/process/memory_guard.hpp"
 #include "live/executors/process/process_trees.hpp"
 #include "live/executors/temporary_folders.hpp"
 #include "live/system/load_gauge.hpp"
@@ -23,6 +25,7 @@ class ProcessExecutor final : public LiveExecutor {
   std::vector<std::string> troubles() const override;
   /// Ends all jobs without reporting them, and starts no more.
   bool shut_down() override;
+  bool hand_in_checkpoints() override;
   bool settle() override;
   std::vector<HandedTask> hand_over() override;
 
@@ -44,7 +47,9 @@ class ProcessExecutor final : public LiveExecutor {
 
   Staging& staging_of(Ticket ticket) const override;
   void on_log_room(Ticket ticket) override;
+  void start_placed(Job& job, std::span<const std::uint32_t> gpus);
   void launch(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus);
+  void confine(Job& job) const;
   void follow(Job& job);
   void report_exit(Job& job, const Result& result);
   void remove_leftovers() const;
@@ -52,6 +57,8 @@ class ProcessExecutor final : public LiveExecutor {
   void take_over(HandedTask task);
   void update_pause(Job& job);
   void watch_time_limit(Job& job);
+  void kill_for_memory(const MemoryUse& use, Ending ending);
+  void judge_memory(Job& job, const ProcessTrees::Exit& exit);
   pid_t start_process(Job& job, std::size_t lane, std::span<const std::uint32_t> gpus) const;
   pid_t start_container(Job& job, std::span<const std::uint32_t> gpus) const;
   /// Those that are the job's own, and not inherited.
@@ -68,6 +75,8 @@ class ProcessExecutor final : public LiveExecutor {
   const Containers* containers_;
   Hardware hardware_;
   std::uint32_t cores_;
+  Bytes memory_;
+  MemoryCgroups memory_cgroups_{hardware_};
   CpuSharer sharer_;
   /// Starts the variable that marks this resource's processes, whichever agent started them.
   std::string marker_;
@@ -76,6 +85,7 @@ class ProcessExecutor final : public LiveExecutor {
   DescriptorBudget descriptors_;
   TemporaryFolders temporary_folders_;
   ProcessTrees trees_;
+  MemoryGuard guard_;
   LoadGauge gauge_;
   std::unordered_map<Ticket, std::unique_ptr<Job>> jobs_;
   bool shut_down_ = false;

@@ -17,7 +17,8 @@ bool ProcessExecutor::settle() {
   is_settling_ = true;
   // One with pipes and no process waits for its container's removal.
   return trees_.ending().empty() && std::ranges::none_of(jobs_, [](const auto& entry) {
-           return entry.second->pipes && entry.second->leader == 0;
+           return (entry.second->pipes && entry.second->leader == 0) ||
+                  entry.second->cache_work.busy();
          });
 }
 
@@ -112,8 +113,10 @@ void ProcessExecutor::take_over(HandedTask task) {
     job.pipes.emplace([&job](auto kind, auto bytes) { job.output.log().add(kind, bytes); },
                       job.command.log_limit, task.pipes);
     descriptors_.on_start();
+    job.was_warned = job.ran > job.command.time_limit - job.command.warning_lead;
+    confine(job);
     follow(job);
-    sharer_.move(job.leader, job.lane);
+    move(ticket, job.lane);
     job.suspended = true;  // It may have been, and the resource decides that anew.
     job.timers.cancel_all();
     set_suspended(ticket, false);

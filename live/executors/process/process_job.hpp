@@ -12,28 +12,38 @@ struct ProcessExecutor::Job : Staging {
       : Staging(executor, dispatch, folder, folder.string() + ".log"),
         ticket(ticket_of(dispatch.attempt)),
         cpus(dispatch.needs.cpus),
-        memory(dispatch.needs.memory),
+        needs(dispatch.needs),
         timers(loop),
         order(dispatch),
         received(loop.now()) {
     order.program.clear();
+    order.cacheable.clear();
   }
 
   Ticket ticket;
   std::uint32_t cpus = 1;
-  Bytes memory;
+  Needs needs;
+  /// With what its program usually takes, if it declares none.
+  Bytes memory_request;
+  /// The most that the guard saw when it ended the job.
+  Bytes memory_reached;
+  std::unique_ptr<MemoryCgroup> memory_cgroup;
   TemporaryFolders::Folder temporary_folder;
   std::optional<JobOutput> pipes;
   Timers timers;
   pid_t leader = 0;
   Time started;
-  bool timed_out = false;
+  /// Why the resource ends it, which holds whatever it exits with.
+  std::optional<Ending> imposed;
+  bool was_warned = false;
   std::optional<Meter> meter;
   std::size_t lane = 0;
   /// Until it last started or stopped running.
   Duration ran;
   Time resumed;
   bool suspended = false;
+  /// It was overtaken while its inputs were being copied in.
+  bool starts_suspended = false;
   /// It has been told to stop, and must run in order to.
   bool is_ending = false;
   /// Its name, once the runtime has been asked for it.

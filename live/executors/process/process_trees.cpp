@@ -14,7 +14,6 @@
 namespace gridq::live {
 namespace {
 
-constexpr Duration grace{3};
 constexpr Duration between_sweeps{0.1};
 /// A compressor behind a pipe is at work until it is done, while a daemon mostly sleeps.
 constexpr Duration longest_linger{30};
@@ -52,6 +51,25 @@ void ProcessTrees::end(pid_t leader) {
   trees_.at(leader).must_end = true;
   ending_.insert(leader);
   sweep_.ring_soon();
+}
+
+void ProcessTrees::kill(pid_t leader) {
+  trees_.at(leader).kill_at = loop_.now();
+  for (const pid_t process : members(leader)) {
+    ::kill(process, SIGKILL);
+  }
+  end(leader);
+}
+
+std::vector<std::vector<pid_t>> ProcessTrees::members(std::span<const pid_t> leaders) const {
+  const std::vector<Orphan> adopted = leaders.empty() ? std::vector<Orphan>{} : orphans();
+  std::vector<std::vector<pid_t>> all;
+  for (const pid_t leader : leaders) {
+    const auto tree = trees_.find(leader);
+    all.push_back(tree == trees_.end() ? std::vector<pid_t>{}
+                                       : members(leader, tree->second, adopted));
+  }
+  return all;
 }
 
 void ProcessTrees::abandon_all() {
@@ -146,7 +164,7 @@ void ProcessTrees::press(Tree& tree, const std::vector<pid_t>& members) {
   if (first && tree.exit) {
     tree.exit->leftovers = leftovers_among(members, tree.idle < tree.lingered / 2);
   }
-  tree.kill_at = std::min(tree.kill_at, loop_.now() + grace);
+  tree.kill_at = std::min(tree.kill_at, loop_.now() + tree.grace);
   for (const pid_t process : members) {
     tree.warned.insert(process);
     if (first) {

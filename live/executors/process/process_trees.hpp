@@ -40,8 +40,11 @@ class ProcessTrees {
   /// Those that outlast the first get some time to finish, and are then ended. Without a marker
   /// they are left alone.
   void follow(pid_t leader, std::string marker, std::function<void(const Exit&)> on_gone);
-  /// SIGTERM, and SIGKILL for what is left after a few seconds.
+  /// SIGTERM, and SIGKILL for what is left after its grace.
   void end(pid_t leader);
+  void set_grace(pid_t leader, Duration grace) { trees_.at(leader).grace = grace; }
+  /// SIGKILL, at once.
+  void kill(pid_t leader);
   /// The time that its last processes get stands still while the job does.
   void set_paused(pid_t leader, bool paused) { trees_.at(leader).paused = paused; }
   bool leader_has_exited(pid_t leader) const { return trees_.at(leader).exit.has_value(); }
@@ -50,6 +53,8 @@ class ProcessTrees {
   std::vector<pid_t> members(pid_t leader) const {
     return members(leader, trees_.at(leader), orphans());
   }
+  /// The same for several, at less cost.
+  std::vector<std::vector<pid_t>> members(std::span<const pid_t> leaders) const;
   Bytes resident(pid_t leader) const { return memory_.latest(leader); }
   /// Stops reporting, for an agent that is about to end all its descendants itself.
   void abandon_all();
@@ -61,6 +66,7 @@ class ProcessTrees {
     std::optional<Exit> exit;
     bool must_end = false;
     bool paused = false;
+    Duration grace{3};
     /// Since its first process ended: how long the rest have had, and how much of that all slept.
     Duration lingered;
     Duration idle;
@@ -87,7 +93,7 @@ class ProcessTrees {
   Loop& loop_;
   Loop::Watch on_child_;
   std::map<pid_t, Tree> trees_;
-  MemoryMeter memory_{loop_};
+  MemoryMeter memory_{loop_, [this](std::span<const pid_t> leaders) { return members(leaders); }};
   /// Those that are being ended, or whose first process has.
   std::set<pid_t> ending_;
   Alarm sweep_{loop_, [this] { sweep(); }};

@@ -10,6 +10,7 @@
 #include "live/executors/endings.hpp"
 #include "live/executors/job_output.hpp"
 #include "live/executors/process/process_trees.hpp"
+#include "live/executors/task_program.hpp"
 #include "live/executors/temporary_folders.hpp"
 #include "live/files/disk_errors.hpp"
 #include "live/system/machine.hpp"
@@ -85,16 +86,23 @@ class Runner {
     const std::vector<std::string> variables = environment(place(), marker);
     // Slurm chooses the CPUs, also on the submitter's own machine.
     command_.shell.cpus.clear();
-    leader_ = spawn({.arguments = command_.arguments,
+    const File input = take_stdin(command_, folder_.work());
+    leader_ = spawn({.arguments = arguments_to_run(command_, folder_.work()),
                      .environment = variables,
                      .folder = place(),
                      .out = output_.out(),
                      .err = output_.err(),
+                     .in = input.descriptor(),
                      .is_job = true,
                      .shell = fit_to_machine(command_.shell, machine_id())});
     output_.start(loop_, [] {});
     trees_.follow(leader_, marker, [this](const auto& exit) { on_gone(exit); });
+    trees_.set_grace(leader_, command_.grace);
     started_ = loop_.now();
+    if (command_.time_limit < forever && !command_.warning_signal.empty()) {
+      timers_.after(std::max(command_.time_limit - command_.warning_lead, Duration{}),
+                    [this] { send_warning(command_, trees_.members(leader_)); });
+    }
     if (command_.time_limit < forever) {
       timers_.after(command_.time_limit, [this] {
         trees_.leader_has_exited(leader_) ? trees_.end(leader_) : end_as(past_time_limit(command_));

@@ -157,8 +157,12 @@ void SlurmExecutor::submit(Task& task) {
   task.timers.cancel_all();
   task.handed_over = true;
   task.accepted = false;
+  // Slurm holds a job to the memory that it asks for, and must not cut a long grace short.
+  Needs needs = task.order.needs;
+  needs.memory = std::max(needs.memory, task.command.memory_limit);
+  const Duration grace = task.command.grace > Command{}.grace ? task.command.grace : Duration{};
   controller_.submit(task.ticket,
-                     options_for(setup_.config, task.order.needs, task.command.time_limit));
+                     options_for(setup_.config, needs, task.command.time_limit + grace));
 }
 
 void SlurmExecutor::on_slot(Task& task, const Slot& slot) {

@@ -62,6 +62,17 @@ void FakeStore::close(JobId job, bool succeeded) {
   request_sync();
 }
 
+std::vector<TaskRange> FakeStore::unsuccessful(JobId job) {
+  std::vector<TaskRange> tasks;
+  for (auto next = written_.tasks.lower_bound({job, 0});
+       next != written_.tasks.end() && next->first.job == job; ++next) {
+    if (next->second.state > TaskState::completed) {
+      tasks.push_back(next->second.tasks);
+    }
+  }
+  return tasks;
+}
+
 void FakeStore::when_durable(std::function<void()> then) {
   acknowledges_early ? clock_.at(clock_.now(), std::move(then))
                      : waiting_.push_back(std::move(then));

@@ -74,6 +74,7 @@ class FakeStore final : public Journal, public AttemptFiles {
   void record(const TaskRecord& record) override;
   void close(JobId job, bool succeeded) override;
   bool succeeded(JobId job) const override { return !has(job) || written_.closed.at(job); }
+  std::vector<TaskRange> unsuccessful(JobId job) override;
   void when_durable(std::function<void()> then) override;
 
   void open(Ticket ticket, TaskId task) override { attempts_[ticket] = {task}; }
