@@ -220,7 +220,16 @@ void Broker::conclude(Job& job, TaskRecord record) {
 
 void Broker::close_finished_jobs() {
   dependencies_.pass_on();
-  for (const JobId id : std::exchange(finished_, {})) {
+
+  // In slices, so that the broker goes on answering after thousands were cancelled at once.
+  constexpr std::ptrdiff_t most_at_once = 200;
+  const std::vector<JobId> slice{finished_.end() - std::min(std::ssize(finished_), most_at_once),
+                                 finished_.end()};
+  finished_.resize(finished_.size() - slice.size());
+  if (!finished_.empty()) {
+    close_.ring_soon();
+  }
+  for (const JobId id : slice) {
     const Job job = std::move(jobs_.extract(id).mapped());
     erase_dates(job);
     dispatcher_.on_closed(id);

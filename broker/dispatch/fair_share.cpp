@@ -10,8 +10,10 @@ namespace {
 /// large that not even the size of a huge array shifts the shares.
 constexpr double handicap_per_use = 1e5;
 constexpr Duration use_half_life{86'400};
-/// A newcomer is at most this far ahead of the least served, or one task's length if that is more.
+/// A newcomer is at most this far ahead of the least served, or a few tasks' lengths if that is
+/// more.
 constexpr Duration newcomer_credit{600};
+constexpr double lengths_of_credit = 3;
 /// Deadlines may take a user this far ahead of one other who waits, and half as far ahead of two.
 constexpr Duration most_borrowed{4.5 * 3600};
 /// An array that needs more rounds of the grid than this lets pass, whatever its deadline, those
@@ -112,7 +114,7 @@ void FairShare::forgive(Time now) {
   for (auto& [name, account] : accounts_) {
     settle_account(account, now);
   }
-  const double credit = std::max(newcomer_credit, horizon_ * 2).value();
+  const double credit = std::max(newcomer_credit, horizon_ * 2 * lengths_of_credit).value();
   const double least = least_waiting_use();
   for (auto& [name, account] : accounts_) {
     for (double& used : account.used) {

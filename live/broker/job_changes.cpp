@@ -22,6 +22,14 @@ bool changes_needs(const ChangeJobs& change) {
                              [&](Field field) { return changes_field(change, field); });
 }
 
+/// Changed pages stay in SQLite's cache until the commit. Once they fill it, every other page is
+/// read anew for each job.
+void widen_cache_until_durable(Store& store) {
+  store.query("PRAGMA cache_size = -500000").next();
+  store.begin();
+  store.when_durable([&store] { store.query("PRAGMA cache_size = -2000").next(); });
+}
+
 }  // namespace
 
 Done JobChanges::apply(const Identity& client, const ChangeJobs& change) {
@@ -43,6 +51,9 @@ Done JobChanges::apply(const Identity& client, const ChangeJobs& change) {
     }
   }
 
+  if (constexpr std::size_t many = 1000; picked.size() > many) {
+    widen_cache_until_durable(journal_.store());
+  }
   if (change.action == Action::edit) {
     edit(picked, change, done);
   } else if (change.action == Action::cancel) {
