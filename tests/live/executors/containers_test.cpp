@@ -58,6 +58,14 @@ TEST_F(Containers, FilesAreStagedAndTheUsualImageServesJobsWithNone) {
             "QUIET\n");
 }
 
+TEST_F(Containers, AScriptGetsItsStdinAndHandsInItsCheckpoint) {
+  EXPECT_EQ(on_grid(R"sh(echo 'cat >saved; exit 3' >job.sh
+                         echo piped | code gridq run --require @boxes --script job.sh --stdin --checkpoint saved
+                         cat saved)sh",
+                    "image = \"$image\""),
+            "[3]\npiped\n");
+}
+
 TEST_F(Containers, CpusAndMemoryAreLimits) {
   if (::geteuid() != 0) {
     GTEST_SKIP() << "Podman may be unable to set limits without root";

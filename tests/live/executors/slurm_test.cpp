@@ -204,6 +204,15 @@ TEST_F(Slurm, ATaskStartsAndEndsAsOnAnyResource) {
               AllOf(HasSubstr("[gridq: killed sleep, which outlasted"), HasSubstr("]\nwhole\n")));
 }
 
+TEST_F(Slurm, AScriptGetsItsStdinAndACancelBringsItsCheckpointBack) {
+  EXPECT_EQ(on_cluster(R"sh(start_slurm; slurm_grid
+      echo 'cat >read; trap "mv read saved; exit 0" TERM; touch "$1"; sleep 600 & wait' >job.sh
+      echo piped | gridq submit --script job.sh --stdin --checkpoint saved -- "$PWD/ready"
+      await test -e ready; await is 1 running
+      gridq cancel 1 2>/dev/null >&2; await is 1 cancelled; cat saved)sh"),
+            "1\npiped\n");
+}
+
 TEST_F(Slurm, WhatSlurmWillNotRunFailsWithItsReason) {
   EXPECT_THAT(
       on_cluster(R"sh(start_slurm
