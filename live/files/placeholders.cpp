@@ -66,6 +66,14 @@ TaskCommands::TaskCommands(Order order)
 }
 
 std::string TaskCommands::line_of(std::uint32_t task) const {
+  if (!order_.sweep.empty()) {
+    constexpr std::size_t longest_summary = 100'000;  // It must fit a variable.
+    std::string summary;
+    for (const auto& [name, text] : values_of(task)) {
+      summary += fmt::format("{}{}={}", summary.empty() ? "" : " ", name, text);
+    }
+    return summary.substr(0, longest_summary);
+  }
   return task >= 1 && task <= lines_.size() ? std::string{lines_[task - 1]} : std::to_string(task);
 }
 
@@ -91,7 +99,7 @@ std::vector<std::string> TaskCommands::expanded(std::vector<std::string> pattern
   if (!position) {
     return patterns;
   }
-  const std::string line = line_of(task);
+  const std::string line = order_.sweep.empty() ? line_of(task) : std::to_string(task);
   const SweepValues values = values_of(task);
   for (std::string& pattern : patterns) {
     pattern = expand(pattern, line, *position + 1, values);

@@ -12,6 +12,7 @@ TEST_F(Sweeps, ListsMakeTheProductInArgumentsPathsAndVariables) {
     gridq run --each lr=0.1,1e-3 --each seed=08-09 --env 'RUN={lr}/{seed}' --output 'out/{lr}-{seed}' \
       -- sh -c 'echo {#} "$1" "${lr}" $seed $RUN "{{seed}"; touch out/$lr-$seed' - '{lr}'
     ls out | xargs
+    gridq run --each a=x --each b=7 -- sh -c 'echo {} $GRIDQ_LINE'
     gridq run --each 'x=a\,b,1\-2,2024-01,0-20:10' -- echo '{x}' | xargs
     mkdir a b; gridq run --each d=a,b --cwd '{d}' -- sh -c 'basename $PWD' | xargs
     gridq run --array 1-1 --env 'KEPT={}' -- sh -c 'echo {lr} $KEPT'
@@ -21,6 +22,7 @@ TEST_F(Sweeps, ListsMakeTheProductInArgumentsPathsAndVariables) {
 3 1e-3 1e-3 08 1e-3/08 {seed}
 4 1e-3 1e-3 09 1e-3/09 {seed}
 0.1-08 0.1-09 1e-3-08 1e-3-09
+1 a=x b=7
 a,b 1-2 2024-01 0 10 20
 a b
 {lr} {}
