@@ -14,6 +14,7 @@ class ProgressBar {
 
   void show(double share, std::string_view caption);
   void erase();
+  bool is_seen() const { return on_terminal_; }
 
  private:
   bool on_terminal_;

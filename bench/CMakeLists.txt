@@ -11,3 +11,6 @@ target_link_libraries(bench-submitters PRIVATE gridq::client)
 
 add_executable(policies-cost policies_cost.cpp)
 target_link_libraries(policies-cost PRIVATE gridq::broker gridq::test_support)
+
+add_executable(bench-queue-filler queue_filler.cpp)
+target_link_libraries(bench-queue-filler PRIVATE gridq::client)

@@ -121,6 +121,7 @@ def cell_for(
         Path(folder, "grid.toml").write_text(config(hosts))
         flags = ["--policy", policy, "--json", "--out", "out"]
         flags += ["--set", "policy.fair_share=false"] if options.no_fair_share else []
+        flags += ["--set", "policy.forecast=true"] if options.forecasts else []
         printed = subprocess.check_output(
             [GRIDQ, "sim", "grid.toml", *flags], cwd=folder
         )
@@ -128,6 +129,8 @@ def cell_for(
             next(Path(folder).glob("out/runs/*/jobs.csv")), records, hosts
         )
     run = json.loads(printed)["runs"][0]
+    if options.forecasts:
+        return f"{run['forecast']['held']:.0%} / {run['forecast']['median_error']:.0%}"
     missed = run["classes"]["timed"]["missed"] / run["classes"]["timed"]["jobs"]
     return f"{missed:.2%} / {run['mean_slowdown']:.1f} / {worst:.0f}"
 
@@ -138,9 +141,11 @@ def main() -> None:
     parser.add_argument("--policy", default="fcfs,easy,smart")
     parser.add_argument("--seed", type=int, default=1, help="of the deadlines")
     parser.add_argument("--no-fair-share", action="store_true")
+    parser.add_argument("--forecasts", action="store_true", help="judge the forecasts instead")
     options = parser.parse_args()
     policies = options.policy.split(",")
-    print("| Missed / slowdown / worst user's |", " | ".join(policies), "|")
+    measures = "Held / median error" if options.forecasts else "Missed / slowdown / worst user's"
+    print(f"| {measures} |", " | ".join(policies), "|")
     print("|---|" + "--:|" * len(policies))
     for argument in options.logs:
         path, cores = argument.rsplit(":", 1)

@@ -17,7 +17,19 @@ Broker::Broker(AgentContext context, const Parts& parts)
       dispatcher_(
           settings().policy,
           parts.placements.make(settings().policy.placement, {settings(), random_for("placement")}),
-          roster_, clock(), *this, settings().people) {}
+          roster_, clock(), *this, settings().people) {
+  if (settings().policy.forecast.value_or(parts.forecasts)) {
+    forecaster_ = std::make_unique<Forecaster>(
+        BrokerView{jobs_, attempts_, roster_, dispatcher_.grid()}, clock());
+  }
+}
+
+void Broker::recall(const HistoryRecord& record) {
+  if (forecaster_) {
+    forecaster_->recall(record);
+  }
+  dispatcher_.recall(record);
+}
 
 void Broker::submit(JobId id, const JobTerms& terms) {
   resume({.id = id, .terms = terms, .fresh = TaskSet{terms.tasks}});
@@ -233,6 +245,9 @@ void Broker::close_finished_jobs() {
     const Job job = std::move(jobs_.extract(id).mapped());
     erase_dates(job);
     dispatcher_.on_closed(id);
+    if (forecaster_) {
+      forecaster_->on_closed(id, job.all_succeeded);
+    }
     journal_.close(id, job.all_succeeded);
     path_deadlines_.on_closed(job);
     dependencies_.on_closed(job);

@@ -10,6 +10,7 @@
 #include "broker/attempts.hpp"
 #include "broker/dependencies.hpp"
 #include "broker/dispatch/dispatcher.hpp"
+#include "broker/forecast/forecaster.hpp"
 #include "broker/leases.hpp"
 #include "broker/path_deadlines.hpp"
 #include "broker/placement/table.hpp"
@@ -41,6 +42,8 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
     bool probe_busy = true;
     /// May be null.
     HistoryLog* history = nullptr;
+    /// Unless the policy's `forecast` says otherwise.
+    bool forecasts = false;
   };
 
   Broker(AgentContext context, const Parts& parts);
@@ -67,7 +70,7 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   bool lend(Ticket lender, JobId job);
   void end_loan(Ticket lender);
   /// A task that this broker did not see end: from before a restart, or imported.
-  void recall(const HistoryRecord& record) { dispatcher_.recall(record); }
+  void recall(const HistoryRecord& record);
   /// The attempt's input could not be read, or its output not written.
   void on_files_failure(Ticket ticket, Ending ending);
   void on_input_listed(Ticket ticket) { announce(ticket); }
@@ -81,6 +84,8 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   std::string remark_on(const ResourceState& resource) const;
 
   Placement& placement() const { return dispatcher_.placement(); }
+  /// Null if forecasts are switched off.
+  Forecaster* forecaster() const { return forecaster_.get(); }
   const Job* open_job(JobId id) const;
   const std::map<JobId, Job>& open_jobs() const { return jobs_; }
   /// Also one that has not been heard of yet.
@@ -164,6 +169,7 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
       jobs_,
       clock(),
       {[this](Job& job) { return dispatcher_.size_of(job); }, [this](Job& job) { reclaim(job); }}};
+  std::unique_ptr<Forecaster> forecaster_;
   /// Each open job's earliest start, deadline and expiry, while they lie ahead.
   std::set<std::pair<Time, JobId>> calendar_;
   std::vector<JobId> finished_;

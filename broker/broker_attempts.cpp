@@ -457,6 +457,9 @@ void Broker::retire(Attempt& attempt) {
     notify(resource, {ticket, Notice::Kind::withdrawn});
   }
   roster_.count_attempt(*attempt.resource, *attempt.placed.job, false, now());
+  if (forecaster_ && attempt.result) {
+    forecaster_->on_result(attempt.placed, *attempt.result);
+  }
   dispatcher_.on_ended(attempt.placed, attempt.result ? &*attempt.result : nullptr);
   transfers_.close(ticket);
   files_.discard(ticket);

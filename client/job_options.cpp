@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/strings.hpp"
+#include "broker/task_set.hpp"
 #include "client/arrays.hpp"
 #include "client/data_sizes.hpp"
 #include "client/private_resource.hpp"
@@ -249,15 +250,19 @@ Submitted submit(const JobOptions& options) {
   if (needs_recent_broker(order) && !is_recent_broker(client)) {
     throw std::runtime_error("the broker is too old for this job's options; upgrade it");
   }
-  if (live::needs_upload(order, client.is_owner())) {
+  if (live::needs_upload(order, client.is_owner()) && !options.dry_run) {
     upload(client, order, client.is_owner() ? std::set<std::string>{} : inputs, input.get());
   }
   options.times.apply(order.terms);
   options.times.print_readings();
   client.catch_interrupts();
-  const auto accepted = client.ask<Accepted>(std::move(order));
-  print_warnings(accepted);
-  submitted.job = accepted.job;
+  submitted.needs = order.terms.requirements.needs;
+  submitted.tasks = TaskSet{order.terms.tasks}.size();
+  submitted.accepted = client.ask<Accepted>(options.dry_run ? Question{Preview{std::move(order)}}
+                                                            : Question{std::move(order)});
+  if (!options.quiet) {
+    print_warnings(submitted.accepted);
+  }
   return submitted;
 }
 

@@ -30,6 +30,10 @@ struct JobOptions {
   std::optional<Bytes> memory_limit;
   std::optional<Script> script;
   bool scratch = false;
+  /// The broker only says what would become of it.
+  bool dry_run = false;
+  /// Its warnings are not printed.
+  bool quiet = false;
 
   bool comes_after_others() const {
     return !after.empty() || !after_each.empty() || !after_any.empty();
@@ -47,7 +51,10 @@ PreparedJob prepare(const JobOptions& options);
 
 struct Submitted {
   std::unique_ptr<Client> client;
-  JobId job{};
+  /// After a dry run it has no job.
+  Accepted accepted;
+  Needs needs;
+  std::uint64_t tasks = 0;
   /// Where its outputs belong.
   std::filesystem::path home;
 };

@@ -7,6 +7,7 @@
 #include "base/strings.hpp"
 #include "broker/holds.hpp"
 #include "broker/task_set.hpp"
+#include "client/forecasts.hpp"
 #include "live/system/machine.hpp"
 
 namespace gridq {
@@ -87,7 +88,7 @@ std::string describe_stay(const JobInfo& job, TaskRange tasks) {
 }
 
 std::string share_in_time(const Counts& counts) {
-  const auto judged = static_cast<double>(counts.ended() - counts.cancelled);
+  const auto judged = static_cast<double>(counts.completed + counts.expired);
   return judged > 0
              ? fmt::format("{:.1f}%",
                            100 * static_cast<double>(counts.completed - counts.late) / judged)
@@ -140,11 +141,21 @@ Json to_json(const JobInfo& job, const TaskRecord& record, std::uint32_t task) {
        record.paused_for == JobId{} ? Json{} : Json(static_cast<std::uint64_t>(record.paused_for))},
       {"error", text_or_null(describe_ending(record))},
       {"submitted", job.submitted},
+      {"started", record.started > 0 ? Json(record.started) : Json{}},
+      {"ended", record.ended > 0 ? Json(record.ended) : Json{}},
       {"run_time", measured(record.usage.wall.value())},
       {"queue_time", measured(record.usage.queued.value())},
       {"paused_time", measured(record.usage.paused.value())},
       {"cpu_time", measured(record.usage.cpu.value())},
       {"peak_memory", measured(record.usage.peak_memory.value())}};
+}
+
+Json task_json(const Selected& selected, const TaskRecord& record, std::uint32_t task) {
+  const JobInfo& job = selected.job;
+  Json json = to_json(job, record, task);
+  json.update(to_json(is_final(record.state) ? EndForecast{} : job.forecast,
+                      job.terms.requirements.needs, selected.heard));
+  return json;
 }
 
 Json to_json(const Counts& counts) {

@@ -14,7 +14,7 @@ std::string describe_ending(const TaskRecord& record);
 /// Empty unless it is paused.
 std::string describe_pause(const TaskRecord& record);
 std::string describe(const Counts& counts);
-/// Such as "98.5%", of the tasks that ended other than by being cancelled. Empty if there are none.
+/// Such as "98.5%", of the tasks that completed or expired. Empty if there are none.
 std::string share_in_time(const Counts& counts);
 
 /// What a shell would give: 128 and up for a signal, 124 for the time limit, 126 or 127 for a
@@ -23,6 +23,9 @@ std::optional<int> exit_code_of(const TaskRecord& record);
 
 /// One task of the record.
 nlohmann::ordered_json to_json(const JobInfo& job, const TaskRecord& record, std::uint32_t task);
+/// The same, with its job's forecast while it is open.
+nlohmann::ordered_json task_json(const Selected& selected, const TaskRecord& record,
+                                 std::uint32_t task);
 nlohmann::ordered_json to_json(const Counts& counts);
 
 /// Such as ", on hold: 3-5", for the end of a state. Empty unless something keeps these tasks back.

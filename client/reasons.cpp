@@ -9,19 +9,17 @@ namespace gridq {
 
 Explanation ask_why(Client& client, const Selected& selected) {
   const Counts& counts = selected.job.counts;
-  const TaskState wanted = counts.waiting > 0 ? TaskState::waiting : TaskState::failed;
   TaskId task{selected.job.id, selected.ranges().front().first};
-  if (selected.job.is_array && counts.paused > 0) {
-    client.each_record({selected.target()}, [&](const TaskRecord& record) {
-      task.task = record.paused ? record.tasks.first : task.task;
-      return !record.paused;
+  if (selected.job.is_array && counts.paused + counts.waiting + counts.failed > 0) {
+    const JobMark open = counts.paused > 0 ? JobMark::paused : JobMark::waiting;
+    const Page page{.target = selected.target(),
+                    .states = bit_of(counts.paused + counts.waiting > 0 ? open : JobMark::failed),
+                    .limit = 1};
+    // A broker of version 0.1 sends them all.
+    client.each_record(page, [&](const TaskRecord& record) {
+      task.task = page.wants(record) ? record.tasks.first : task.task;
+      return !page.wants(record);
     });
-  } else if (selected.job.is_array && counts.waiting + counts.failed > 0) {
-    client.each_record({selected.target(), wanted == TaskState::failed},
-                       [&](const TaskRecord& record) {
-                         task.task = record.state == wanted ? record.tasks.first : task.task;
-                         return record.state != wanted;
-                       });
   }
   return client.ask<Explanation>(Explain{task});
 }

@@ -4,6 +4,7 @@
 
 #include "base/strings.hpp"
 #include "broker/task_set.hpp"
+#include "live/system/machine.hpp"
 
 namespace gridq {
 namespace {
@@ -82,7 +83,8 @@ std::string label_of(const JobInfo& job, TaskRange tasks) {
 
 std::vector<Selected> Selection::resolve_word(Client& client, std::string_view word,
                                               Use use) const {
-  const Chosen choice = parse_choice(word, all_users);
+  Chosen choice = parse_choice(word, all_users);
+  choice.find.forecasts = forecasts;
   std::vector<Selected> selected;
   for (JobInfo& job : find_all(client, choice.find)) {
     if (use != Use::look && !choice.exact && job.terms.requirements.needs.is_replica()) {
@@ -92,7 +94,7 @@ std::vector<Selected> Selection::resolve_word(Client& client, std::string_view w
       throw InputError(
           fmt::format("job {} is {}'s; add --all-users if you mean it", word, printable(job.user)));
     }
-    if (Selected one{std::move(job), choice.tasks}; !one.ranges().empty()) {
+    if (Selected one{std::move(job), choice.tasks, live::wall_clock()}; !one.ranges().empty()) {
       selected.push_back(std::move(one));
     }
   }

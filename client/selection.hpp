@@ -8,6 +8,8 @@ namespace gridq {
 struct Selected {
   JobInfo job;
   TaskRange tasks = all_tasks;
+  /// When its forecast was heard, in seconds since 1970.
+  double heard = 0;
 
   Target target() const { return {job.id, tasks}; }
   /// The tasks of the job that the range covers.
@@ -29,6 +31,7 @@ struct Selection {
   /// Stands for `words` if there are none. Without it, some must be given.
   std::string usual;
   bool all_users = false;
+  bool forecasts = false;
 
   /// Anyone may look at a job that they name by its id. Changing another's takes --all-users.
   /// A service's replica is awaited or changed only if its id is named.

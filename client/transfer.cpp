@@ -89,13 +89,13 @@ std::size_t fetch_outputs(Client& client, JobId job, const fs::path& folder) {
                                                      &live::StreamSink::Item::kind));
 }
 
-void relay(Client& client, TaskId task, bool follow) {
+void relay(Client& client, TaskId task, bool follow, std::uint32_t attempt) {
   const live::File out{::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "the output"};
   const live::File err{::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 3), "the errors"};
-  Read read{.task = task, .follow = follow};
+  Read read{.task = task, .follow = follow, .only = attempt};
   for (bool more = true; more;) {
     const auto output = client.ask<Output>(read);
-    if (output.attempt != read.attempt) {
+    if (attempt == 0 && output.attempt != read.attempt) {
       if (read.out_offset + read.err_offset > Bytes{}) {
         err.write("gridq: the task was started again; its new output follows\n");
       }

@@ -20,6 +20,7 @@ bool is_recent_broker(Client& client);
 std::size_t fetch_outputs(Client& client, JobId job, const std::filesystem::path& folder);
 
 /// Copies a task's stdout and stderr to this process's own. With `follow`, until the task ends.
-void relay(Client& client, TaskId task, bool follow);
+/// Unless `attempt` is 0, they are those of the attempt with that number.
+void relay(Client& client, TaskId task, bool follow, std::uint32_t attempt = 0);
 
 }  // namespace gridq

@@ -42,6 +42,11 @@ struct Request {
     getLearned @24 :GetLearned;  # -> learnedState
     changeJobs @25 :ChangeJobs;    # -> done
     pauseStarts @26 :PauseStarts;  # -> done
+    search @27 :Watching.Search;  # -> found
+    describe @28 :Watching.Describe;  # -> description
+    preview @29 :Preview;  # -> accepted, without a job
+    readEvents @30 :Watching.ReadEvents;  # -> eventPage
+    getOverview @31 :Watching.GetOverview;  # -> overview
   }
 
   caller @23 :UInt64;
@@ -67,6 +72,9 @@ struct Reply {
     reschedulerTrained @13 :Service.ReschedulerTrained;
     historyPage @14 :History.HistoryPage;
     learnedState @15 :LearnedState;
+    description @16 :Watching.Description;
+    eventPage @17 :EventPage;
+    overview @18 :Watching.Overview;
   }
 }
 
@@ -357,7 +365,8 @@ struct AgentStatus {
   counts @5 :Counts;  # Waiting and running there.
   neighbours @6 :List(Text);  # Of the broker and of routers: those whose links are up.
   shares @7 :List(Float64);   # Of a resource, for each of `classes`, as of its last result.
-  used @8 :Agent.Needs;       # By tasks that have started, and by replicas.
+  used @8 :Agent.Needs;
+  # By tasks that have started. Millicores add to its cpus, and the share to its GPUs.
 }
 
 struct UserStatus {

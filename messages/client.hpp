@@ -1,6 +1,7 @@
 // The values of client.capnp, which explains each field.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "messages/history.hpp"
@@ -138,6 +139,21 @@ struct Page {
   JobMarks states = 0;
   std::string resource;
   std::uint32_t limit = 0;
+
+  /// What is asked of a whole job, such as a risk to its deadline, goes for all its open tasks.
+  bool wants(const TaskRecord& record) const {
+    constexpr unsigned of_jobs =
+        bit_of(JobMark::at_risk) | bit_of(JobMark::stuck) | bit_of(JobMark::held);
+    const bool is_late = record.late && record.state <= TaskState::completed;
+    const unsigned marks = bit_of(record.state) | (record.paused ? bit_of(JobMark::paused) : 0U) |
+                           (is_late ? bit_of(JobMark::late) : 0U) |
+                           (is_final(record.state) ? 0U : of_jobs);
+    const auto ran_there = [&](const auto& attempt) { return attempt.resource == resource; };
+    return (!unsuccessful_only || record.state > TaskState::completed) &&
+           (states == 0 || (states & marks) != 0) &&
+           (resource.empty() || ran_there(record) ||
+            std::ranges::any_of(record.earlier, ran_there));
+  }
 };
 
 struct Records {
@@ -310,13 +326,15 @@ struct Drain {
   bool drained = true;
 };
 
-using Question = std::variant<std::monostate, Order, Retry, Upload, Find, Page, Watch, Cancel, Read,
-                              Fetch, Explain, GetStatus, Admit, Revoke, Drain, ApplyServices,
-                              AdjustService, Rebalance, TrainRescheduler, Await, QueryHistory,
-                              Import, SetClassifiers, GetLearned, ChangeJobs, PauseStarts>;
-using Answer = std::variant<std::monostate, Problem, Done, Accepted, Found, Records, Counts, Output,
-                            Explanation, Status, Admitted, ServicesApplied, Rebalanced,
-                            ReschedulerTrained, HistoryPage, LearnedState>;
+using Question =
+    std::variant<std::monostate, Order, Retry, Upload, Find, Page, Watch, Cancel, Read, Fetch,
+                 Explain, GetStatus, Admit, Revoke, Drain, ApplyServices, AdjustService, Rebalance,
+                 TrainRescheduler, Await, QueryHistory, Import, SetClassifiers, GetLearned,
+                 ChangeJobs, PauseStarts, Search, Describe, Preview, ReadEvents, GetOverview>;
+using Answer =
+    std::variant<std::monostate, Problem, Done, Accepted, Found, Records, Counts, Output,
+                 Explanation, Status, Admitted, ServicesApplied, Rebalanced, ReschedulerTrained,
+                 HistoryPage, LearnedState, Description, EventPage, Overview>;
 
 struct Request {
   std::uint64_t number = 0;

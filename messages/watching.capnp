@@ -114,7 +114,7 @@ struct Overview {
 
   judged @3 :UInt64;  # Forecasts at submission, since the broker started, whose jobs have completed,
   held @4 :UInt64;    # and those of them whose interval held the end.
-  medianError @5 :Float64;  # Of the latest, as a share of the real time.
+  medianError @5 :Float64;  # As a share of the real time.
 }
 
 struct UserLoad {

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "messages/watching.hpp"
+
 namespace gridq::sim {
 
 using Json = nlohmann::ordered_json;
@@ -41,20 +43,27 @@ Json to_json(const RunResult& result) {
                       {"mean_response", one.mean_response.value()},
                       {"cpu_time", one.cpu_time.value()}}});
   }
-  return {{"policy", result.policy},
-          {"seed", result.seed},
-          {"jobs", result.jobs()},
-          {"completed", result.completed},
-          {"failed", result.failed},
-          {"expired", result.expired},
-          {"rejected", result.rejected},
-          {"missed", result.missed},
-          {"miss_rate", result.miss_rate()},
-          {"mean_response", result.mean_response.value()},
-          {"mean_slowdown", result.mean_slowdown},
-          {"classes", std::move(classes)},
-          {"resources", std::move(resources)},
-          {"users", std::move(users)}};
+  Json json{{"policy", result.policy},
+            {"seed", result.seed},
+            {"jobs", result.jobs()},
+            {"completed", result.completed},
+            {"failed", result.failed},
+            {"expired", result.expired},
+            {"rejected", result.rejected},
+            {"missed", result.missed},
+            {"miss_rate", result.miss_rate()},
+            {"mean_response", result.mean_response.value()},
+            {"mean_slowdown", result.mean_slowdown},
+            {"classes", std::move(classes)},
+            {"resources", std::move(resources)},
+            {"users", std::move(users)}};
+  if (const auto& [jobs, held, median_error] = result.forecast; jobs > 0) {
+    json["forecast"] = {{"jobs", jobs},
+                        {"claimed", EndForecast::confidence},
+                        {"held", held},
+                        {"median_error", median_error}};
+  }
+  return json;
 }
 
 RunResult run_result_from(const Json& json) {
@@ -67,6 +76,9 @@ RunResult run_result_from(const Json& json) {
                    .missed = json.at("missed"),
                    .mean_response = Duration{json.at("mean_response").get<double>()},
                    .mean_slowdown = json.at("mean_slowdown")};
+  if (const auto forecast = json.find("forecast"); forecast != json.end()) {
+    result.forecast = {forecast->at("jobs"), forecast->at("held"), forecast->at("median_error")};
+  }
   for (const auto& [name, one] : json.at("users").items()) {
     result.users[name] = {one.at("jobs"), Duration{one.at("mean_response").get<double>()},
                           Duration{one.at("cpu_time").get<double>()}};

@@ -42,6 +42,15 @@ struct UserResult {
   Duration cpu_time;
 };
 
+/// Of the forecasts at submission, for the jobs that had one and completed.
+struct ForecastResult {
+  std::uint64_t jobs = 0;
+  /// The share whose end lay in the interval.
+  double held = 0;
+  /// As a share of the real time.
+  double median_error = 0;
+};
+
 /// The text of what agents have learned, by their names.
 using LearnedStates = std::map<std::string, std::string>;
 
@@ -59,6 +68,7 @@ struct RunResult {
   std::vector<ResourceResult> resources;
   double mean_slowdown = 0;
   std::map<std::string, UserResult> users;
+  ForecastResult forecast;
 
   std::uint64_t jobs() const { return completed + failed + expired + rejected; }
   double miss_rate() const;

@@ -77,6 +77,14 @@ void Body::note(const std::string& text) {
   blocks_.push_back(Json{{"type", "note"}, {"text", valid_utf8(text)}}.dump());
 }
 
+void Body::lead(const std::string& text) {
+  blocks_.push_back(Json{{"type", "lead"}, {"text", valid_utf8(text)}}.dump());
+}
+
+void Body::alarm(const std::string& text) {
+  blocks_.push_back(Json{{"type", "alarm"}, {"text", valid_utf8(text)}}.dump());
+}
+
 void Body::figures(const std::vector<Figure>& figures) {
   Json list = Json::array();
   for (const auto& [value, label] : figures) {
@@ -104,7 +112,8 @@ void Body::chart(const Chart& chart) {
     series.push_back({{"name", valid_utf8(one.name)},
                       {"x", numbers(one.x, 7)},
                       {"y", numbers(one.y, 5)},
-                      {"error", numbers(one.error, 3)}});
+                      {"error", numbers(one.error, 3)},
+                      {"colour", one.colour.value_or(series.size())}});
   }
   blocks_.push_back(Json{{"type", "chart"},
                          {"kind", kinds[static_cast<std::size_t>(chart.kind)]},
@@ -122,9 +131,9 @@ void Body::chart(const Chart& chart) {
 
 void Body::gantt(const std::string& title, const Gantt& gantt, const std::vector<Mark>& marks) {
   Json bars = Json::array();
-  for (const auto& [row, start, end, kind, label] : gantt.bars()) {
-    bars.push_back(
-        {row, rounded(start.seconds(), 8), rounded(end.seconds(), 8), kind, valid_utf8(label)});
+  for (const auto& [row, start, end, kind, label, failed] : gantt.bars()) {
+    bars.push_back({row, rounded(start.seconds(), 8), rounded(end.seconds(), 8), kind,
+                    valid_utf8(label), failed ? 1 : 0});
   }
   const Duration span = gantt.busy().latest() - Time{};
   const TimeUnit unit = unit_for(span);

@@ -34,6 +34,8 @@ struct Series {
   std::vector<double> x;
   /// For bars: half the length of each one's error bar.
   std::vector<double> error;
+  /// A place in the palette, if its own among the series would mislead.
+  std::optional<std::size_t> colour;
 };
 
 /// Something that happened at `from` on the x axis, or lasted until `to`.
@@ -66,6 +68,9 @@ class Body {
  public:
   void heading(const std::string& text);
   void note(const std::string& text);
+  /// The page's answer, and what must not be overlooked.
+  void lead(const std::string& text);
+  void alarm(const std::string& text);
   void figures(const std::vector<Figure>& figures);
   void table(const Table& table);
   void chart(const Chart& chart);

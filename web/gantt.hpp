@@ -18,16 +18,20 @@ class Gantt {
     std::size_t row = 0;
     Time start;
     Time end;
-    /// Its place among the kinds, each of which has a colour.
+    /// Its place among the kinds, each of which has a colour. One without a name is not in the
+    /// legend.
     std::size_t kind = 0;
-    /// Shown under the pointer.
+    /// Shown in it if there is room, and under the pointer.
     std::string label;
+    bool failed = false;
   };
 
   Gantt(const std::vector<std::string>& rows, std::vector<std::string> kinds);
 
   /// In any order.
   void add(Bar bar);
+  /// Makes its axis as long as that of another.
+  void reach(Time time) { busy_.reach(time); }
 
   /// After merging.
   const std::vector<std::string>& rows() const { return rows_; }

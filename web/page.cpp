@@ -23,7 +23,7 @@ constexpr std::string_view skeleton = R"(<!DOCTYPE html>
 <style>{style_sheet}{style}</style>
 </head>
 <body>
-<header><span class="brand">gridq</span><h1>{title}</h1><p>{subtitle}</p></header>
+<header><span class="brand">gridq</span><h1>{title}</h1><p>{subtitle}</p><p id="freshness"></p></header>
 <p id="trouble" role="alert" hidden></p>
 <noscript>This page draws its tables and charts with JavaScript.</noscript>
 <main class="blocks" data-refresh-from="{refresh_from}" data-refresh-every="{refresh_every}"></main>

@@ -35,9 +35,9 @@ std::vector<JobClass> read_classes(const std::vector<Section>& tables) {
 }  // namespace
 
 std::vector<std::string> policy_keys() {
-  return {"placement",  "sharing",       "quarantine", "late_binding",  "prediction",  "learned",
-          "frozen",     "alpha",         "gamma",      "lambda",        "exploration", "beta",
-          "reward_met", "reward_missed", "fair_share", "path_deadlines"};
+  return {"placement",  "sharing",       "quarantine", "late_binding",   "prediction",  "learned",
+          "frozen",     "alpha",         "gamma",      "lambda",         "exploration", "beta",
+          "reward_met", "reward_missed", "fair_share", "path_deadlines", "forecast"};
 }
 
 PolicySettings read_policy(const Section& table, const PolicyNames& policies,
@@ -50,6 +50,7 @@ PolicySettings read_policy(const Section& table, const PolicyNames& policies,
   policy.prediction = table.boolean("prediction").value_or(policy.prediction);
   policy.fair_share = table.boolean("fair_share").value_or(policy.fair_share);
   policy.path_deadlines = table.boolean("path_deadlines").value_or(policy.path_deadlines);
+  policy.forecast = table.has("forecast") ? table.boolean("forecast") : policy.forecast;
   policy.frozen = table.boolean("frozen").value_or(policy.frozen);
   if (const std::optional<std::string> folder = table.text("learned")) {
     if (folder->empty()) {

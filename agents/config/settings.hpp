@@ -34,6 +34,8 @@ struct PolicySettings {
   bool prediction = true;
   bool fair_share = true;
   bool path_deadlines = true;
+  /// Without it, a live broker forecasts and a simulated one does not.
+  std::optional<bool> forecast;
   /// The folder of the agents' learned states, or empty.
   std::filesystem::path learned;
   /// The learners act on what they have, and neither explore nor change it.

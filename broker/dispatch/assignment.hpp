@@ -25,6 +25,8 @@ struct Assignment : Placed {
   /// It differs from the one that was sent.
   bool amended = false;
   bool known = false;
+  /// It was not sent ahead.
+  bool had_cores_at_once = false;
   Estimate estimate;
   /// What it declares, or else what its program usually takes.
   Bytes memory;

@@ -180,6 +180,7 @@ void Dispatcher::launch(Backlog::Taken taken, Choice choice, const Outlook& outl
   }
   Assignment& task = port_.launch(std::move(taken), std::move(choice));
   task.state = starts ? State::starting : State::queued;
+  task.had_cores_at_once = starts;
   task.owner->turn.reset();
   task.owner->reserved_at = nullptr;
   task.owner->reserved_since = never;

@@ -66,6 +66,7 @@ class Dispatcher {
   void wake() { pass_.ring_soon(); }
 
   Placement& placement() const { return *placement_; }
+  const GridView& grid() const { return grid_; }
   const Backlog& backlog() const { return backlog_; }
   Whereabouts& whereabouts() { return grid_.whereabouts; }
   /// The resource on which room is being kept for the job, or null.

@@ -75,8 +75,8 @@ std::size_t FairShare::scale_of(const Account& account, Duration length, const C
   return own;
 }
 
-void FairShare::weigh(Claim& claim, const Job& job, Duration length, std::size_t scale,
-                      Time now) const {
+void FairShare::weigh(Claim& claim, const Job& job, Duration length, std::size_t scale, Time now,
+                      const Account* copy) const {
   const bool is_long_array = job.view.is_array && claim.size > length * rounds_of_long_array;
   if (!is_contested()) {
     claim.handicap = {};
@@ -84,7 +84,7 @@ void FairShare::weigh(Claim& claim, const Job& job, Duration length, std::size_t
     return;
   }
 
-  const Account& account = *job.account;
+  const Account& account = copy != nullptr ? *copy : *job.account;
   const double used = account.used_at(scale, now);
   const double held = std::max(account.placed[scale], 0.0) / account.weight;
   claim.handicap = (Duration{used} + horizon_ * held) * handicap_per_use;

@@ -70,7 +70,9 @@ class FairShare {
   /// goes by the shortest that its user runs.
   static std::size_t scale_of(const Account& account, Duration length, const Claim& claim);
   /// Sets `handicap` and `borrows` in the present claim of a task that takes about `length`.
-  void weigh(Claim& claim, const Job& job, Duration length, std::size_t scale, Time now) const;
+  /// A forecast gives its own copy of the job's account.
+  void weigh(Claim& claim, const Job& job, Duration length, std::size_t scale, Time now,
+             const Account* copy = nullptr) const;
 
   /// Lets old use fade, and finds out who competes.
   void review(const Survey& survey, Time now);

@@ -18,8 +18,8 @@ struct DashboardOptions {
 ExitCode dashboard(const DashboardOptions& options) {
   options.grid.connect()->greet();
   web::Dashboard pages{options.grid};
-  web::HttpServer server{options.port, [&](std::string_view path) { return pages.respond(path); }};
-  fmt::print("http://127.0.0.1:{}/\n", server.port());
+  web::HttpServer server{options.port, [&](const auto& request) { return pages.respond(request); }};
+  fmt::print("http://127.0.0.1:{}{}/\n", server.port(), pages.private_root());
   std::fflush(stdout);
   server.run();
   return ExitCode::success;

@@ -8,6 +8,7 @@
 #include "cli/grid_flags.hpp"
 #include "cli/service/list.hpp"
 #include "cli/verbs.hpp"
+#include "client/in_use.hpp"
 #include "client/outcomes.hpp"
 #include "client/user_status.hpp"
 
@@ -71,6 +72,9 @@ Json as_json(const View& view) {
       json.update({{"cores", has.cores},
                    {"memory", has.memory.value()},
                    {"gpus", has.gpus},
+                   {"cores_used", cores_in(agent.used)},
+                   {"memory_used", agent.used.memory.value()},
+                   {"gpus_used", gpus_in(agent.used)},
                    {"tags", has.tags},
                    {"enforcement", has.enforcement},
                    {"running", agent.counts.running},
@@ -109,19 +113,23 @@ Json as_json(const View& view) {
 }
 
 std::string agents_table(const View& view) {
-  TextTable table{{"agent", "role", "state", ">pid", ">cores", ">memory", ">running", ">waiting",
-                   "shares by", ""}};
+  TextTable table{{"agent", "role", "state", ">pid", ">cores used", ">memory used", ">running",
+                   ">waiting", "shares by", ""}};
   for (const AgentStatus& agent : view.status.agents) {
     std::vector<std::string> row{
         agent.name, std::string{gridq::to_text(agent.role)}, agent.state,
         view.pids.contains(agent.name) ? std::to_string(view.pids.at(agent.name)) : ""};
     if (const Capacity& has = agent.capacity; offers_cores(agent)) {
-      const std::string gpus = has.gpus > 0 ? fmt::format("{} GPUs ", has.gpus) : "";
-      row.insert(row.end(), {std::to_string(has.cores), gridq::to_text(has.memory),
-                             std::to_string(agent.counts.running),
-                             std::to_string(agent.counts.waiting), has.enforcement,
-                             std::string{trim(fmt::format("{}{} {}", gpus, fmt::join(has.tags, ","),
-                                                          agent.remark))}});
+      const std::string gpus =
+          has.gpus > 0 ? fmt::format("{:g} of {} GPUs ", gpus_in(agent.used), has.gpus) : "";
+      row.insert(
+          row.end(),
+          {fmt::format("{:g} of {}", cores_in(agent.used), has.cores),
+           fmt::format("{} of {}", gridq::to_text(agent.used.memory), gridq::to_text(has.memory)),
+           std::to_string(agent.counts.running), std::to_string(agent.counts.waiting),
+           has.enforcement,
+           std::string{
+               trim(fmt::format("{}{} {}", gpus, fmt::join(has.tags, ","), agent.remark))}});
     }
     row.resize(10);
     if (!offers_cores(agent)) {

@@ -1,33 +1,41 @@
 #include "cli/jobs/awaiting.hpp"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "base/progress_bar.hpp"
 #include "base/strings.hpp"
 #include "base/words.hpp"
+#include "client/failures.hpp"
+#include "client/forecasts.hpp"
 #include "client/outcomes.hpp"
 #include "client/transfer.hpp"
 
 namespace gridq::cli {
 namespace {
 
-constexpr int failures_shown = 3;
+constexpr std::size_t failures_shown = 3;
+constexpr Duration between_forecasts{1};
 
-std::string last_words(Client& client, TaskId task) {
-  const auto output = client.ask<Output>(Read{.task = task});
-  const std::string_view said = trim(output.err);
-  return output.more ? "" : printable(said.substr(said.rfind('\n') + 1).substr(0, 200));
-}
-
-void print_failure(Client& client, const JobInfo& job, const TaskRecord& record) {
-  const std::string ending = describe_ending(record);
-  const bool names_resource = ending.starts_with("on " + record.resource);
-  fmt::print(stderr, "  {} {}{}{}\n", label_of(job, record.tasks), to_text(record.state),
-             record.resource.empty() || names_resource ? "" : " on " + printable(record.resource),
-             ending.empty() ? "" : ": " + printable(ending));
-  if (const std::string words = last_words(client, {job.id, record.tasks.first}); !words.empty()) {
-    fmt::print(stderr, "    {}\n", words);
+/// Such as ", ends in 40s, at risk": of the one that ends last, or that has no time.
+std::string outlook_of(Client& client, std::span<const Selected> awaited) {
+  constexpr std::size_t most_asked = 8;
+  EndForecast last;
+  bool at_risk = false;
+  for (const Selected& one : awaited.last(std::min(awaited.size(), most_asked))) {
+    for (const JobInfo& job :
+         client.ask<Found>(Find{one.job.id, one.job.id, false, true, true}).jobs) {
+      at_risk = at_risk || job.forecast.at_risk;
+      last = std::max(last, job.forecast, [](const EndForecast& a, const EndForecast& b) {
+        return std::pair{a.basis > EndForecast::Basis::rough, a.end} <
+               std::pair{b.basis > EndForecast::Basis::rough, b.end};
+      });
+    }
   }
+  last.at_risk = at_risk;
+  const std::string end = end_text(last);
+  return fmt::format("{}{}{}{}{}", end.empty() ? "" : ", ", last.has_times() ? "ends " : "", end,
+                     at_risk ? ", " : "", risk_text(last));
 }
 
 }  // namespace
@@ -39,7 +47,7 @@ ExitCode exit_code_of(const Counts& counts) {
   return counts.unsuccessful() > 0 ? ExitCode::cancelled : ExitCode::success;
 }
 
-Counts await_all(Client& client, const std::vector<Selected>& selected) {
+Counts await_all(Client& client, const std::vector<Selected>& selected, bool quiet) {
   std::uint64_t total = 0;
   for (const Selected& one : selected) {
     for (const TaskRange range : one.ranges()) {
@@ -47,56 +55,59 @@ Counts await_all(Client& client, const std::vector<Selected>& selected) {
     }
   }
   ProgressBar bar;
+  const bool is_shown = !quiet && bar.is_seen();
   Counts done;
   for (const Selected& one : selected) {
     Counts counts = one.tasks == all_tasks ? one.job.counts : Counts{.waiting = 1};
     while (counts.ended() < counts.total()) {
       const Counts so_far = done + counts;
-      bar.show(static_cast<double>(so_far.ended()) / static_cast<double>(total),
-               fmt::format("{} of {} tasks{}", so_far.ended(), total,
-                           so_far.failed > 0 ? fmt::format(", {} failed", so_far.failed) : ""));
-      counts = client.ask<Counts>(Watch{one.target(), counts.ended()});
+      if (is_shown) {
+        bar.show(static_cast<double>(so_far.ended()) / static_cast<double>(total),
+                 fmt::format("{} of {} tasks{}{}", so_far.ended(), total,
+                             so_far.failed > 0 ? fmt::format(", {} failed", so_far.failed) : "",
+                             outlook_of(client, {&one, &selected.back() + 1})));
+      }
+      counts = client.ask<Counts>(
+          Watch{one.target(), counts.ended(), is_shown ? between_forecasts : Duration{}});
     }
     done = done + counts;
   }
   return done;
 }
 
-void report_outcome(Client& client, const std::vector<Selected>& selected, const Counts& counts) {
-  if (counts.total() > 0) {
-    fmt::print(stderr, "{}\n", describe(counts));
+void report_outcome(Client& client, const std::vector<Selected>& selected, const Counts& counts,
+                    const Telling& telling) {
+  if (telling.json != nullptr) {
+    telling.json->update(outcome_json(client, selected, counts));
   }
-  int shown = 0;
-  const Selected* first = nullptr;
-  for (auto one = selected.begin();
-       counts.unsuccessful() > 0 && one != selected.end() && shown < failures_shown; ++one) {
-    client.each_record({one->target(), true}, [&](const TaskRecord& record) {
-      if (record.state == TaskState::failed || counts.failed == 0) {
-        print_failure(client, one->job, record);
-        first = first != nullptr ? first : &*one;
-        ++shown;
-      }
-      return shown < failures_shown;
-    });
+  if (!telling.in_words() || counts.total() == 0) {
+    return;
   }
-  if (first != nullptr) {
+  fmt::print(stderr, "{}\n", describe(counts));
+  const std::vector<FailedTask> failures = first_failures(client, selected, counts, failures_shown);
+  for (const FailedTask& failure : failures) {
+    fmt::print(stderr, "{}", failure_text(failure));
+  }
+  if (!failures.empty()) {
     fmt::print(stderr,
                "See them with `gridq jobs {0} --tasks` and `gridq logs`; run them again with "
                "`gridq retry {0}`.\n",
-               first->label());
+               failures.front().of->label());
   }
 }
 
-ExitCode see_through(Client& client, JobId job, const std::filesystem::path& home) {
+ExitCode see_through(Client& client, JobId job, const std::filesystem::path& home,
+                     const Telling& telling) {
   try {
     const std::vector selected{select_job(client, job)};
-    const Counts counts = await_all(client, selected);
-    if (selected.front().job.holds_outputs) {
-      const std::size_t files = fetch_outputs(client, job, home);
+    const Counts counts = await_all(client, selected, telling.quiet);
+    const bool has_outputs = selected.front().job.holds_outputs;
+    const std::size_t files = has_outputs ? fetch_outputs(client, job, home) : 0;
+    if (has_outputs && telling.in_words()) {
       fmt::print(stderr, "Fetched {} into {}\n", counted(files, "file"),
                  printable(std::filesystem::canonical(home).native()));
     }
-    report_outcome(client, selected, counts);
+    report_outcome(client, selected, counts, telling);
     return exit_code_of(counts);
   } catch (const Interrupted&) {
     return cancel_after_interrupt(client, job);

@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -6,6 +7,7 @@
 #include "cli/jobs/awaiting.hpp"
 #include "cli/jobs/job_flags.hpp"
 #include "cli/verbs.hpp"
+#include "client/forecasts.hpp"
 #include "client/job_options.hpp"
 #include "client/outcomes.hpp"
 #include "client/transfer.hpp"
@@ -44,7 +46,11 @@ ExitCode follow(Client& client, JobId job, const std::filesystem::path& home) {
 }
 
 ExitCode run(const JobOptions& options) {
-  const auto [client, job, home] = submit(options);
+  const auto [client, accepted, needs, tasks, home] = submit(options);
+  const JobId job = accepted.job;
+  if (accepted.forecast.at_risk && ::isatty(STDERR_FILENO) != 0) {
+    fmt::print(stderr, "gridq: {}\n", fmt::join(forecast_sentences(accepted.forecast, needs), " "));
+  }
   // A closed pipe must end the job too, or `gridq run -- yes | head` would fill a disk.
   std::signal(SIGPIPE, SIG_IGN);
   try {

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "cli/grid_flags.hpp"
 #include "cli/jobs/awaiting.hpp"
@@ -8,16 +9,28 @@
 namespace gridq::cli {
 namespace {
 
-ExitCode wait(const Selection& selection) {
+struct WaitOptions {
+  Selection selection;
+  bool json = false;
+  bool quiet = false;
+};
+
+ExitCode wait(const WaitOptions& options) {
+  const Selection& selection = options.selection;
   const auto client = selection.grid.connect();
   const std::vector<Selected> selected = selection.resolve(*client, Selection::Use::await);
   client->catch_interrupts();
   try {
-    const Counts counts = await_all(*client, selected);
-    report_outcome(*client, selected, counts);
+    const Counts counts = await_all(*client, selected, options.quiet);
+    auto json = nlohmann::ordered_json::object();
+    const Telling telling{options.quiet, options.json ? &json : nullptr};
+    report_outcome(*client, selected, counts, telling);
+    if (options.json) {
+      fmt::print("{}\n", json.dump(2));
+    }
     const auto held =
         std::ranges::find_if(selected, [](const Selected& one) { return one.job.holds_outputs; });
-    if (held != selected.end() && counts.completed > 0) {
+    if (held != selected.end() && counts.completed > 0 && telling.in_words()) {
       fmt::print(stderr, "`gridq fetch {}` collects the outputs.\n", label_of(held->job.id));
     }
     return exit_code_of(counts);
@@ -34,9 +47,11 @@ ExitCode wait(const Selection& selection) {
 }  // namespace
 
 Action declare_wait(Flags& flags) {
-  auto selection = std::make_shared<Selection>();
-  declare(flags, *selection, "all");
-  return [selection] { return wait(*selection); };
+  auto options = std::make_shared<WaitOptions>();
+  declare(flags, options->selection, "all");
+  flags.flag("--json", options->json, "Print the totals and the first failures as JSON");
+  flags.flag("-q,--quiet", options->quiet, "Print nothing; the exit code tells");
+  return [options] { return wait(*options); };
 }
 
 }  // namespace gridq::cli

@@ -4,6 +4,7 @@
 #include "base/strings.hpp"
 #include "cli/grid_flags.hpp"
 #include "cli/verbs.hpp"
+#include "client/forecasts.hpp"
 #include "client/outcomes.hpp"
 #include "client/reasons.hpp"
 
@@ -26,13 +27,17 @@ void print_text(const Selected& selected, const Explanation& explanation) {
   for (const std::string& detail : details_of(explanation)) {
     fmt::print("  {}\n", detail);
   }
+  for (const std::string& sentence :
+       forecast_sentences(selected.job.forecast, selected.job.terms.requirements.needs)) {
+    fmt::print("  {}\n", sentence);
+  }
 }
 
 Json as_json(const Selected& selected, const Explanation& explanation) {
   const auto& [record, reason] = explanation;
   const Rationale& rationale = record.rationale;
   const bool contested = !rationale.runner_up.empty();
-  Json json = to_json(selected.job, record, record.tasks.first);
+  Json json = task_json(selected, record, record.tasks.first);
   json["reason"] = reason.empty() ? Json{} : Json(valid_utf8(reason));
   json["placement"] =
       record.resource.empty()
@@ -64,6 +69,7 @@ ExitCode why(const WhyOptions& options) {
 
 Action declare_why(Flags& flags) {
   auto options = std::make_shared<WhyOptions>();
+  options->selection.forecasts = true;
   declare(flags, options->selection, "last");
   flags.flag("--json", options->json, "Print an array with an object for each job");
   return [options] { return why(*options); };

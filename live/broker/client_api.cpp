@@ -17,7 +17,8 @@ constexpr Duration between_progress_reports{0.2};
 bool promises_nothing(const Answer& answer) {
   return std::holds_alternative<Found>(answer) || std::holds_alternative<Records>(answer) ||
          std::holds_alternative<Status>(answer) || std::holds_alternative<Explanation>(answer) ||
-         std::holds_alternative<Output>(answer) || std::holds_alternative<HistoryPage>(answer);
+         std::holds_alternative<Output>(answer) || std::holds_alternative<HistoryPage>(answer) ||
+         std::holds_alternative<Description>(answer) || std::holds_alternative<Overview>(answer);
 }
 
 }  // namespace
@@ -141,11 +142,24 @@ void ClientApi::serve(std::uint64_t session, ClientConnection& connection) {
   }
 }
 
+/// The broker has a new job only once that is stored.
+void ClientApi::add_forecast(Answer& answer) const {
+  auto* const accepted = std::get_if<Accepted>(&answer);
+  const Job* const job = accepted != nullptr ? parts_.broker.open_job(accepted->job) : nullptr;
+  if (job != nullptr && parts_.broker.forecaster() != nullptr) {
+    accepted->forecast = parts_.broker.forecaster()->promise(*job);
+  }
+}
+
 void ClientApi::send_when_stored(std::uint64_t session, Reply answered) {
   Store& store = parts_.journal.store();
   const auto reply = std::make_shared<Reply>(std::move(answered));
-  const auto send = [this, session, reply] { parts_.mesh.reply(session, encode(*reply)); };
-  if (std::holds_alternative<Counts>(reply->answer)) {
+  const auto send = [this, session, reply] {
+    add_forecast(reply->answer);
+    parts_.mesh.reply(session, encode(*reply));
+  };
+  if (std::holds_alternative<Counts>(reply->answer) ||
+      std::holds_alternative<EventPage>(reply->answer)) {
     store.when_durable(send);  // Whoever waits for outcomes waits for recorded ones.
     return;
   }
@@ -157,7 +171,7 @@ void ClientApi::send_when_stored(std::uint64_t session, Reply answered) {
     const Answer& answer = reply->answer;
     const auto* accepted = std::get_if<Accepted>(&answer);
     const auto* done = std::get_if<Done>(&answer);
-    if (accepted != nullptr && !parts_.journal.info(accepted->job)) {
+    if (accepted != nullptr && accepted->job != JobId{} && !parts_.journal.info(accepted->job)) {
       reply->answer = Problem{fmt::format(
           "the job is refused, because the broker cannot store it ({}); free some space, and "
           "submit again",
@@ -214,6 +228,12 @@ ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/, const Pag
 ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Watch& watch) {
   lend_to(watch.target.job, connection);
   const Time next_report = connection.asked + between_progress_reports;
+  if (watch.patience > Duration{}) {
+    if (clock_.now() >= connection.asked + watch.patience) {
+      return jobs_.counts(watch.target);
+    }
+    review_.ring_by(connection.asked + watch.patience);
+  }
   // Counting part of an array reads its rows, which is too much for every commit.
   const bool cheap = watch.target.tasks == all_tasks || watch.target.tasks.size() < 100;
   if (cheap || clock_.now() == connection.asked || clock_.now() >= next_report) {
@@ -286,6 +306,26 @@ ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Fetch& 
 ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,
                                      const Explain& question) const {
   return explain(jobs_.record(question.task), parts_.broker, parts_.files);
+}
+
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/, const Search& search) {
+  return watching_.answer(search);
+}
+
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Describe& question) const {
+  return watching_.describe(question.task, connection.identity.name);
+}
+
+ClientApi::Outcome ClientApi::answer(ClientConnection& connection, const Preview& preview) const {
+  return intake_.preview(connection.identity, preview.order);
+}
+
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/, const ReadEvents& request) {
+  return watching_.answer(request);
+}
+
+ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/, const GetOverview& request) {
+  return watching_.answer(request);
 }
 
 ClientApi::Outcome ClientApi::answer(ClientConnection& /*connection*/,

@@ -6,6 +6,7 @@
 #include "live/broker/job_changes.hpp"
 #include "live/broker/service_api.hpp"
 #include "live/broker/sharing_state.hpp"
+#include "live/broker/watch_api.hpp"
 #include "live/journal/sqlite_history.hpp"
 
 namespace gridq::live {
@@ -33,6 +34,7 @@ class ClientApi {
   void on_client_gone(const Session& session);
   /// Something that a client may be waiting for has happened.
   void on_news() { review_.ring_soon(); }
+  void on_pruned(JobId job) { watching_.on_pruned(job); }
 
  private:
   struct ClientConnection;
@@ -44,6 +46,7 @@ class ClientApi {
   Outcome ask_disk(ClientConnection& connection, std::function<Answer(ClientFiles&)> work);
   void send_when_stored(std::uint64_t session, Reply answered);
   const People& people() const { return parts_.broker.settings().people; }
+  void add_forecast(Answer& answer) const;
   void review();
   void lend_to(JobId job, ClientConnection& connection) const;
 
@@ -60,6 +63,11 @@ class ClientApi {
   Outcome answer(ClientConnection& connection, const Read& read) const;
   Outcome answer(ClientConnection& connection, const Fetch& fetch);
   Outcome answer(ClientConnection& connection, const Explain& question) const;
+  Outcome answer(ClientConnection& connection, const Search& search);
+  Outcome answer(ClientConnection& connection, const Describe& question) const;
+  Outcome answer(ClientConnection& connection, const Preview& preview) const;
+  Outcome answer(ClientConnection& connection, const ReadEvents& request);
+  Outcome answer(ClientConnection& connection, const GetOverview& request);
   Outcome answer(ClientConnection& connection, const GetStatus& question) const;
   Outcome answer(ClientConnection& connection, const GetLearned& question) const;
   Outcome answer(ClientConnection& connection, const Admit& admit) const;
@@ -82,6 +90,7 @@ class ClientApi {
   Admitted welcome_;
   std::map<std::uint64_t, std::unique_ptr<ClientConnection>> connections_;
   Alarm review_{clock_, [this] { review(); }};
+  WatchApi watching_{parts_.broker, parts_.journal, jobs_, review_};
 };
 
 }  // namespace gridq::live

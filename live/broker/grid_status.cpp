@@ -70,8 +70,12 @@ std::vector<AgentStatus> agent_statuses(const Broker& broker, const std::vector<
         .shares = shares_of(resource, classes)};
   }
   for (const auto& [task, attempt] : broker.attempts().all()) {
-    agents[attempt.resource->name].counts.add(
-        attempt.started ? TaskState::running : TaskState::waiting, 1);
+    AgentStatus& agent = agents[attempt.resource->name];
+    agent.counts.add(attempt.started ? TaskState::running : TaskState::waiting, 1);
+    agent.counts.paused += attempt.placed.state == Assignment::State::paused ? 1 : 0;
+    if (attempt.started) {
+      add_use(attempt, agent.used);
+    }
   }
   std::vector<AgentStatus> listed{
       {broker.settings().name, Role::broker, "up", broker.placement().remark()}};
@@ -102,6 +106,17 @@ std::vector<ClassStatus> class_statuses(const Broker& broker, SqliteJournal& jou
 }
 
 }  // namespace
+
+void add_use(const Attempt& attempt, Needs& used) {
+  const Needs& needs = attempt.job->view.needs();
+  const bool has_cores = attempt.placed.state != Assignment::State::paused && !needs.is_replica();
+  used.cpus += has_cores ? attempt.placed.threads() : 0;
+  used.millicores += needs.millicores;
+  used.memory += std::max(needs.memory, attempt.placed.memory);
+  const std::uint32_t gpu_parts = used.gpus * parts_per_gpu + used.gpu_share + needs.gpu_parts();
+  used.gpus = gpu_parts / parts_per_gpu;
+  used.gpu_share = static_cast<std::uint16_t>(gpu_parts % parts_per_gpu);
+}
 
 Status grid_status(const Broker& broker, SqliteJournal& journal,
                    const std::map<std::string, Admission>& peers) {

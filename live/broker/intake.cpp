@@ -37,12 +37,7 @@ void check_token(const std::string& token) {
   }
 }
 
-Accepted Intake::enter(const Identity& client, const std::string& token, const Order& order) {
-  if (journal_.open_jobs() >= most_open_jobs) {
-    throw std::runtime_error(
-        fmt::format("the broker has {} open jobs, which is its limit; wait for some, or use arrays",
-                    most_open_jobs));
-  }
+JobTerms Intake::terms_of(const Identity& client, const Order& order) const {
   const Classes& classes = broker_.settings().classes;
   JobTerms terms = order.terms;
   terms.job_class = order.class_name.empty() ? classes.for_unnamed(terms.deadline < forever)
@@ -56,7 +51,17 @@ Accepted Intake::enter(const Identity& client, const std::string& token, const O
   terms.front = false;
   check_caps(terms, broker_.settings().people);
   terms.has_checkpoints = !order.command.checkpoints.empty();
+  return terms;
+}
 
+Accepted Intake::enter(const Identity& client, const std::string& token, const Order& order) {
+  if (journal_.open_jobs() >= most_open_jobs) {
+    throw std::runtime_error(
+        fmt::format("the broker has {} open jobs, which is its limit; wait for some, or use arrays",
+                    most_open_jobs));
+  }
+  const JobTerms terms = terms_of(client, order);
+  const JobClass& job_class = broker_.settings().classes[terms.job_class];
   const JobId id =
       journal_.add(token,
                    {.user = client.name,
@@ -73,11 +78,7 @@ Accepted Intake::enter(const Identity& client, const std::string& token, const O
   return accepted;
 }
 
-Accepted Intake::accept(const Identity& client, Order order) {
-  check_token(order.token);
-  if (const std::optional<JobId> earlier = journal_.job_with(order.token)) {
-    return {*earlier};
-  }
+void Intake::check(const Order& order) const {
   check_limits(order);
   if (!order.command.image.empty()) {
     require_containers(broker_.roster());
@@ -88,6 +89,23 @@ Accepted Intake::accept(const Identity& client, Order order) {
   for (const JobId other : order.terms.after_each) {
     check_same_tasks(order, jobs_.job(other));
   }
+}
+
+Accepted Intake::preview(const Identity& client, const Order& order) const {
+  check(order);
+  const JobTerms terms = terms_of(client, order);
+  return {.warnings = placement_warnings(broker_.roster(), terms.requirements),
+          .forecast = broker_.forecaster() != nullptr ? broker_.forecaster()->preview(terms)
+                                                      : EndForecast{}};
+}
+
+Accepted Intake::accept(const Identity& client, Order order) {
+  check_token(order.token);
+  if (const std::optional<JobId> earlier = journal_.job_with(order.token)) {
+    return {*earlier};
+  }
+  check(order);
+  order.terms.user = client.name;
   order.terms.excused.clear();
   order.terms.retry_of = {};
   order.earlier.clear();
@@ -110,6 +128,9 @@ Accepted Intake::accept(const Identity& client, const Retry& retry) {
   check_may_change(client, broker_.settings().people, first.id, first.user);
   Order order = journal_.order(first.id);
   keep_edits(order, first.terms);
+  if (order.terms.user.empty()) {
+    order.terms.user = first.user;  // Its environment stays that user's.
+  }
   if (order.terms.requirements.needs.is_replica()) {
     throw InputError("that job is a replica of a service, which restarts it by itself");
   }

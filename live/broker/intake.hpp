@@ -17,8 +17,12 @@ class Intake {
   /// Both throw an InputError for what cannot be a job.
   Accepted accept(const Identity& client, Order order);
   Accepted accept(const Identity& client, const Retry& retry);
+  /// What `accept` would say, without making a job.
+  Accepted preview(const Identity& client, const Order& order) const;
 
  private:
+  void check(const Order& order) const;
+  JobTerms terms_of(const Identity& client, const Order& order) const;
   Accepted enter(const Identity& client, const std::string& token, const Order& order);
 
   Broker& broker_;

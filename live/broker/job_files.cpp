@@ -19,8 +19,8 @@ namespace gridq::live {
 /// What the disk threads need for an attempt's output.
 struct JobFiles::Arrival {
   /// `staging` is beside the outputs' destination, so that a rename puts them there whole.
-  Arrival(std::string log_stem, Ticket ticket, fs::path staging)
-      : logs(std::move(log_stem), ticket),
+  Arrival(std::string log_stem, Ticket ticket, std::uint32_t earlier, fs::path staging)
+      : logs(std::move(log_stem), ticket, earlier),
         sink(std::move(staging), {[this](auto kind, auto bytes) { logs.write(kind, bytes); },
                                   [this](Bytes size) { logs.on_record(size); }}) {}
 
@@ -116,8 +116,9 @@ std::string JobFiles::log_stem(TaskId task) const {
   return fmt::format("{}/{}", log_folder(task.job).native(), task.task);
 }
 
-fs::path JobFiles::log_file(TaskId task, RecordHeader::Kind kind) const {
-  return log_stem(task) + (kind == RecordHeader::Kind::out ? ".out" : ".err");
+fs::path JobFiles::log_file(TaskId task, RecordHeader::Kind kind, std::uint32_t earlier) const {
+  return log_stem(task) + (earlier > 0 ? fmt::format(".{}", earlier) : "") +
+         (kind == RecordHeader::Kind::out ? ".out" : ".err");
 }
 
 bool JobFiles::has_stale_logs(Ticket ticket) const {
@@ -159,7 +160,7 @@ void JobFiles::open(Ticket ticket, TaskId task) {
   const Order& order = commands->order();
   const fs::path home = order.home.empty() ? held_folder(order.token) : fs::path{order.home};
   auto arrival = std::make_shared<Arrival>(
-      log_stem(task), ticket,
+      log_stem(task), ticket, journal_.trails().last_ended(task),
       home / fmt::format("{}{:016x}", staging_prefix, static_cast<std::uint64_t>(ticket)));
   const auto earlier = retiring_.find(task);
   if (earlier != retiring_.end()) {

@@ -26,7 +26,8 @@ class JobFiles final : public AttemptFiles {
 
   DiskThreads& disk() const { return disk_; }
   fs::path log_folder(JobId job) const;
-  fs::path log_file(TaskId task, RecordHeader::Kind kind) const;
+  /// Of the latest attempt, or of an `earlier` one by its number.
+  fs::path log_file(TaskId task, RecordHeader::Kind kind, std::uint32_t earlier = 0) const;
   /// They still hold what an earlier attempt wrote.
   bool has_stale_logs(Ticket ticket) const;
   /// Where a remote client's files are held, in `in` and `out`.

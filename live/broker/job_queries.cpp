@@ -15,17 +15,21 @@ TaskSet tasks_within(const JobInfo& job, TaskRange range) {
   return TaskSet{TaskSet{job.terms.tasks}.take(range)};
 }
 
-std::string read_log(const fs::path& file, Bytes offset) {
+std::string read_log(const fs::path& file, Bytes offset, Bytes tail) {
   std::error_code absent;
   const Bytes size{fs::file_size(file, absent)};
   if (absent || size <= offset) {
     return {};
   }
+  offset = tail > Bytes{} ? size - std::min({size, tail, log_per_reply}) : offset;
   return File{file, O_RDONLY}.read_at(offset, std::min(size - offset, log_per_reply));
 }
 
-/// Pauses come and go too often for the journal.
-TaskRecord with_pause(TaskRecord record, const Broker& broker) {
+/// Pauses come and go too often for the journal, and an open task becomes late without a record.
+TaskRecord up_to_date(TaskRecord record, const Broker& broker) {
+  if (const Job* const job = is_final(record.state) ? nullptr : broker.open_job(record.job)) {
+    record.late = broker.now() > job->view.deadline;
+  }
   const auto& attempts = broker.attempts().all();
   const auto attempt = record.state == TaskState::running
                            ? attempts.find({record.job, record.tasks.first})
@@ -51,10 +55,32 @@ JobInfo JobQueries::job(JobId id) const {
 
 Found JobQueries::find(const Find& find, const std::string& user) const {
   Found found = journal_.find(find, user);
+  if (find.forecasts) {
+    refresh_forecasts();
+  }
   for (JobInfo& job : found.jobs) {
     count_running(job);
+    if (find.forecasts) {
+      add_forecast(job);
+    }
   }
   return found;
+}
+
+void JobQueries::refresh_forecasts() const {
+  if (Forecaster* const forecaster = broker_.forecaster()) {
+    forecaster->refresh();
+  }
+}
+
+void JobQueries::add_forecast(JobInfo& job) const {
+  const Job* const open = broker_.open_job(job.id);
+  if (open != nullptr && broker_.forecaster() != nullptr) {
+    job.forecast = broker_.forecaster()->of(*open);
+  } else if (open != nullptr && open->open_tasks > 0) {
+    job.forecast.time_left = open->view.deadline - broker_.now();
+    job.forecast.at_risk = job.forecast.is_overdue();
+  }
 }
 
 void JobQueries::count_running(JobInfo& job) const {
@@ -84,53 +110,80 @@ Counts JobQueries::counts(const Target& target) const {
 TaskRecord JobQueries::record(TaskId task) const {
   TaskRecord found{.job = task.job, .tasks = {task.task, task.task}};
   journal_.each_record({found.job, found.tasks}, [&](TaskRecord record) {
-    found = with_pause(std::move(record), broker_);
+    found = std::move(record);
     return false;
   });
-  return found;
+  return up_to_date(std::move(found), broker_);
+}
+
+/// From the first task with an attempt to the last, so that the rest of an array is not read.
+TaskRange JobQueries::running_within(const Target& target) const {
+  const auto& attempts = broker_.attempts().all();
+  const auto first = attempts.lower_bound({target.job, target.tasks.first});
+  const auto end = attempts.upper_bound({target.job, target.tasks.last});
+  return target.tasks.first > target.tasks.last || first == end
+             ? TaskRange{target.tasks.first, target.tasks.first}
+             : TaskRange{first->first.task, std::prev(end)->first.task};
 }
 
 Records JobQueries::page(const Page& page) const {
+  constexpr unsigned on_cores = bit_of(JobMark::running) | bit_of(JobMark::paused);
   const JobInfo info = job(page.target.job);
+  const std::size_t limit =
+      page.limit > 0 ? std::min<std::size_t>(page.limit, records_per_page) : records_per_page;
   Records found;
-  TaskRange covered = page.target.tasks;
-  journal_.each_record(page.target, [&](TaskRecord record) {
-    found.more = found.records.size() == records_per_page;
-    if (found.more) {
-      covered.last = record.tasks.first - 1;
-    } else if (!page.unsuccessful_only || record.state > TaskState::completed) {
-      found.records.push_back(with_pause(std::move(record), broker_));
+  const auto add = [&](TaskRecord record) {
+    record = up_to_date(std::move(record), broker_);
+    if (page.wants(record) && !(found.more = found.records.size() == limit)) {
+      record.earlier.clear();
+      found.records.push_back(std::move(record));
     }
     return !found.more;
+  };
+  const bool only_on_cores = page.states != 0 && (page.states & ~on_cores) == 0;
+  const TaskRange range = only_on_cores ? running_within(page.target) : page.target.tasks;
+  // Those that have never been placed have no record, and lie in the gaps between the others.
+  TaskSet unplaced = tasks_within(info, range);
+  const auto add_unplaced = [&](TaskRange within) {
+    return std::ranges::all_of(unplaced.take(within), [&](TaskRange tasks) {
+      return add({.job = info.id, .tasks = tasks});
+    });
+  };
+  journal_.each_record({info.id, range}, [&](TaskRecord record) {
+    unplaced.take(record.tasks);
+    return add_unplaced({0, record.tasks.first}) && add(std::move(record));
   });
-  if (!page.unsuccessful_only) {
-    TaskSet unplaced = tasks_within(info, covered);
-    for (const TaskRecord& record : found.records) {
-      unplaced.take(record.tasks);
-    }
-    for (const TaskRange tasks : unplaced.ranges()) {
-      found.records.push_back({.job = info.id, .tasks = tasks});
-    }
-    std::ranges::sort(found.records, {}, &TaskRecord::tasks);
+  if (!found.more) {
+    add_unplaced(all_tasks);
   }
   return found;
 }
 
 Output JobQueries::read(const Read& read) const {
   const TaskRecord task = record(read.task);
-  const bool same_attempt = read.attempt == task.tries.dispatches;
+  const bool same_attempt = read.only > 0 || read.attempt == task.tries.dispatches;
   const auto attempt = broker_.attempts().all().find(read.task);
   const bool is_stale =
       attempt != broker_.attempts().all().end() && files_.has_stale_logs(attempt->second.ticket());
   const auto log = [&](RecordHeader::Kind kind, Bytes offset) {
+    // An attempt's logs get its number only when the next one is sent.
+    const fs::path numbered = files_.log_file(read.task, kind, read.only);
+    if (read.only > 0 && (read.only != task.tries.starts || fs::exists(numbered))) {
+      return read_log(numbered, offset, Bytes{read.tail});
+    }
     return is_stale ? std::string{}
-                    : read_log(files_.log_file(read.task, kind), same_attempt ? offset : Bytes{});
+                    : read_log(files_.log_file(read.task, kind), same_attempt ? offset : Bytes{},
+                               Bytes{read.tail});
   };
   Output output{.attempt = task.tries.dispatches,
                 .out = log(RecordHeader::Kind::out, read.out_offset),
                 .err = log(RecordHeader::Kind::err, read.err_offset)};
-  output.more = std::max(output.out.size(), output.err.size()) == log_per_reply.value() ||
-                (read.follow && !is_final(task.state));
+  const bool may_grow = read.only > 0
+                            ? read.only == task.tries.starts && task.state == TaskState::running
+                            : !is_final(task.state);
+  output.more =
+      (read.tail == 0 && std::max(output.out.size(), output.err.size()) == log_per_reply.value()) ||
+      (read.follow && may_grow);
   return output;
 }
 

@@ -14,6 +14,9 @@ class JobQueries {
   /// Throws an InputError if there is no such job.
   JobInfo job(JobId id) const;
   Found find(const Find& find, const std::string& user) const;
+  /// The first comes once before any number of the second.
+  void refresh_forecasts() const;
+  void add_forecast(JobInfo& job) const;
   Counts counts(const Target& target) const;
   TaskRecord record(TaskId task) const;
   Records page(const Page& page) const;
@@ -21,6 +24,7 @@ class JobQueries {
 
  private:
   void count_running(JobInfo& job) const;
+  TaskRange running_within(const Target& target) const;
 
   const Broker& broker_;
   SqliteJournal& journal_;

@@ -38,8 +38,11 @@ LiveBroker::LiveBroker(const AgentContext& context, const PlacementTable& placem
              return broker.open_job(job)->view.terms;
            }}),
       history(store, setup.retention.history),
-      broker(context,
-             {.placements = placements, .journal = journal, .files = files, .history = &history}),
+      broker(context, {.placements = placements,
+                       .journal = journal,
+                       .files = files,
+                       .history = &history,
+                       .forecasts = true}),
       sharing(context.clock, store, broker),
       services(context.clock, broker, journal),
       pruner(context.clock, store, files, setup.retention),
@@ -47,6 +50,7 @@ LiveBroker::LiveBroker(const AgentContext& context, const PlacementTable& placem
       clients(context.clock, {broker, journal, files, services, history, admissions, mesh, sharing},
               setup.welcome) {
   journal.on_close([this] { pruner.on_job_closed(); });
+  pruner.on_pruned([this](JobId job) { clients.on_pruned(job); });
   store.on_commit([this] { mark.update(); });
   store.on_durable([this] { clients.on_news(); });
   history.brief(broker);

@@ -80,7 +80,15 @@ bool Pruner::condemn_overdue() {
     overdue.push_back(JobId{rows.number(0)});
     --closed_jobs_;
   }
+  if (!overdue.empty()) {
+    // The last row stays in any case, since it holds the count.
+    store_.write(
+        "DELETE FROM events WHERE last < coalesce((SELECT last FROM events WHERE time > (SELECT "
+        "closed FROM jobs WHERE id = ?) ORDER BY last LIMIT 1), (SELECT max(last) FROM events))",
+        overdue.back());
+  }
   for (const JobId job : overdue) {
+    on_pruned_(job);
     store_.write("INSERT INTO pruned SELECT id, held FROM jobs WHERE id = ?", job);
     store_.write("DELETE FROM jobs WHERE id = ?", job);
   }

@@ -13,6 +13,7 @@ class Pruner {
   Pruner(Clock& clock, Store& store, const JobFiles& files, Retention retention);
 
   void on_job_closed();
+  void on_pruned(std::function<void(JobId)> action) { on_pruned_ = std::move(action); }
 
  private:
   void remove_abandoned_uploads() const;
@@ -28,6 +29,7 @@ class Pruner {
   Store& store_;
   const JobFiles& files_;
   Retention retention_;
+  std::function<void(JobId)> on_pruned_ = [](JobId /*job*/) {};
   std::uint64_t closed_jobs_ = 0;
   bool awaits_commit_ = false;
   bool awaits_disk_ = false;

@@ -23,6 +23,11 @@ constexpr Who who_may(const ChangeJobs& /*request*/) { return Who::any_client; }
 constexpr Who who_may(const Read& /*request*/) { return Who::any_client; }
 constexpr Who who_may(const Fetch& /*request*/) { return Who::any_client; }
 constexpr Who who_may(const Explain& /*request*/) { return Who::any_client; }
+constexpr Who who_may(const Search& /*request*/) { return Who::any_client; }
+constexpr Who who_may(const Describe& /*request*/) { return Who::any_client; }
+constexpr Who who_may(const Preview& /*request*/) { return Who::any_client; }
+constexpr Who who_may(const ReadEvents& /*request*/) { return Who::any_client; }
+constexpr Who who_may(const GetOverview& /*request*/) { return Who::any_client; }
 constexpr Who who_may(const GetStatus& /*request*/) { return Who::any_client; }
 constexpr Who who_may(const GetLearned& /*request*/) { return Who::any_client; }
 constexpr Who who_may(const ApplyServices& /*request*/) { return Who::any_client; }

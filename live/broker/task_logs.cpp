@@ -9,12 +9,14 @@
 
 namespace gridq::live {
 
-TaskLogs::TaskLogs(std::string stem, Ticket ticket)
+TaskLogs::TaskLogs(std::string stem, Ticket ticket, std::uint32_t earlier)
     : stem_(std::move(stem)),
+      earlier_(earlier),
       written_{ticket},
       are_stale_(::access(file(0).c_str(), F_OK) == 0 || ::access(file(1).c_str(), F_OK) == 0) {}
 
 void TaskLogs::resume() {
+  earlier_ = 0;  // What is there is this attempt's own.
   const std::string bytes = read_if_there(stem_ + ".mark").value_or("");
   Mark mark;
   if (bytes.size() != sizeof(mark)) {
@@ -35,10 +37,15 @@ void TaskLogs::resume() {
 void TaskLogs::trim() {
   try {
     for (std::size_t channel = 0; channel < written_.sizes.size(); ++channel) {
-      if (fs::exists(file(channel))) {
-        fs::resize_file(file(channel), written_.sizes[channel]);
+      const fs::path log = file(channel);
+      const fs::path kept = stem_ + '.' + std::to_string(earlier_) + log.extension().native();
+      if (fs::exists(log) && earlier_ > 0 && !fs::exists(kept)) {
+        fs::rename(log, kept);
+      } else if (fs::exists(log)) {
+        fs::resize_file(log, written_.sizes[channel]);
       }
     }
+    earlier_ = 0;
     are_stale_ = false;
   } catch (const std::system_error& error) {
     throw Unwritable(error.what());

@@ -12,14 +12,15 @@ namespace gridq::live {
 
 class TaskLogs {
  public:
-  /// The files are `stem` with the endings `.out`, `.err` and `.mark`.
-  TaskLogs(std::string stem, Ticket ticket);
+  /// The files are `stem` with the endings `.out`, `.err` and `.mark`. Those that are there
+  /// already are of the attempt with the number `earlier`, and get that before their ending.
+  TaskLogs(std::string stem, Ticket ticket, std::uint32_t earlier);
 
   /// Before all else: takes up what the mark promises, if the logs bear it out.
   void resume();
   /// An earlier attempt may still be writing to them.
   void set_stale() { are_stale_ = true; }
-  /// These two throw Unwritable. The first removes what is not of this attempt, or not marked.
+  /// These two throw Unwritable. The first clears what is not of this attempt, or not marked.
   void trim();
   void write(RecordHeader::Kind kind, std::string_view bytes);
   void on_record(Bytes size);
@@ -39,6 +40,7 @@ class TaskLogs {
   fs::path file(std::size_t channel) const { return stem_ + (channel == 0 ? ".out" : ".err"); }
 
   std::string stem_;
+  std::uint32_t earlier_;
   Mark written_;
   std::atomic<bool> are_stale_;
   std::atomic<std::uint64_t> kept_ = 0;

@@ -20,6 +20,7 @@ class TaskCommands {
   TaskCommands& operator=(const TaskCommands&) = delete;
 
   const Order& order() const { return order_; }
+  std::string line_of(std::uint32_t task) const;
   SweepValues values_of(std::uint32_t task) const { return sweep_.values_of(task); }
   /// With GRIDQ_JOB, GRIDQ_TASK, GRIDQ_LINE and its values in its environment.
   Command of(TaskId task) const;
@@ -31,7 +32,6 @@ class TaskCommands {
  private:
   /// Counts from 0; nothing for a job that is no array.
   std::optional<std::uint64_t> position_of(std::uint32_t task) const;
-  std::string line_of(std::uint32_t task) const;
 
   Order order_;
   std::vector<std::string_view> lines_;

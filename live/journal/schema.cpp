@@ -96,6 +96,13 @@ constexpr std::array migrations{R"(
     subject TEXT PRIMARY KEY,
     text    BLOB NOT NULL
   );
+)",
+                                R"(
+  CREATE TABLE events (
+    last  INTEGER PRIMARY KEY,  -- The number of its last event,
+    time  REAL NOT NULL,        -- and when that was.
+    batch BLOB NOT NULL         -- EventBatch
+  );
 )"};
 
 std::uint64_t pragma(const Database& database, const char* question) {

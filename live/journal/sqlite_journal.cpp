@@ -54,6 +54,7 @@ void SqliteJournal::replay(const Classes& classes, const std::function<void(Resu
         count_outcome(open.counts, record);
       } else {
         record.opening = record.opening == 0 ? id_ : record.opening;
+        trails_.resume(record);
         resumed.tried.push_back(std::move(record));
       }
       return true;
@@ -82,6 +83,9 @@ JobId SqliteJournal::add(const std::string& token, JobInfo info, const Order& or
                Blob{encode(info)});
   const JobId id{store_.last_row_id()};
   store_.offer("INSERT INTO orders VALUES (?, ?)", id, Blob{encode(order)});
+  for (JobListener* listener : listeners_) {
+    listener->on_offered(id);
+  }
   store_.when_tried(
       [this, id, job = OpenJob{info.terms.job_class, info.counts}, accepted = std::move(accepted)] {
         open_[id] = job;
@@ -110,6 +114,9 @@ JobId SqliteJournal::add_own(JobInfo info, const Order& order) {
       id, order.token, info.user, boot_id(), uptime(), Blob{encode(info)});
   store_.write("INSERT INTO orders VALUES (?, ?)", id, Blob{encode(order)});
   open_[id] = {std::nullopt, info.counts};
+  for (JobListener* listener : listeners_) {
+    listener->on_offered(id);
+  }
   return id;
 }
 
@@ -125,7 +132,11 @@ void SqliteJournal::revise(JobId job, const JobTerms& terms) {
 
 void SqliteJournal::record(const TaskRecord& record) {
   store_.begin();
-  unwritten_[{record.job, record.tasks.first}] = record;
+  TaskRecord& stamped = unwritten_[{record.job, record.tasks.first}] = record;
+  const bool turns = trails_.stamp(stamped, wall_clock());
+  for (JobListener* listener : listeners_) {
+    listener->on_record(stamped, turns);
+  }
   OpenJob& job = open_.at(record.job);
   if (is_final(record.state)) {
     count_outcome(job.counts, record);
@@ -139,8 +150,13 @@ void SqliteJournal::record(const TaskRecord& record) {
 }
 
 void SqliteJournal::close(JobId job, bool /*succeeded*/) {
-  store_.write("UPDATE jobs SET closed = max(?, 1), info = ? WHERE id = ?", wall_clock(),
-               Blob{encode(*info(job))}, job);
+  JobInfo closed = *info(job);
+  closed.ended = wall_clock();
+  store_.write("UPDATE jobs SET closed = max(?, 1), info = ? WHERE id = ?", closed.ended,
+               Blob{encode(closed)}, job);
+  for (JobListener* listener : listeners_) {
+    listener->on_closed(closed);
+  }
   open_.erase(job);
   on_close_();
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "broker/broker.hpp"
+#include "live/journal/attempt_trails.hpp"
+#include "live/journal/job_listener.hpp"
 #include "live/journal/store.hpp"
 #include "messages/client.hpp"
 
@@ -33,6 +35,8 @@ class SqliteJournal final : public Journal {
   /// has its class's name now.
   void replay(const Classes& classes, const std::function<void(ResumedJob)>& resume);
   void on_close(std::function<void()> action) { on_close_ = std::move(action); }
+  void add_listener(JobListener& listener) { listeners_.push_back(&listener); }
+  const AttemptTrails& trails() const { return trails_; }
 
   std::uint64_t opening() const override { return opening_; }
   void record(const TaskRecord& record) override;
@@ -87,6 +91,8 @@ class SqliteJournal final : public Journal {
   /// A short task is placed, started and ended within a commit or two; only its last state is
   /// written.
   std::map<TaskId, TaskRecord> unwritten_;
+  AttemptTrails trails_;
+  std::vector<JobListener*> listeners_;
   std::function<void()> on_close_ = [] {};
 };
 

@@ -297,6 +297,11 @@ void map(auto io, Is<Request> auto& request) {
   GRIDQ_CASE(ChangeJobs, request.question);
   GRIDQ_CASE(PauseStarts, request.question);
   GRIDQ_CASE(GetLearned, request.question);
+  GRIDQ_CASE(Search, request.question);
+  GRIDQ_CASE(Describe, request.question);
+  GRIDQ_CASE(Preview, request.question);
+  GRIDQ_CASE(ReadEvents, request.question);
+  GRIDQ_CASE(GetOverview, request.question);
 }
 
 void map(auto io, Is<Reply> auto& reply) {
@@ -316,6 +321,9 @@ void map(auto io, Is<Reply> auto& reply) {
   GRIDQ_CASE(ReschedulerTrained, reply.answer);
   GRIDQ_CASE(HistoryPage, reply.answer);
   GRIDQ_CASE(LearnedState, reply.answer);
+  GRIDQ_CASE(Description, reply.answer);
+  GRIDQ_CASE(EventPage, reply.answer);
+  GRIDQ_CASE(Overview, reply.answer);
 }
 
 }  // namespace codec

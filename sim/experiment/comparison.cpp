@@ -60,6 +60,15 @@ std::vector<Column> columns_for(const Findings& findings) {
       columns.push_back({heading, count});
     }
   }
+  if (std::ranges::any_of(findings.runs,
+                          [](const RunResult& run) { return run.forecast.jobs > 0; })) {
+    columns.push_back({"forecasts held %",
+                       [](const RunResult& run) { return 100 * run.forecast.held; },
+                       Column::Kind::rate});
+    columns.push_back({"median error %",
+                       [](const RunResult& run) { return 100 * run.forecast.median_error; },
+                       Column::Kind::rate});
+  }
   for (const std::string& name : findings.class_names()) {
     const auto response = [name](const RunResult& run) {
       return class_of(run, name).mean_response.value();

@@ -8,6 +8,7 @@
 #include "base/version.hpp"
 #include "sim/experiment/comparison.hpp"
 #include "sim/experiment/resource_names.hpp"
+#include "sim/experiment/verdict.hpp"
 #include "web/page.hpp"
 
 namespace gridq::sim {
@@ -173,6 +174,7 @@ std::string report_page(const Findings& findings,
 
   web::Page page{.title = experiment.file().filename(), .subtitle = subtitle_of(experiment)};
   web::Body& body = page.body;
+  body.lead(verdict_on(findings));
   add_comparison(findings, body);
   add_curves(experiment, labels, timeline_of, body);
   if (labels.size() < variants.size()) {

@@ -127,7 +127,7 @@ void Grid::stop_agent(std::size_t index) {
     host.cpu->crash();
   }
   if (host.journal) {
-    count_quarantines(host);
+    take_counts(host);
     host.journal->attach(nullptr);
   }
   host.learned = host.agent->save_learned();
@@ -167,10 +167,13 @@ bool Grid::worked_since(Time time) const {
   return tally_.last_outcome() > time || std::ranges::any_of(hosts_, is_busy);
 }
 
-void Grid::count_quarantines(const Host& host) {
+void Grid::take_counts(const Host& host) {
   const auto* broker = dynamic_cast<const Broker*>(host.agent.get());
   if (broker == nullptr) {
     return;
+  }
+  if (const Forecaster* const forecaster = broker->forecaster()) {
+    forecasts_.add(forecaster->score());
   }
   for (const ResourceState& member : broker->roster().resources()) {
     if (member.times_aside > 0) {
@@ -194,11 +197,17 @@ RunResult Grid::run() {
   calendar_.run([this] { return !workers_.all_idle(); });
   for (const Host& host : hosts_) {
     if (host.journal) {
-      count_quarantines(host);
+      take_counts(host);
       host.journal->fail_open_jobs();
     }
   }
   RunResult result = tally_.result();
+  if (forecasts_.judged > 0) {
+    result.forecast = {
+        forecasts_.judged,
+        static_cast<double>(forecasts_.held) / static_cast<double>(forecasts_.judged),
+        forecasts_.median_error()};
+  }
   const Duration span =
       std::max(tally_.last_outcome() - Time{}, config_.duration.value_or(Duration{}));
   for (std::size_t i = 0; i < hosts_.size(); ++i) {

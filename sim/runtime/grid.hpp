@@ -57,7 +57,8 @@ class Grid {
   void start_agent(std::size_t index);
   void stop_agent(std::size_t index);
   void conclude(JobOutcome job, std::size_t broker, const std::string& resource);
-  void count_quarantines(const Host& host);
+  /// Of a broker that is about to go.
+  void take_counts(const Host& host);
 
   const GridConfig& config_;
   const Policies& policies_;
@@ -74,6 +75,7 @@ class Grid {
   std::unordered_map<AgentId, std::size_t> positions_;
   /// By resource: how often it was set aside, and why.
   std::map<std::string, std::pair<std::uint64_t, std::string>> quarantines_;
+  ForecastScore forecasts_;
 };
 
 }  // namespace gridq::sim

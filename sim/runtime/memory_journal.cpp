@@ -25,6 +25,9 @@ JobId MemoryJournal::submit(const WorkloadConfig& workload, const Arrival& arriv
   const Entry& entry = open_[id] = {&workload, arrival, *best_speed, TaskSet{{&tasks, 1}}};
   if (broker_ != nullptr) {
     hand_over(id, entry);
+    if (Forecaster* const forecaster = broker_->forecaster()) {
+      forecaster->promise(*broker_->open_job(id));
+    }
   }
   return id;
 }

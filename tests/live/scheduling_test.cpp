@@ -52,7 +52,7 @@ cat order)sh"),
 TEST_F(Scheduling, JobsThatWaitForJobsOfTheirOwnAllEnd) {
   EXPECT_EQ(run(R"sh(grid <<<$'[resource.n]\ncores = 1'
 gridq run --env GRIDQ_DIR --env PATH --array 1-12 -- gridq run -- echo inner | grep -c inner
-gridq run --env GRIDQ_DIR --env PATH -- sh -c 'gridq wait $(gridq submit -- true)' 2>&1)sh"),
+gridq run --env GRIDQ_DIR --env PATH -- sh -c 'gridq wait $(gridq submit -q -- true)' 2>&1)sh"),
             "12\n1 completed\n");
 }
 

@@ -75,7 +75,7 @@ TEST_F(Scripts, AScriptIsCopiedAtSubmitAndTheCommandLineOverridesItsOptions) {
       '#gridq --env A=script --each n=1-2 --no-pause' 'echo "$A $n $GRIDQ_CPUS $1 {n} $(ls -A)"' \
       '#gridq --retries 3' >job.sh
     gridq submit -- sh -c 'until [ -e go ]; do sleep 0.02; done'
-    gridq submit --after 1 --scratch --cpus 1 --env A=flag --script job.sh -- 'x{n}' 2>&1
+    gridq submit --after 1 --scratch --cpus 1 --env A=flag --script job.sh -- 'x{n}' 2>&1 | grep -v forecast
     echo 'echo changed' >job.sh; touch go
     gridq wait 2 2>/dev/null; gridq logs 2.2; field 2.1 name
     gridq run --script job.sh

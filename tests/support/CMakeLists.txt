@@ -1,4 +1,5 @@
-add_library(gridq_test_support STATIC browser.cpp errexit.cpp main.cpp sandbox.cpp)
+add_library(gridq_test_support STATIC
+  browser.cpp browser_session.cpp errexit.cpp main.cpp sandbox.cpp)
 add_library(gridq::test_support ALIAS gridq_test_support)
 set(root "${PROJECT_BINARY_DIR}/include/tests")
 file(MAKE_DIRECTORY "${root}")

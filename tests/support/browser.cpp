@@ -21,17 +21,23 @@ std::string screenshot_flag() {
 
 }  // namespace
 
-std::string browse(const Sandbox& sandbox, const std::string& page, int seconds) {
-  const std::string url =
-      page.starts_with("http://") ? page : "file://" + (sandbox.path() / page).string();
-  // Chromium does not start as root with its sandbox on. It resolves no name but the loopback's.
-  const Finished browser = sandbox.run(fmt::format(
+/// Chromium does not start as root with its sandbox on.
+std::string chromium_command() {
+  return fmt::format(
       "chromium --headless {} --disable-gpu --disable-quic --no-first-run --disable-sync "
       "--disable-background-networking --disable-component-update --hide-scrollbars "
       "--host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost' "
-      "--user-data-dir=\"$(mktemp -d -p .runs)\" --window-size=1240,2800 --enable-logging=stderr "
-      "--virtual-time-budget={} {} --dump-dom '{}'",
-      ::geteuid() == 0 ? "--no-sandbox" : "", 1000 * seconds, screenshot_flag(), url));
+      "--user-data-dir=\"$(mktemp -d -p .runs)\"",
+      ::geteuid() == 0 ? "--no-sandbox" : "");
+}
+
+std::string browse(const Sandbox& sandbox, const std::string& page, int seconds) {
+  const std::string url =
+      page.starts_with("http://") ? page : "file://" + (sandbox.path() / page).string();
+  const Finished browser =
+      sandbox.run(fmt::format("{} --window-size=1240,2800 --enable-logging=stderr "
+                              "--virtual-time-budget={} {} --dump-dom '{}'",
+                              chromium_command(), 1000 * seconds, screenshot_flag(), url));
   EXPECT_EQ(browser.exit_code, 0) << browser.err;
   for (const std::string_view line : split_lines(browser.err)) {
     if (line.find(":CONSOLE") != std::string_view::npos) {

@@ -46,12 +46,12 @@ class Dashboard : public LiveGrid {
 };
 
 TEST_F(Dashboard, InABrowserShowsTheGridAndWhyEachJobIsWhereItIsAndNamesStayText) {
-  EXPECT_THAT(
-      browse(box, url, 3),
-      AllOf(HasSubstr("2 of 2"), HasSubstr(R"(class="router up")"), HasSubstr("<line"),
-            HasSubstr("100.0%"), HasSubstr("<canvas"), HasSubstr(R"(far lacks the tag "gpu")"),
-            HasSubstr("It went to "), HasSubstr(R"(<a href="/jobs/2">)"),
-            HasSubstr("&lt;img src=x onerror=alert(1)&gt;"), Not(HasSubstr("<img"))));
+  EXPECT_THAT(browse(box, url, 3),
+              AllOf(HasSubstr("2 of 2"), HasSubstr(R"(class="router up")"), HasSubstr("<line"),
+                    HasSubstr("100.0%"), HasSubstr("<canvas"),
+                    HasSubstr(R"(far lacks the tag "gpu")"), HasSubstr(R"(/jobs/2">2</a>)"),
+                    HasSubstr("&lt;img src=x onerror=alert(1)&gt;"), Not(HasSubstr("<img"))));
+  EXPECT_THAT(browse(box, url + "jobs/1"), HasSubstr("It went to "));
   EXPECT_THAT(browse(box, url + "jobs/2.2"), HasSubstr("2.2 waiting: it fits no resource"));
 }
 
@@ -71,6 +71,12 @@ TEST_F(Dashboard, ListensAndAnswersOnlyAsTheLoopbackAndChangesNothing) {
   for (const std::string host : {"example.org", "localhost.example.org", "127.0.0.1:80@x", ""}) {
     EXPECT_EQ(status_of("metrics", "-H 'Host: " + host + "'"), "403") << host;
   }
+  const std::string released = url.substr(0, url.find("t/"));
+  EXPECT_EQ(run("for path in '' jobs/1 blocks/ blocks/jobs/1 metrics; do curl --noproxy '*' -s -o "
+                "/dev/null "
+                "-w '%{http_code} ' " +
+                released + "$path; done"),
+            "200 200 200 200 200 ");
   EXPECT_EQ(status_of("", "-X POST"), "405");
   EXPECT_EQ(status_of("", "--head"), "200");
   EXPECT_EQ(status_of("jobs/99") + status_of("jobs/<b>") + status_of("other"), "404404404");
@@ -88,6 +94,14 @@ TEST_F(Dashboard, MetricsFollowTheGridAndOutliveItsBroker) {
   EXPECT_THAT(curl("blocks/"), HasSubstr("gridq up"));
   run("gridq up --detach");
   EXPECT_THAT(curl("metrics"), HasSubstr("gridq_up 1\n"));
+}
+
+TEST_F(Dashboard, AFailureWithoutADeadlineIsNoMissedDeadline) {
+  EXPECT_EQ(run("url=" + url + R"sh(
+      sums() { curl --noproxy '*' -s "${url}blocks/" | jq -c '.[] | select(.title == "Outcomes") | .series | map((.y | add) > 0)'; }
+      sums; code gridq run --array 1-10 -- false >/dev/null
+      shows_failures() { [[ $(sums) == '[false,false,true]' ]]; }; await shows_failures)sh"),
+            "[false,false,false]\n");
 }
 
 TEST_F(Dashboard, PromtoolAcceptsTheMetrics) {

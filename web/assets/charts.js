@@ -20,6 +20,42 @@ gridq.plot = (title, className, config, height) => {
 
 gridq.axis = (label, more) => ({ title: { display: label !== "", text: label }, ...more });
 
+// The multiples of 1, 2 or 5 times a power of ten between two values: at most `most` of them.
+gridq.roundValues = (from, to, most) => {
+  const least = (to - from) / Math.max(most - 1, 1);
+  if (!(least > 0)) return [from];
+  const power = 10 ** Math.floor(Math.log10(least));
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= least);
+  const first = Math.ceil(from / step);
+  return Array.from({ length: Math.floor(to / step) - first + 1 },
+    (_, at) => Number(((first + at) * step).toPrecision(12)) + 0);
+};
+
+// For an axis that ends with its data, whose ticks Chart.js would count from that end.
+gridq.roundTicks = {
+  afterBuildTicks(axis) {
+    const most = Math.min(Math.floor(axis.chart.width / 70), 12);
+    axis.ticks = gridq.roundValues(axis.min, axis.max, most).map((value) => ({ value }));
+  },
+  ticks: { maxRotation: 0, callback: (value) => gridq.number(value) },
+};
+
+// The more powers of ten it spans, the fewer labels each has.
+gridq.logarithmicTicks = {
+  afterBuildTicks(axis) {
+    const [low, high] = [axis.min, axis.max].map(Math.log10);
+    const factors = high - low > 3 ? [1] : [1, 2, 5];
+    const ticks = [];
+    for (let power = Math.floor(low); power <= high; power += Math.ceil((high - low) / 9) || 1) {
+      ticks.push(...factors.map((factor) => ({ value: Number(`${factor}e${power}`) })));
+    }
+    axis.ticks = ticks.filter(({ value }) => axis.min <= value && value <= axis.max);
+  },
+  ticks: { callback: (value) => gridq.number(value) },
+};
+
+gridq.number = (value) => value.toLocaleString(undefined, { maximumSignificantDigits: 10 });
+
 // A label that would cover another moves down a line, and is left out when no line has room.
 gridq.marksPlugin = (marks) => ({
   id: "marks",
@@ -85,11 +121,11 @@ gridq.blocks.chart = (block) => {
   const { kind, series } = block;
   const bars = kind.endsWith("bars");
   const stacked = kind.startsWith("stacked");
-  const datasets = series.map(({ name, x, y }, index) => ({
+  const datasets = series.map(({ name, x, y, colour }, index) => ({
     label: name,
     data: bars ? y : y.map((value, at) => ({ x: x[at], y: value })),
-    backgroundColor: gridq.colour(index),
-    borderColor: gridq.colour(index),
+    backgroundColor: gridq.colour(colour ?? index),
+    borderColor: gridq.colour(colour ?? index),
     borderWidth: bars || stacked ? 0 : 1.75,
     // A point between two gaps has no line to show it.
     pointRadius: y.map((_, at) => ((y[at - 1] ?? y[at + 1] ?? null) === null ? 2 : 0)),
@@ -99,12 +135,13 @@ gridq.blocks.chart = (block) => {
   }));
   const highest = series.flatMap(({ y, error }) => error.map((half, at) => y[at] + half))
     .reduce((a, b) => Math.max(a, b), 0);
+  // A chart of the last minutes starts out with one point, at 0.
+  const suggestedMin = series.every(({ x }) => x.every((value) => value <= 0)) ? -10 : undefined;
   const x = bars
-    ? { stacked, grid: { display: false } }
-    : { type: "linear", bounds: "data", beginAtZero: true, ticks: { includeBounds: false } };
-  const round = (value) => (/^[125]e/.test(value.toExponential()) ? value.toLocaleString() : null);
+    ? { stacked, grid: { display: false }, ticks: { autoSkipPadding: 8 } }
+    : { type: "linear", bounds: "data", beginAtZero: true, suggestedMin, ...gridq.roundTicks };
   const y = block.logarithmic
-    ? { type: "logarithmic", ticks: { callback: round } }
+    ? { type: "logarithmic", ...gridq.logarithmicTicks }
     : { stacked, beginAtZero: true, max: block.y_most ?? undefined, suggestedMax: highest };
   return gridq.plot(block.title, block.wide ? "" : "half", {
     type: bars ? "bar" : "line",

@@ -1,75 +1,66 @@
-// The dashboard's own blocks.
+// The dashboard's own blocks. A cell is a text, or an object with `text` and perhaps `href`, `tone`,
+// `title` and `share`.
 
-gridq.blocks.alarm = ({ data }) => gridq.element("p", "alarm", data);
-
-gridq.blocks.jobs = ({ data }) => {
-  const link = (id) => Object.assign(gridq.element("a", "", id), { href: `/jobs/${id}` });
-  const rows = data.rows.map(([id, ...cells]) => [link(id), ...cells]);
-  const find = Object.assign(gridq.element("input"), { placeholder: "7 or 7.3", size: 10 });
-  const form = gridq.element("form", "note", gridq.element("label", "", "Go to job ", find));
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    location.href = `/jobs/${encodeURIComponent(find.value.trim())}`;
-  };
-  const card = gridq.blocks.table({ headings: data.headings, rows });
-  card.append(form);
-  return card;
+gridq.withAttributes = (element, attributes) => {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value) element.setAttribute(name, value);
+  }
+  return element;
 };
 
-// Brokers on top, routers by their distance from the first, resources below.
-function topologyBands(agents) {
-  const depth = new Map([[agents[0].name, 0]]);
-  const byName = new Map(agents.map((agent) => [agent.name, agent]));
-  for (const [name, hops] of depth) {
-    for (const next of byName.get(name)?.neighbours ?? []) {
-      if (!depth.has(next)) depth.set(next, hops + 1);
-    }
+gridq.cell = ({ text, href, tone, title, share }) => {
+  const cell = gridq.element(href ? "a" : "span", tone, text);
+  if (share !== undefined) {
+    cell.classList.add("meter");
+    cell.style.setProperty("--share", `${Math.round(100 * Math.min(share, 1))}%`);
   }
-  const bands = [];
-  for (const agent of agents) {
-    const band = { broker: 0, router: depth.get(agent.name) ?? 1, resource: 256 }[agent.role];
-    (bands[band] ??= []).push(agent);
-  }
-  return bands.filter(Boolean);
-}
+  return gridq.withAttributes(cell, { href, title });
+};
 
-gridq.blocks.topology = ({ data: agents }) => {
-  const svg = (tag, attributes, ...children) => {
-    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-    element.append(...children);
-    return element;
-  };
-  const box = { width: 124, height: 44, pitch: 136, line: 96 };
-  const perRow = Math.max(4, Math.ceil(Math.sqrt(2 * agents.length)));
-  const width = perRow * box.pitch;
-  const places = new Map();
-  let rows = 0;
-  for (const band of topologyBands(agents)) {
-    for (let first = 0; first < band.length; first += perRow, ++rows) {
-      const row = band.slice(first, first + perRow);
-      row.forEach(({ name }, column) => places.set(name, {
-        x: width / 2 + (column - (row.length - 1) / 2) * box.pitch,
-        y: rows * box.line + box.height / 2 + 2,
-      }));
-    }
-  }
-  const links = agents.flatMap(({ name, neighbours }) =>
-    neighbours.filter((other) => places.has(other)).map((other) => {
-      const [from, to] = [places.get(name), places.get(other)];
-      return svg("line", { x1: from.x, y1: from.y, x2: to.x, y2: to.y });
-    }));
-  const nodes = agents.map(({ name, role, state, cores, running, waiting }) => {
-    const { x, y } = places.get(name);
-    const load = `${running} on ${cores} ${cores === 1 ? "core" : "cores"}, ${waiting} waiting`;
-    const detail = state !== "up" ? `${role}, ${state}` : role === "resource" ? load : role;
-    return svg("g", { class: `${role} ${state}`, transform: `translate(${x} ${y})` },
-      svg("title", {}, name),
-      svg("rect", { x: -box.width / 2, y: -box.height / 2, width: box.width, height: box.height, rx: 7 }),
-      svg("text", { y: -3, class: "name" }, name.length > 15 ? `${name.slice(0, 14)}…` : name),
-      svg("text", { y: 13 }, detail));
+gridq.blocks.outage = ({ data }) => gridq.element("p", "alarm", data);
+
+gridq.blocks.links = ({ data }) =>
+  gridq.element("nav", `links ${data.title}`, ...data.links.map(gridq.cell));
+
+gridq.blocks.tiles = ({ data }) =>
+  gridq.element("div", "figures tiles", ...data.map(({ text, href, tone, title }) =>
+    gridq.withAttributes(
+      gridq.element(href ? "a" : "div", `card ${tone ?? ""}`, gridq.element("b", "", text), title),
+      { href })));
+
+gridq.blocks.list = ({ data: { title, headings, rows, empty, links, style } }) => {
+  const { element } = gridq;
+  const kind = (column) => ({ ">": "right", "~": "prose" })[headings[column][0]] ?? "";
+  const table = element("table", "",
+    element("thead", "", element("tr", "", ...headings.map((heading, column) =>
+      element("th", kind(column), heading.replace(/^[>~]/, ""))))),
+    element("tbody", "", ...rows.map((cells) => element("tr", "", ...cells.map((cell, column) =>
+      element("td", kind(column), ...(cell === "" ? [] : [cell.text === undefined ? cell : gridq.cell(cell)])))))));
+  return element("section", `card list ${style}`, element("h3", "", title),
+    rows.length > 0 ? element("div", "scroll", table) : element("p", "note", empty),
+    element("nav", "links", ...links.map(gridq.cell)));
+};
+
+gridq.blocks.facts = ({ data }) =>
+  gridq.element("dl", "card facts", ...data.flatMap(([name, value]) =>
+    [gridq.element("dt", "", name), gridq.element("dd", name.toLowerCase(), value)]));
+
+gridq.blocks.log = ({ data: { title, text, note } }) =>
+  gridq.element("section", "card log", gridq.element("h3", "", title),
+    gridq.element("pre", "follows", text), gridq.element("p", "note", note));
+
+gridq.blocks.search = ({ data: { action, text, state, states, kept } }) => {
+  const { element, withAttributes } = gridq;
+  const field = withAttributes(element("input"), {
+    type: "search", name: "q", value: text, "aria-label": "Find jobs",
+    placeholder: "A name, a user, or ids such as 7, 7.3 or 7-9",
   });
-  const height = (rows - 1) * box.line + box.height + 4;
-  return gridq.element("figure", "card half topology", gridq.element("figcaption", "", "Topology"),
-    svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img" }, ...links, ...nodes));
+  const menu = withAttributes(element("select", "", ...["", ...states].map((name) => {
+    const option = element("option", "", name || "any state");
+    return Object.assign(option, { value: name, defaultSelected: name === state });
+  })), { name: "state", "aria-label": "State", onchange: "this.form.submit()" });
+  const hidden = Object.entries(kept).map(([name, value]) =>
+    withAttributes(element("input"), { type: "hidden", name, value }));
+  return withAttributes(element("form", "search", field, menu, element("button", "", "Find"), ...hidden),
+    { action, role: "search" });
 };

@@ -10,6 +10,8 @@
 #include <boost/beast/core/tcp_stream.hpp>
 #include <boost/beast/http.hpp>
 
+#include "base/strings.hpp"
+
 namespace gridq::web {
 namespace {
 
@@ -31,6 +33,35 @@ bool names_loopback(std::string_view host) {
   return boost::iequals(host, "localhost") || host == "127.0.0.1" || host == "[::1]";
 }
 
+std::string unescaped(std::string_view text, bool is_of_a_form) {
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    unsigned char byte = 0;
+    const char* const digits = text.data() + i + 1;
+    if (text[i] == '%' && i + 2 < text.size() &&
+        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
+      plain += static_cast<char>(byte);
+      i += 2;
+    } else {
+      plain += is_of_a_form && text[i] == '+' ? ' ' : text[i];
+    }
+  }
+  return plain;
+}
+
+HttpServer::Request request_for(std::string_view target) {
+  const std::size_t mark = std::min(target.find('?'), target.size());
+  HttpServer::Request request{unescaped(target.substr(0, mark), false)};
+  for (const std::string_view field :
+       split(target.substr(std::min(mark + 1, target.size())), '&')) {
+    if (const std::size_t equals = field.find('='); equals != std::string_view::npos) {
+      request.query[unescaped(field.substr(0, equals), true)] =
+          unescaped(field.substr(equals + 1), true);
+    }
+  }
+  return request;
+}
+
 HttpServer::Response respond(const http::request<http::string_body>& request,
                              const HttpServer::Handler& handler) {
   const std::string plain = "text/plain; charset=utf-8";
@@ -41,8 +72,7 @@ HttpServer::Response respond(const http::request<http::string_body>& request,
   if (request.method() != http::verb::get && request.method() != http::verb::head) {
     return {plain, "Nothing here can be changed.\n", 405};
   }
-  const std::string target{request.target()};
-  return handler(std::string_view{target}.substr(0, target.find('?')));
+  return handler(request_for(std::string{request.target()}));
 }
 
 /// One request and its answer.
@@ -72,6 +102,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     answer_.set(http::field::cache_control, "no-store");
     answer_.set(http::field::allow, "GET, HEAD");
     answer_.set("X-Content-Type-Options", "nosniff");
+    answer_.set("Referrer-Policy", "no-referrer");
     answer_.keep_alive(false);
     answer_.content_length(response.body.size());
     if (parser_.get().method() != http::verb::head) {

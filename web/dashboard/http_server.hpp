@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -15,8 +16,12 @@ class HttpServer {
     std::string body;
     unsigned status = 200;
   };
-  /// Gets the path of a GET or a HEAD, without its query.
-  using Handler = std::function<Response(std::string_view path)>;
+  /// A GET or a HEAD, with its escapes undone.
+  struct Request {
+    std::string path;
+    std::map<std::string, std::string> query;
+  };
+  using Handler = std::function<Response(const Request&)>;
 
   /// With port 0 the kernel chooses one. Throws if it cannot listen.
   HttpServer(std::uint16_t port, Handler handler);

@@ -42,23 +42,25 @@ Chart Trend::queues() const {
 
 Chart Trend::outcomes() const {
   Chart chart{.kind = Chart::Kind::stacked_areas,
-              .title = "Deadlines",
+              .title = "Outcomes",
               .x_label = "Seconds from now",
               .y_label = "Tasks ended per second",
-              .series = {{"met"}, {"missed"}}};
-  const auto met_and_missed = [](const Sample& sample) {
-    std::array<double, 2> sums{};
+              .series = {{.name = "completed", .colour = 2},
+                         {.name = "missed a deadline", .colour = 1},
+                         {.name = "failed", .colour = 5}}};
+  const auto sums_of = [](const Sample& sample) {
+    Counts all;
     for (const auto& [name, counts] : sample.classes) {
-      sums[0] += static_cast<double>(counts.completed - counts.late);
-      sums[1] += static_cast<double>(counts.late + counts.failed + counts.expired);
+      all = all + counts;
     }
-    return sums;
+    return std::array{static_cast<double>(all.completed - all.late),
+                      static_cast<double>(all.late + all.expired), static_cast<double>(all.failed)};
   };
   for (std::size_t i = 1; i < samples_.size(); ++i) {
     const double seconds = (samples_[i].time - samples_[i - 1].time).value();
-    for (std::size_t kind = 0; kind < 2; ++kind) {
+    for (std::size_t kind = 0; kind < chart.series.size(); ++kind) {
       // A broker that restarts counts from zero.
-      const double more = met_and_missed(samples_[i])[kind] - met_and_missed(samples_[i - 1])[kind];
+      const double more = sums_of(samples_[i])[kind] - sums_of(samples_[i - 1])[kind];
       chart.series[kind].x.push_back(seconds_ago(samples_[i]));
       chart.series[kind].y.push_back(std::max(more, 0.0) / seconds);
     }

@@ -82,8 +82,9 @@ std::string totals(const Run& run) {
                       : fmt::format("{}{}{} skipped", ended, ended.empty() ? "" : ", ", skipped);
 }
 
-/// Colours tell the chains apart if there are few, or else the kinds of job if those are.
-web::Gantt gantt_of(const Agenda& agenda, const Schedule& schedule) {
+/// Colours tell the chains apart if there are few, or else the kinds of job if those are, or else
+/// only neighbours. With a run, its failures are marked.
+web::Gantt gantt_of(const Agenda& agenda, const Schedule& schedule, const Run* run = nullptr) {
   constexpr std::size_t most_colours = 10;
   const auto kinds_by = [&](const auto& name_of) {
     std::map<std::string, std::size_t> kinds;
@@ -98,21 +99,35 @@ web::Gantt gantt_of(const Agenda& agenda, const Schedule& schedule) {
   if (const std::size_t chains = kinds_by(kind_of).size(); chains == 1 || chains > most_colours) {
     kind_of = [](const Entry& entry) { return entry.job_name(); };
   }
-  if (kinds_by(kind_of).size() > most_colours) {
-    kind_of = [](const Entry& /*entry*/) { return "task"; };
-  }
   const std::map<std::string, std::size_t> kinds = kinds_by(kind_of);
-  std::vector<std::string> names(kinds.size());
-  for (const auto& [name, index] : kinds) {
-    names[index] = name;
+  const bool has_legend = kinds.size() <= most_colours;
+  std::vector<std::string> names(std::min(kinds.size(), most_colours));
+  for (auto kind = kinds.begin(); has_legend && kind != kinds.end(); ++kind) {
+    names[kind->second] = kind->first;
   }
   web::Gantt gantt{agenda.slot_names(), std::move(names)};
   for (const Booking& booking : schedule) {
     const Entry& entry = agenda.entries[booking.task];
-    gantt.add({booking.slot, Time{} + booking.start, Time{} + booking.end, kinds.at(kind_of(entry)),
-               entry.id});
+    gantt.add({booking.slot, Time{} + booking.start, Time{} + booking.end,
+               kinds.at(kind_of(entry)) % most_colours, entry.id,
+               run != nullptr && run->outcomes[booking.task].state == TaskState::failed});
   }
   return gantt;
+}
+
+std::string failures_of(const Agenda& agenda, const Run& run) {
+  constexpr std::size_t most_named = 10;
+  std::vector<std::string> named;
+  for (std::size_t task = 0; task < run.outcomes.size() && named.size() < most_named; ++task) {
+    if (const Outcome& outcome = run.outcomes[task]; outcome.state == TaskState::failed) {
+      named.push_back(agenda.entries[task].id +
+                      (outcome.error.empty() ? "" : " (" + outcome.error + ")"));
+    }
+  }
+  const std::size_t unnamed = run.count(TaskState::failed) - named.size();
+  return named.empty() ? ""
+                       : fmt::format("Failed: {}{}.", fmt::join(named, ", "),
+                                     unnamed > 0 ? fmt::format(" and {} more", unnamed) : "");
 }
 
 web::Chart busy_chart(const Agenda& agenda, const Run& run) {
@@ -167,6 +182,9 @@ std::string run_page(const Agenda& agenda, const Plan& plan, const Run& run,
                      const std::string& source) {
   web::Page page{"Batch run",
                  fmt::format("{}, by {}: {}", source, to_text(plan.method), totals(run))};
+  if (const std::string failures = failures_of(agenda, run); !failures.empty()) {
+    page.body.alarm(failures);
+  }
   page.body.figures({{to_text(run.makespan), "actual makespan"},
                      {to_text(plan.makespan()), "predicted makespan"},
                      {std::to_string(agenda.entries.size()), "tasks"}});
@@ -175,8 +193,12 @@ std::string run_page(const Agenda& agenda, const Plan& plan, const Run& run,
   for (const auto& [at, what] : run.incidents) {
     marks.push_back({what, at.value(), at.value()});
   }
-  page.body.gantt("Predicted", gantt_of(agenda, plan.schedule));
-  page.body.gantt("Actual", gantt_of(agenda, as_it_ran(run)), marks);
+  web::Gantt predicted = gantt_of(agenda, plan.schedule);
+  web::Gantt actual = gantt_of(agenda, as_it_ran(run), &run);
+  predicted.reach(actual.busy().latest());
+  actual.reach(predicted.busy().latest());
+  page.body.gantt("Predicted", predicted);
+  page.body.gantt("Actual", actual, marks);
   page.body.chart(busy_chart(agenda, run));
   page.body.table(run_table(agenda, plan, run));
   return page.html();

@@ -74,7 +74,8 @@ std::string Report::json(bool with_placement) const {
     resources.push_back({{"name", valid_utf8(resource.name)},
                          {"unit", unit_name(resource.unit)},
                          {"steps", resource.steps},
-                         {"demand", use.demand},
+                         {"demand", demand_of(resource)},
+                         {"placed", use.placed},
                          {"capacity", use.capacity},
                          {"utilization", use.share()}});
   }
@@ -139,6 +140,21 @@ Report::Use Report::use_of(const Resource& resource, std::span<const std::size_t
   return tightest;
 }
 
+double Report::demand_of(const Resource& resource) const {
+  if (plan_.placement.unplaced.empty()) {
+    return use_of(resource, used_nodes_).placed;
+  }
+  __int128 peak = 0;
+  for (std::size_t step = resource.first; step < resource.first + resource.steps; ++step) {
+    __int128 demand = 0;
+    for (const auto& app : problem_.apps) {
+      demand += __int128{app.demand[step]} * app.replicas;
+    }
+    peak = std::max(peak, demand);
+  }
+  return static_cast<double>(peak) / resource.scale;
+}
+
 double Report::gap() const {
   const std::size_t over = plan_.nodes - std::min(plan_.nodes, plan_.lower_bound);
   return over == 0 ? 0 : static_cast<double>(over) / static_cast<double>(plan_.lower_bound);
@@ -182,12 +198,20 @@ web::Table Report::change_table() const {
 }
 
 web::Table Report::resource_table() const {
+  const bool lacks_room = !plan_.placement.unplaced.empty();
   web::Table table{{"resource", ">demand", ">capacity", ">used"}};
+  if (lacks_room) {
+    table.headings.emplace_back(">without room");
+  }
   for (const Resource& resource : resources_) {
     const Use use = use_of(resource, used_nodes_);
+    const double demand = demand_of(resource);
     table.rows.push_back({resource.name + (resource.steps > 1 ? " at peak" : ""),
-                          amount_text(use.demand, resource.unit),
+                          amount_text(demand, resource.unit),
                           amount_text(use.capacity, resource.unit), percent(use.share())});
+    if (lacks_room) {
+      table.rows.back().push_back(amount_text(demand - use.placed, resource.unit));
+    }
   }
   return table;
 }

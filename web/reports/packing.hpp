@@ -24,13 +24,15 @@ class Report {
  private:
   /// Of one resource on some nodes, at the time step when it is tightest.
   struct Use {
-    double demand = 0;
+    double placed = 0;
     double capacity = 0;
 
-    double share() const { return capacity > 0 ? demand / capacity : 0; }
+    double share() const { return capacity > 0 ? placed / capacity : 0; }
   };
 
   Use use_of(const Resource& resource, std::span<const std::size_t> nodes) const;
+  /// Of all replicas, with or without room, at its peak.
+  double demand_of(const Resource& resource) const;
   double gap() const;
   std::string listing(const Contents& contents) const;
   web::Table node_table() const;

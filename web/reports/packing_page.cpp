@@ -38,14 +38,13 @@ web::Chart Report::use_chart() const {
 std::string Report::html(const std::string& file) const {
   web::Page page{.title = "Capacity plan for " + file, .subtitle = std::string{trim(verdict())}};
   web::Body& body = page.body;
+  if (!plan_.placement.unplaced.empty()) {
+    body.alarm("Without room: " + unplaced());
+  }
   body.figures({{std::to_string(plan_.nodes), "nodes"},
                 {std::to_string(plan_.lower_bound), "lower bound"},
                 {std::to_string(replicas_in(problem_)), "replicas"},
                 {std::to_string(problem_.apps.size()), "applications"}});
-  if (!plan_.placement.unplaced.empty()) {
-    body.heading("Without room");
-    body.note(unplaced());
-  }
   body.heading("Resources");
   body.table(resource_table());
   body.chart(use_chart());

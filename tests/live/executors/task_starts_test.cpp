@@ -28,7 +28,7 @@ TEST_F(TaskStarts, AnUnprivilegedResourceThatWasStartedWorseIsReplacedOnceIdle) 
                      user() { GRIDQ_DIR=$PWD/state "${as_user[@]}" "$@"; }
                      trap 'user ./gridq down' EXIT
                      (ulimit -n 300; user ./gridq submit -- sleep 600)
-                     user ./gridq submit -- true 2>&1
+                     user ./gridq submit -- true 2>&1 | grep -v forecast
                      user ./gridq cancel 1 2>/dev/null; user ./gridq wait all 2>/dev/null || true
                      diff <(user ./gridq run -- sh -c 'ulimit -Hn') <(ulimit -Hn))sh"),
             "1\ngridq: the private grid was started with lower hard limits, and keeps that until "

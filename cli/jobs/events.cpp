@@ -1,0 +1,28 @@
+#include "cli/grid_flags.hpp"
+#include "cli/verbs.hpp"
+#include "client/event_stream.hpp"
+
+namespace gridq::cli {
+
+Action declare_events(Flags& flags) {
+  struct EventsOptions {
+    GridChoice grid;
+    EventStream stream;
+    bool json = true;
+  };
+  auto options = std::make_shared<EventsOptions>();
+  EventStream& stream = options->stream;
+  flags.integer<std::uint64_t>("--after", stream.after, 0, 1ULL << 62U,
+                               "Resume after the event with this seq; 0 gives all that are kept");
+  flags.option("--cursor", "FILE", stream.cursor, "Keep the last seq there, and resume from it");
+  flags.flag("--no-follow", stream.once, "Print the events that are kept, and end");
+  flags.flag("--all-users", stream.all_users, "Include other users' jobs");
+  flags.flag("--json", options->json, "The events are JSON in any case");
+  declare(flags, options->grid);
+  return [options] {
+    options->stream.print(*options->grid.connect());
+    return ExitCode::success;
+  };
+}
+
+}  // namespace gridq::cli
