@@ -29,7 +29,7 @@ class SimulatedPipelines : public ::testing::Test {
 TEST_F(SimulatedPipelines, EachTaskFollowsItsOwn) {
   EXPECT_EQ(endings("arrival,array,run_time,after_each,after_any\n0,a,10\n0,a,50\n0,b,5,a\n0,b,5,"
                     "a\n0,c,1,,b\n"),
-            "5=56 a.1=10 a.2=50 b.1=15 b.2=55\n");
+            "a.1=10 a.2=50 b.1=15 b.2=55 c=56\n");
   EXPECT_THAT(endings("arrival,id,run_time,tasks,after_each\n0,a,1,2\n0,b,1,3,a\n"),
               ::testing::HasSubstr("jobs.csv:3: after_each: that job has 2 tasks, and this one 3"));
 }
