@@ -8,10 +8,10 @@ namespace gridq {
 namespace {
 
 // Each of the first two is under a tenth of what a live broker spends on such a thing.
-constexpr double steps_per_question = 40;
+constexpr double steps_per_question = 8;
 constexpr double steps_per_result = 5;
 constexpr double steps_per_second = 2000;
-constexpr double most_steps_saved = 200'000;
+constexpr double most_steps_saved = 100'000;
 
 }  // namespace
 
