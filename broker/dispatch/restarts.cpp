@@ -59,7 +59,7 @@ std::optional<Victims> victims_on(const ResourceView& resource, const Occupancy&
 bool may_restart(const Contender& pressing, const Assignment& task, Contender standing,
                  const Contest& contest, Time now) {
   standing.no_pause = false;
-  if (!task.job->terms.restartable || task.state == Assignment::State::queued || task.loans > 0 ||
+  if (!task.job->terms.restartable || !task.has_started() || task.loans > 0 ||
       standing.rank.has_turn || task.tries.restarts >= most_restarts ||
       !overtakes(pressing, standing, contest)) {
     return false;
