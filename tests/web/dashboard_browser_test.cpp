@@ -40,6 +40,9 @@ TEST_F(DashboardInUse, InABrowserAFailedTaskIsFoundAmong300AndItsStderrRead) {
   browser.follow("1.270");
   EXPECT_EQ(browser.ask("document.querySelector('pre').innerText"), "cannot read sample-270\n");
   EXPECT_THAT(browser.text(), HasSubstr("sh -c 'case"));
+  browser.follow("Learned");
+  EXPECT_THAT(browser.text(), AllOf(HasSubstr("sweep\tn\t"), HasSubstr("\t1%\t300")));
+  browser.open(url + "jobs/1");
   browser.follow("all 300");
   browser.follow("Next tasks");
   EXPECT_THAT(browser.text(),
