@@ -31,6 +31,9 @@ class RetryWalk {
     const std::vector<JobInfo> jobs =
         find_all(client_, {.first = lowest, .all_users = selection.all_users});
     for (const JobInfo& job : jobs) {
+      for (const JobId earlier : jobs_before(job.terms)) {
+        in_pipeline_.insert({earlier, job.id});
+      }
       if (job.terms.retry_of != JobId{}) {
         retries_.emplace(job.terms.retry_of, job.id);
         tasks_of_[job.id] = job.terms.tasks;
@@ -75,7 +78,9 @@ class RetryWalk {
   void visit(const JobInfo& job) {
     TaskSet& named = named_[job.id];
     TaskSet own{job.terms.tasks};
-    for (const JobId retry : retries_of(job.id)) {
+    // A pipeline resumes from its latest retries. A job on its own runs again whenever it is named.
+    for (const JobId retry :
+         in_pipeline_.contains(job.id) ? retries_of(job.id) : std::vector<JobId>{}) {
       for (const TaskRange range : tasks_of_.at(retry)) {
         own.take(range);
         for (const TaskRange passed : named.take(range)) {
@@ -128,6 +133,7 @@ class RetryWalk {
   Client& client_;
   const std::function<void(const Retried&)>& on_retried_;
   std::set<JobId> selected_;
+  std::set<JobId> in_pipeline_;
   /// The tasks that the user means, each in the job that last had it.
   std::map<JobId, TaskSet> named_;
   std::multimap<JobId, JobId> retries_;
