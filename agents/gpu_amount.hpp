@@ -12,7 +12,8 @@ inline bool set_gpus(Needs& needs, double amount) {
   constexpr double most_gpus = 1024;
   const double parts = std::floor(amount * parts_per_gpu + 1e-6);
   const bool is_share = parts >= 1 && parts < parts_per_gpu;
-  if (!is_share && !(amount >= 0 && amount <= most_gpus && amount == std::floor(amount))) {
+  const bool is_whole = amount >= 0 && amount <= most_gpus && amount == std::floor(amount);
+  if (!is_share && !is_whole) {
     return false;
   }
   needs.gpus = is_share ? 1 : static_cast<std::uint32_t>(amount);

@@ -109,7 +109,7 @@ def worst_slowdown(outcomes: Path, records: list[Record], hosts: list[Host]) -> 
             slowdowns[one.user].append(
                 max(1, float(job["turnaround_time"]) / max(alone, 10))
             )
-    return max(map(mean, slowdowns.values()))
+    return max(mean(values) for values in slowdowns.values())
 
 
 def cell_for(

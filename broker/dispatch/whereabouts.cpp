@@ -33,7 +33,8 @@ void Whereabouts::add(const ResourceView& resource, KeyedFile file) {
 void Whereabouts::forget(AgentId resource, Shelf& shelf, std::list<KeyedFile>::iterator file) {
   for (const std::uint64_t key : file->keys) {
     auto& sizes = paths_.at(key).sizes;
-    if ((sizes.at(resource) -= file->size) == Bytes{}) {
+    sizes.at(resource) -= file->size;
+    if (sizes.at(resource) == Bytes{}) {
       sizes.erase(resource);
     }
     if (sizes.empty()) {

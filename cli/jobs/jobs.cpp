@@ -43,6 +43,22 @@ std::vector<std::string> row_of(const JobInfo& job, TaskRange tasks) {
           fmt::format("{:%m-%d %H:%M}", submitted)};
 }
 
+std::vector<std::string> row_of(const JobInfo& job, const TaskRecord& record,
+                                const std::string& risk) {
+  const std::string ending = record.paused ? describe_pause(record) : describe_ending(record);
+  const bool is_open = !is_final(record.state);
+  const std::string warning = is_open ? risk : "";
+  std::vector<std::string> row = row_of(job, record.tasks);
+  row.insert(
+      row.end(),
+      {record.resource, record.usage.wall > Duration{} ? gridq::to_text(record.usage.wall) : "",
+       is_open ? end_text(job.forecast) : "",
+       fmt::format("{}{}{}{}{}", to_text(record.state), record.late ? " late" : warning,
+                   ending.empty() ? "" : ": ", ending,
+                   record.state == TaskState::waiting ? describe_stay(job, record.tasks) : "")});
+  return row;
+}
+
 void print_table(Client& client, const std::vector<Selected>& selected, const JobFilter& filter,
                  bool each_task) {
   TextTable table{
@@ -58,18 +74,7 @@ void print_table(Client& client, const std::vector<Selected>& selected, const Jo
       continue;
     }
     client.each_record(filter.tasks_of(one), [&](const TaskRecord& record) {
-      const std::string ending = record.paused ? describe_pause(record) : describe_ending(record);
-      const bool is_open = !is_final(record.state);
-      std::vector<std::string> row = row_of(one.job, record.tasks);
-      row.insert(
-          row.end(),
-          {record.resource, record.usage.wall > Duration{} ? gridq::to_text(record.usage.wall) : "",
-           is_open ? end_text(forecast) : "",
-           fmt::format("{}{}{}{}", to_text(record.state),
-                       record.late ? " late" : (is_open ? risk : ""), ending.empty() ? "" : ": ",
-                       ending) +
-               (record.state == TaskState::waiting ? describe_stay(one.job, record.tasks) : "")});
-      table.add(std::move(row));
+      table.add(row_of(one.job, record, risk));
       return true;
     });
   }

@@ -80,7 +80,7 @@ class Runner {
       auto [order, inputs] = prepare_task(request_.job_for(entry), entry);
       order.terms.requirements.tags.push_back('@' + agenda_.slots[booking.slot].node);
       if (!client_.is_owner()) {
-        upload(client_, order, inputs);
+        upload(client_, order, inputs, nullptr);
       }
       const JobId job = client_.ask<Accepted>(std::move(order)).job;
       run_.outcomes[booking.task].job = job;

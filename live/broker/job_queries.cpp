@@ -134,7 +134,8 @@ Records JobQueries::page(const Page& page) const {
   Records found;
   const auto add = [&](TaskRecord record) {
     record = up_to_date(std::move(record), broker_);
-    if (page.wants(record) && !(found.more = found.records.size() == limit)) {
+    found.more = page.wants(record) && found.records.size() == limit;
+    if (page.wants(record) && !found.more) {
       record.earlier.clear();
       found.records.push_back(std::move(record));
     }

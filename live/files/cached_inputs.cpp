@@ -31,7 +31,7 @@ bool stamps_show_every_write(const fs::path& folder) {
 }  // namespace
 
 fs::path CachedInputs::path_of(const CacheableFile& file) const {
-  const fs::path path = root_ / inside_path(file.name).value_or("..");
+  fs::path path = root_ / inside_path(file.name).value_or("..");
   if (!is_within(path, root_) ||
       !is_within(fs::weakly_canonical(path.parent_path()), fs::weakly_canonical(root_))) {
     throw std::runtime_error(file.name + " is outside the job's folder");

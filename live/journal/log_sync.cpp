@@ -1,6 +1,9 @@
 #include "live/journal/log_sync.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "live/journal/database.hpp"
 

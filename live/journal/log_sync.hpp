@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+
 #include "agents/alarm.hpp"
 #include "live/system/disk_threads.hpp"
 #include "live/system/file.hpp"

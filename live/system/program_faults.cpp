@@ -168,7 +168,7 @@ std::string why_not_found(const std::string& name, const fs::path& folder, int e
   if (name.find('/') == std::string::npos && fs::is_regular_file(folder / name, absent)) {
     return "it is not on the PATH; for the file in the job's folder, write ./" + name;
   }
-  const std::string cause = std::generic_category().message(error);
+  std::string cause = std::generic_category().message(error);
   if (error != ENOENT) {
     return cause;
   }

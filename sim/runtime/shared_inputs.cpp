@@ -31,7 +31,8 @@ std::set<Ticket> SharedInputs::settle(Ticket ticket, bool has_input) {
   }
   Bytes size;
   for (auto file = kept_.rbegin(); file != kept_.rend(); ++file) {
-    if ((size += file->size) > limit_) {
+    size += file->size;
+    if (size > limit_) {
       kept_.erase(kept_.begin(), file.base());
       break;
     }

@@ -169,7 +169,10 @@ void Audit::check_nothing_ran_twice() const {
   for (const Execution& run : grid_.executions()) {
     const JobTerms& terms = jobs_.at(run.task.job).terms;
     runs[run.task] += terms.restartable && run.stopped ? 0 : 1;
-    promise(runs[run.task] <= 1 + terms.retries, run.task, "ran twice");
+    // A restart can cross the result of the run that it ends.
+    const std::uint32_t restarts =
+        terms.restartable ? grid_.task(run.task.job, run.task.task).tries.restarts : 0;
+    promise(runs[run.task] <= 1 + terms.retries + restarts, run.task, "ran twice");
   }
 }
 

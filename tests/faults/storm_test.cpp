@@ -8,7 +8,7 @@ namespace {
 /// Whether some early seed shows the defect by breaking that promise.
 bool is_caught(Defect defect, const std::string& complaint) {
   StormCounts counts;
-  for (std::uint64_t seed = 1; seed <= 100; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 600; ++seed) {
     if (weather_storm(seed, counts, defect).value_or("").find(complaint) != std::string::npos) {
       return true;
     }

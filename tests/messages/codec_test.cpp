@@ -43,7 +43,7 @@ TEST(Codec, AControlPacketKeepsEveryField) {
   const Control sent{any_bytes, {{ticket, Notice::Kind::withdrawn}}, Bandwidth{125'000}};
   const Control control = std::get<Control>(round_trip(Packet{.content = sent}).content);
   EXPECT_EQ(control.body, any_bytes);
-  EXPECT_THAT(control.notices.at(0), FieldsAre(ticket, Notice::Kind::withdrawn));
+  EXPECT_THAT(control.notices.at(0), FieldsAre(ticket, Notice::Kind::withdrawn, ::testing::_));
   EXPECT_EQ(control.narrowest, Bandwidth{125'000});
 }
 
@@ -59,16 +59,18 @@ TEST(Codec, ADispatchAndItsResultKeepEveryField) {
   const AttemptId attempt{AgentId{1}, 2, {JobId{3}, 4}, 5};
   const Needs needs{6, Bytes{7}, 8};
   const Claim claim{Duration{1}, forever,     Duration{3}, Duration{-4},
-                    Duration{5}, Duration{6}, Duration{7}};
+                    Duration{5}, Duration{6}, Duration{7}, Duration{8},
+                    true,        9,           -10};
   const auto is_claim = FieldsAre(Duration{1}, forever, Duration{3}, Duration{-4}, Duration{5},
-                                  Duration{6}, Duration{7});
+                                  Duration{6}, Duration{7}, Duration{8}, true, 9, -10);
   EXPECT_THAT(
       as_message(Dispatch{attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10}, any_bytes,
                           Duration{11}, ClassKey{12}, claim, Bytes{13}, true, links_and_times}),
       FieldsAre(attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10}, any_bytes,
-                Duration{11}, ClassKey{12}, is_claim, Bytes{13}, true, links_and_times, false,
-                ::testing::IsEmpty()));
-  EXPECT_THAT(as_message(Amend{ticket, claim, true}), FieldsAre(ticket, is_claim, true));
+                Duration{11}, ClassKey{12}, is_claim, Bytes{13}, true, links_and_times,
+                ::testing::_, false, ::testing::IsEmpty()));
+  EXPECT_THAT(as_message(Amend{ticket, claim, true, Duration{2}}),
+              FieldsAre(ticket, is_claim, true, Duration{2}));
 
   const Result result = as_message(
       Result{ticket,

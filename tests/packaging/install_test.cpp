@@ -80,7 +80,7 @@ TEST_F(Installed, SystemdAcceptsTheUnits) {
   if (box.run("command -v systemd-analyze").exit_code != 0) {
     GTEST_SKIP() << "systemd-analyze is not installed";
   }
-  EXPECT_EQ(run(R"sh(cd usr/lib/systemd/system; sed -i "s|^ExecStart=|&$OLDPWD/usr/bin/|" ./*
+  EXPECT_EQ(run(R"sh(cd usr/lib/systemd/system; sed -i "s|^Exec[A-Za-z]*=|&$OLDPWD/usr/bin/|" ./*
       systemd-analyze verify --man=no ./gridq-{agent,joined}@a.service 2>&1)sh"),
             "");
 }

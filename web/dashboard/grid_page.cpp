@@ -41,6 +41,7 @@ void add_headline(Body& body, const Visit& visit, const Status& status, const Ov
     return visit.link("/jobs", {{"state", state}});
   };
   std::vector<Cell> tiles;
+  tiles.reserve(troubles.size());
   for (const auto& [title, state, tone, found] : troubles) {
     tiles.push_back({std::to_string(found.matches), jobs_in(state),
                      found.matches > 0 ? tone : Cell::Tone::plain,
