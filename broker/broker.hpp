@@ -54,6 +54,11 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   void resume(ResumedJob resumed);
   /// Returns how many tasks it ended.
   std::uint64_t cancel(JobId id, TaskRange tasks);
+  /// The attempts of these tasks whose commands run.
+  std::vector<Ticket> started_in(JobId job, TaskRange tasks) const;
+  void signal(Ticket ticket, const std::string& name);
+  /// Its task starts again, and uses up no retry.
+  void requeue(Ticket ticket);
   /// The open job's new terms have just been written to the journal. Tasks that have started keep
   /// what they hold, and go on even if they are held.
   void revise(JobId id, JobTerms terms);

@@ -65,7 +65,7 @@ void Broker::on_message(const Path& path, Message message) {
                  }
                },
                Ignore<std::monostate, Advert, Dispatch, Release, Renew, PollReplicas, Amend,
-                      Withdraw, Stop>{}},
+                      Withdraw, Stop, Signal>{}},
       message);
 }
 

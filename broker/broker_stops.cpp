@@ -35,6 +35,24 @@ bool Broker::stop_for_checkpoints(Attempt& attempt, TaskState fate) {
   return true;
 }
 
+std::vector<Ticket> Broker::started_in(JobId job, TaskRange tasks) const {
+  std::vector<Ticket> tickets;
+  const auto& all = attempts_.all();
+  for (auto next = all.lower_bound({job, tasks.first}); next != all.upper_bound({job, tasks.last});
+       ++next) {
+    if (next->second.started && !next->second.result) {
+      tickets.push_back(next->second.ticket());
+    }
+  }
+  return tickets;
+}
+
+void Broker::signal(Ticket ticket, const std::string& name) {
+  send(attempts_.find(ticket)->resource->id, Signal{ticket, name});
+}
+
+void Broker::requeue(Ticket ticket) { restart(ticket, attempts_.find(ticket)->job->view.id); }
+
 void Broker::restart(Ticket ticket, JobId pressing) {
   Attempt& attempt = *attempts_.find(ticket);
   attempt.restarted_for = pressing;
@@ -50,8 +68,10 @@ void Broker::restart(Ticket ticket, JobId pressing) {
 bool Broker::gets_free_try(Attempt& attempt, Ending& ending) {
   if (attempt.restarted_for != JobId{} && ending.kind == Ending::Kind::lost) {
     ++attempt.tries.restarts;
-    ending.detail = fmt::format("ended to make room for job {}",
-                                static_cast<std::uint64_t>(attempt.restarted_for));
+    ending.detail = attempt.restarted_for == attempt.job->view.id
+                        ? "requeued"
+                        : fmt::format("ended to make room for job {}",
+                                      static_cast<std::uint64_t>(attempt.restarted_for));
     return true;
   }
   if (!ending.lacked_memory || !attempt.result) {

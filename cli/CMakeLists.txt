@@ -1,5 +1,5 @@
 gridq_layer(cli COLD
-  USES gridq::client gridq::plugins gridq::web
+  USES gridq::client gridq::client_slurm gridq::plugins gridq::web
   PRIVATE CLI11::CLI11)
 
 add_subdirectory(gridq)

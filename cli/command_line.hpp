@@ -25,6 +25,7 @@ enum class ExitCode : int {
   cancelled = 3,
   /// An agent that its neighbour will not have. Starting it again does not help.
   refused = 78,
+  timed_out = 124,
   /// `gridq run` passes on its command's code, so its own errors need one that commands avoid.
   run_error = 125,
   interrupted = 130,

@@ -31,6 +31,8 @@ Action declare_revoke(Flags& flags);
 Action declare_run(Flags& flags);
 Action declare_salvage(Flags& flags);
 Action declare_show(Flags& flags);
+Action declare_slurm(Flags& flags);
+Action declare_slurm_path(Flags& flags);
 Action declare_slurm_task(Flags& flags);
 Action declare_status(Flags& flags);
 Action declare_submit(Flags& flags);

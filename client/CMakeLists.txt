@@ -3,3 +3,4 @@ gridq_layer(client COLD
   PRIVATE gridq::plugins PkgConfig::ZeroMQ)
 
 add_subdirectory(batch)
+add_subdirectory(slurm)

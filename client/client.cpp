@@ -90,6 +90,9 @@ void Client::check_later() {
 }
 
 void Client::catch_interrupts() {
+  if (!signals_.empty()) {
+    return;
+  }
   for (const int signal : {SIGINT, SIGTERM}) {
     signals_.push_back(loop_.on_signal(signal, [this] { interrupted_ = true; }));
   }
@@ -101,6 +104,7 @@ Answer Client::exchange(Question question) {
       std::holds_alternative<Cancel>(question) || std::holds_alternative<ChangeJobs>(question);
   waits_ = std::holds_alternative<Order>(question) || std::holds_alternative<Watch>(question) ||
            std::holds_alternative<Await>(question) ||
+           std::holds_alternative<ReadEvents>(question) ||
            (std::holds_alternative<Read>(question) && std::get<Read>(question).follow);
   check_later();
   request_ = Envelope{Envelope::Kind::request,

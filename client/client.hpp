@@ -18,6 +18,8 @@ class Client {
   const live::Access& access() const { return access_; }
   bool is_owner() const { return is_owner_; }
 
+  bool has_given_up() const { return failure_.has_value(); }
+
   /// From now on Ctrl-C makes `ask` and `pause` throw Interrupted, in place of ending the process.
   /// Requests that change something are seen through first.
   void catch_interrupts();

@@ -58,9 +58,27 @@ std::vector<live::Launch> launches_of(const live::StateFolder& state, const fs::
   return launches;
 }
 
-std::unique_ptr<Client> connect_as_owner(const live::StateFolder& state,
+/// The slot of the KeptConnection that lives, if one does.
+std::shared_ptr<Client>* kept_client = nullptr;
+
+std::shared_ptr<Client> client_for(live::Access access, bool is_owner) {
+  const auto identity = [](const live::Access& of) {
+    return std::tie(of.broker_key, of.keys.public_key);
+  };
+  if (kept_client == nullptr) {
+    return std::make_shared<Client>(std::move(access), is_owner);
+  }
+  std::shared_ptr<Client>& kept = *kept_client;
+  if (!kept || kept->has_given_up() || identity(kept->access()) != identity(access)) {
+    kept.reset();
+    kept = std::make_shared<Client>(std::move(access), is_owner);
+  }
+  return kept;
+}
+
+std::shared_ptr<Client> connect_as_owner(const live::StateFolder& state,
                                          const std::string& broker) {
-  auto client = std::make_unique<Client>(live::Access::load(state.owner_access(broker)), true);
+  auto client = client_for(live::Access::load(state.owner_access(broker)), true);
   if (state.is_private()) {
     client->while_waiting([watch = PrivateGridWatch{state}]() mutable { watch.check(); });
   }
@@ -84,10 +102,14 @@ std::string why_no_broker(const live::StateFolder& state) {
 
 }  // namespace
 
-std::unique_ptr<Client> GridChoice::try_connect() const {
+KeptConnection::KeptConnection() { kept_client = &client_; }
+
+KeptConnection::~KeptConnection() { kept_client = nullptr; }
+
+std::shared_ptr<Client> GridChoice::try_connect() const {
   const live::StateFolder folder = state();
   if (broker.empty() && fs::exists(folder.client_access())) {
-    return std::make_unique<Client>(live::Access::load(folder.client_access()), false);
+    return client_for(live::Access::load(folder.client_access()), false);
   }
   std::vector<std::string> names;
   for (const LocalAgent& agent : folder.agents()) {
@@ -106,15 +128,15 @@ std::unique_ptr<Client> GridChoice::try_connect() const {
   return nullptr;
 }
 
-std::unique_ptr<Client> GridChoice::connect() const {
-  std::unique_ptr<Client> client = try_connect();
+std::shared_ptr<Client> GridChoice::connect() const {
+  std::shared_ptr<Client> client = try_connect();
   if (!client) {
     throw std::runtime_error(why_no_broker(state()));
   }
   return client;
 }
 
-std::unique_ptr<Client> GridChoice::connect_or_start() const {
+std::shared_ptr<Client> GridChoice::connect_or_start() const {
   const live::StateFolder folder = state();
   const std::vector<LocalAgent> agents = folder.agents();
   const bool whole = agents.size() >= 2 && std::ranges::all_of(agents, is_running);
@@ -163,7 +185,7 @@ std::vector<std::string> bring_up(const GridChoice& grid,
     return agent.role != Role::broker && agent.state == "down" &&
            std::ranges::count(launches, agent.name, &live::Launch::name) > 0;
   };
-  const std::unique_ptr<Client> client =
+  const std::shared_ptr<Client> client =
       fs::exists(grid.state().client_access()) ? nullptr : grid.try_connect();
   for (int pauses = 0; client && pauses < most_pauses; ++pauses) {
     if (std::ranges::none_of(client->ask<Status>(GetStatus{}).agents, is_awaited)) {

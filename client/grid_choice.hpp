@@ -16,11 +16,23 @@ struct GridChoice {
 
   live::StateFolder state() const { return live::StateFolder{dir}; }
   /// Null if no broker runs here and no grid has been joined as a client.
-  std::unique_ptr<Client> try_connect() const;
+  std::shared_ptr<Client> try_connect() const;
   /// Throws, saying what to do, in place of that.
-  std::unique_ptr<Client> connect() const;
+  std::shared_ptr<Client> connect() const;
   /// First starts the private grid, if no other has been set up.
-  std::unique_ptr<Client> connect_or_start() const;
+  std::shared_ptr<Client> connect_or_start() const;
+};
+
+/// While it lives, one command after another gets the same connection to a broker.
+class KeptConnection {
+ public:
+  KeptConnection();
+  KeptConnection(const KeptConnection&) = delete;
+  KeptConnection& operator=(const KeptConnection&) = delete;
+  ~KeptConnection();
+
+ private:
+  std::shared_ptr<Client> client_;
 };
 
 /// With an absolute path in `file`, since agents leave the working folder.

@@ -50,7 +50,7 @@ struct PreparedJob {
 PreparedJob prepare(const JobOptions& options);
 
 struct Submitted {
-  std::unique_ptr<Client> client;
+  std::shared_ptr<Client> client;
   /// After a dry run it has no job.
   Accepted accepted;
   Needs needs;

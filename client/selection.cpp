@@ -135,6 +135,22 @@ std::vector<Pick> Selection::picks() const {
   return picks;
 }
 
+bool end_within(Client& client, const std::vector<Selected>& selected, Duration patience) {
+  constexpr double one_look = 0.001;
+  const double end = live::uptime() + patience.value();
+  for (const Selected& one : selected) {
+    for (Counts counts{.waiting = 1}; counts.ended() < counts.total();) {
+      const double left = end - live::uptime();
+      counts = client.ask<Counts>(
+          Watch{one.target(), counts.ended(), Duration{std::max(left, one_look)}});
+      if (left <= 0 && counts.ended() < counts.total()) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
 Selected select_job(Client& client, JobId job) {
   return {client.ask<Found>(Find{job, job, false, true}).jobs.at(0)};
 }

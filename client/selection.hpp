@@ -48,6 +48,9 @@ struct Selection {
 /// All pages of it.
 std::vector<JobInfo> find_all(Client& client, Find find);
 
+/// Waits until they have all ended, or for that long.
+bool end_within(Client& client, const std::vector<Selected>& selected, Duration patience);
+
 /// A job that has just been accepted.
 Selected select_job(Client& client, JobId job);
 

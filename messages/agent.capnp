@@ -40,6 +40,7 @@ struct Message {
     pending @16 :Pending;
     wanted @17 :Wanted;
     stop @18 :Stop;
+    signal @19 :Signal;
   }
 }
 
@@ -164,6 +165,12 @@ struct Stop {
   # Broker to resource: end the attempt, and send its Result and its checkpoints as usual. It is
   # repeated after each Holdings.
   ticket @0 :UInt64;
+}
+
+struct Signal {
+  # Broker to resource: send it to the attempt, as its warning would be. It is not repeated.
+  ticket @0 :UInt64;
+  name @1 :Text;
 }
 
 struct Claim {

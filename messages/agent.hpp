@@ -109,6 +109,11 @@ struct Stop {
   Ticket ticket{};
 };
 
+struct Signal {
+  Ticket ticket{};
+  std::string name;
+};
+
 struct Dispatch {
   AttemptId attempt;
   ClassId job_class{};
@@ -276,7 +281,7 @@ struct Readings {
 
 using Message = std::variant<std::monostate, Advert, Dispatch, Started, Result, Release, Receipt,
                              Renew, Holdings, Farewell, PollReplicas, Readings, Pause, Amend,
-                             Withdraw, Withdrawn, DiskTrouble, Pending, Wanted, Stop>;
+                             Withdraw, Withdrawn, DiskTrouble, Pending, Wanted, Stop, Signal>;
 
 struct Batch {
   std::vector<Message> messages;

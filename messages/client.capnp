@@ -268,6 +268,8 @@ struct ChangeJobs {
     hold @1;
     release @2;
     edit @3;
+    signal @4;   # This and the next concern only tasks that run.
+    requeue @5;  # They start again, and use up no retry.
   }
 
   enum Field {
@@ -283,6 +285,8 @@ struct ChangeJobs {
     tags @9;
     front @10;
   }
+
+  signal @5 :Text;  # For `signal`, such as USR1.
 }
 
 struct Pick {

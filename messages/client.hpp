@@ -195,7 +195,7 @@ struct Pick {
 };
 
 struct ChangeJobs {
-  enum class Action : std::uint8_t { cancel, hold, release, edit };
+  enum class Action : std::uint8_t { cancel, hold, release, edit, signal, requeue };
   enum class Field : std::uint8_t {
     deadline,
     expire,
@@ -215,6 +215,7 @@ struct ChangeJobs {
   Action action{};
   std::vector<Field> fields;
   JobTerms terms;
+  std::string signal;
 };
 
 struct PauseStarts {

@@ -72,6 +72,8 @@ struct JobTerms {
   retryOf @23 :UInt64;          # The job whose tasks it runs again, or 0.
   restartable @24 :Bool;
   hasCheckpoints @25 :Bool;     # So a running task is asked to Stop, and not just released.
+
+  notes @26 :List(Data);  # NAME=VALUE, for clients to read again. The broker only keeps them.
 }
 
 struct ProcessLimit {
@@ -119,6 +121,7 @@ struct Command {
   memoryLimit @14 :UInt64;      # 0 for none.
   script @15 :Data;             # The program's text, if it is not empty. The first argument names it.
   hasStdin @16 :Bool;           # It comes as the input `.gridq-stdin`.
+  relaysSignals @17 :Bool;       # Only its first process gets signals, and passes them on.
 }
 
 enum TaskState {

@@ -67,6 +67,7 @@ struct JobTerms {
   JobId retry_of{};
   bool restartable = false;
   bool has_checkpoints = false;
+  std::vector<std::string> notes;
 };
 
 struct ProcessLimit {
@@ -101,6 +102,7 @@ struct Command {
   Bytes memory_limit;
   std::string script;
   bool has_stdin = false;
+  bool relays_signals = false;
 };
 
 /// Resources that can run an image have this tag, and commands with an image require it.

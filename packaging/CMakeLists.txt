@@ -24,7 +24,17 @@ add_executable(gridq-launcher EXCLUDE_FROM_ALL launcher.cpp)
 target_link_options(gridq-launcher PRIVATE -static -Wl,--gc-sections)
 set_target_properties(gridq-launcher PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${made}" UNITY_BUILD OFF)
 
+# The build folder gets them where an installation has them, so that `gridq slurm-path` holds in both.
+set(slurm "${PROJECT_BINARY_DIR}/share/gridq/slurm")
+configure_file(gridq-slurm "${slurm}/gridq-slurm" COPYONLY)
+foreach(command sacct sacctmgr sbatch scancel scontrol sinfo squeue srun)
+  file(CREATE_LINK gridq-slurm "${slurm}/${command}" SYMBOLIC)
+endforeach()
+
 install(TARGETS gridq COMPONENT worker)
+install(DIRECTORY "${slurm}" DESTINATION share/gridq USE_SOURCE_PERMISSIONS COMPONENT worker)
+install(DIRECTORY "${source}/python/gridq" DESTINATION lib/python3/dist-packages COMPONENT worker
+  PATTERN __pycache__ EXCLUDE)
 install(FILES "${made}/gridq.1.gz" DESTINATION "${man1}" COMPONENT worker)
 install(FILES completion.bash RENAME gridq
   DESTINATION "${data}/bash-completion/completions" COMPONENT worker)

@@ -46,6 +46,7 @@ class Executor : public Spool {
   /// Its time limit stands still with it. An executor with its own queue is asked only for
   /// replicas.
   virtual void set_suspended(Ticket /*ticket*/, bool /*suspended*/) {}
+  virtual void signal(Ticket /*ticket*/, const std::string& /*name*/) {}
   /// In place of its command's. What it has run so far counts.
   virtual void set_time_limit(Ticket /*ticket*/, Duration /*limit*/) {}
   /// The memory that a started task was last seen to use, or 0.

@@ -79,6 +79,7 @@ void Resource::on_message(const Path& path, Message message) {
                       },
                       [&](const Release& release) { on_release(broker, release.ticket); },
                       [&](const Stop& stop) { on_stop(broker, stop.ticket); },
+                      [&](const Signal& signal) { on_signal(broker, signal); },
                       [&](const Receipt& receipt) { transfers_.on_receipt(broker, receipt); },
                       [&](const PollReplicas& poll) { on_poll_replicas(broker, poll); },
                       [&](const Amend& amend) { on_amend(broker, amend); },
@@ -345,6 +346,13 @@ void Resource::on_stop(AgentId broker, Ticket ticket) {
       !std::exchange(attempt->is_stopped, true)) {
     queue_.on_stopping(ticket);
     executor_.stop(ticket);
+  }
+}
+
+void Resource::on_signal(AgentId broker, const Signal& signal) {
+  const Attempt* const attempt = attempt_of(broker, signal.ticket);
+  if (attempt != nullptr && attempt->stage == Stage::running) {
+    executor_.signal(signal.ticket, signal.name);
   }
 }
 

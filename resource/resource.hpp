@@ -74,6 +74,7 @@ class Resource final : public LinkedAgent {
   void on_release(AgentId broker, Ticket ticket);
   void on_stop(AgentId broker, Ticket ticket);
   bool knows_its_input(Ticket ticket, Attempt& attempt);
+  void on_signal(AgentId broker, const Signal& signal);
   void on_amend(AgentId broker, const Amend& amend);
   void on_withdraw(AgentId broker, const Withdraw& withdraw);
   void on_classes(AgentId broker, const std::vector<JobClass>& classes);

@@ -163,7 +163,7 @@ std::string services_table(const Status& status) {
 
 ExitCode status(const StatusOptions& options) {
   const live::StateFolder state = options.grid.state();
-  const std::unique_ptr<Client> client = options.grid.try_connect();
+  const std::shared_ptr<Client> client = options.grid.try_connect();
   while (true) {
     const View view = look(state, client.get());
     if (options.json) {

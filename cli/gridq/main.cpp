@@ -1,11 +1,17 @@
+#include <algorithm>
 #include <array>
 
 #include "cli/service/verbs.hpp"
 #include "cli/verbs.hpp"
+#include "client/session.hpp"
 
-int main(int argc, char** argv) {
-  using namespace gridq::cli;
-  const std::array verbs{
+namespace gridq::cli {
+namespace {
+
+Action declare_session(Flags& flags);
+
+std::span<const Verb> all_verbs() {
+  static const std::array verbs{
       Verb{"run",
            "Run a command and relay its output",
            "gridq run --deadline 30s -- make -j4",
@@ -64,11 +70,37 @@ int main(int argc, char** argv) {
            declare_backup},
       Verb{"salvage", "Rescue what can be read of a damaged journal", "gridq salvage",
            declare_salvage},
+      Verb{"slurm-path", "Print the folder of gridq's own sbatch, squeue and their kin",
+           "export PATH=$(gridq slurm-path):$PATH", declare_slurm_path},
+      Verb{"slurm", "Run one of those commands", "gridq slurm -- squeue --me", declare_slurm},
+      Verb{"session", "Run verbs for another program, such as the Python package",
+           "gridq session <requests", declare_session},
       Verb{"slurm-task", "Run one task on a Slurm node; a resource's batch script calls it",
            "gridq slurm-task --resource hpc --folder /scratch/gridq/hpc-1f/9c --slot 4e.0",
            declare_slurm_task},
       Verb{.name = "pack", .summary = "Fit services on the fewest nodes", .sibling = "gridq-plan"},
       Verb{.name = "sim", .summary = "Compare policies in SimGrid", .sibling = "gridq-sim"},
   };
-  return run_program(verbs, argc, argv);
+  return verbs;
+}
+
+int run_in_session(std::vector<std::string> words) {
+  words.insert(words.begin(), "gridq");
+  std::vector<char*> argv(words.size() + 1);
+  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
+  return run_program(all_verbs(), static_cast<int>(words.size()), argv.data());
+}
+
+Action declare_session(Flags& /*flags*/) {
+  return [] {
+    serve_session(run_in_session);
+    return ExitCode::success;
+  };
+}
+
+}  // namespace
+}  // namespace gridq::cli
+
+int main(int argc, char** argv) {
+  return gridq::cli::run_program(gridq::cli::all_verbs(), argc, argv);
 }

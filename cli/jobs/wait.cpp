@@ -11,6 +11,7 @@ namespace {
 
 struct WaitOptions {
   Selection selection;
+  std::optional<Duration> timeout;
   bool json = false;
   bool quiet = false;
 };
@@ -21,6 +22,10 @@ ExitCode wait(const WaitOptions& options) {
   const std::vector<Selected> selected = selection.resolve(*client, Selection::Use::await);
   client->catch_interrupts();
   try {
+    if (options.timeout && !end_within(*client, selected, *options.timeout)) {
+      fmt::print(stderr, "{}", options.quiet ? "" : "The time is up. The jobs go on.\n");
+      return ExitCode::timed_out;
+    }
     const Counts counts = await_all(*client, selected, options.quiet);
     auto json = nlohmann::ordered_json::object();
     const Telling telling{options.quiet, options.json ? &json : nullptr};
@@ -49,6 +54,8 @@ ExitCode wait(const WaitOptions& options) {
 Action declare_wait(Flags& flags) {
   auto options = std::make_shared<WaitOptions>();
   declare(flags, options->selection, "all");
+  flags.quantity("--timeout", "TIME", options->timeout,
+                 "Stop waiting after this long, with the exit code 124");
   flags.flag("--json", options->json, "Print the totals and the first failures as JSON");
   flags.flag("-q,--quiet", options->quiet, "Print nothing; the exit code tells");
   return [options] { return wait(*options); };

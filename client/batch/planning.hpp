@@ -12,7 +12,7 @@ struct Prepared {
   Agenda agenda;
   Plan plan;
   /// Null if a plan that is only shown needs no grid, or finds none.
-  std::unique_ptr<Client> client;
+  std::shared_ptr<Client> client;
 };
 
 Prepared plan_request(const Request& request, Purpose purpose);

@@ -17,7 +17,7 @@ constexpr Duration between_progress_reports{0.2};
 bool promises_nothing(const Answer& answer) {
   return std::holds_alternative<Found>(answer) || std::holds_alternative<Records>(answer) ||
          std::holds_alternative<Status>(answer) || std::holds_alternative<Explanation>(answer) ||
-         std::holds_alternative<Output>(answer) || std::holds_alternative<HistoryPage>(answer) ||
+         std::holds_alternative<HistoryPage>(answer) ||
          std::holds_alternative<Description>(answer) || std::holds_alternative<Overview>(answer);
 }
 
@@ -161,6 +161,10 @@ void ClientApi::send_when_stored(std::uint64_t session, Reply answered) {
   if (std::holds_alternative<Counts>(reply->answer) ||
       std::holds_alternative<EventPage>(reply->answer)) {
     store.when_durable(send);  // Whoever waits for outcomes waits for recorded ones.
+    return;
+  }
+  if (std::holds_alternative<Output>(reply->answer)) {
+    send();  // It comes from files, and not from the journal.
     return;
   }
   if (promises_nothing(reply->answer)) {

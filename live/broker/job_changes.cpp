@@ -60,10 +60,25 @@ Done JobChanges::apply(const Identity& client, const ChangeJobs& change) {
     for (const auto& [job, tasks] : picked) {
       done.count += broker_.cancel(job->view.id, tasks);
     }
-  } else {
+  } else if (change.action == Action::signal || change.action == Action::requeue) {
+    done.count = interrupt(picked, change);
+  } else if (change.action == Action::hold || change.action == Action::release) {
     hold(picked, change.action == Action::hold, done);
   }
   return done;
+}
+
+std::uint64_t JobChanges::interrupt(const std::vector<Picked>& picked, const ChangeJobs& change) {
+  std::set<Ticket> tickets;
+  for (const auto& [job, tasks] : picked) {
+    std::ranges::copy(broker_.started_in(job->view.id, tasks),
+                      std::inserter(tickets, tickets.end()));
+  }
+  for (const Ticket ticket : tickets) {
+    change.action == ChangeJobs::Action::signal ? broker_.signal(ticket, change.signal)
+                                                : broker_.requeue(ticket);
+  }
+  return tickets.size();
 }
 
 void JobChanges::pick_range(const Identity& client, const ChangeJobs& change, const Pick& pick,

@@ -28,6 +28,7 @@ class JobChanges {
   JobTerms checked_edit(const Picked& one, const ChangeJobs& change) const;
   std::uint64_t waiting_in(const Job& job, TaskRange tasks) const;
   std::uint64_t running_in(const Job& job, TaskRange tasks) const;
+  std::uint64_t interrupt(const std::vector<Picked>& picked, const ChangeJobs& change);
   void hold(const std::vector<Picked>& picked, bool held, Done& done);
   void edit(const std::vector<Picked>& picked, const ChangeJobs& change, Done& done);
   void revise(JobId job, JobTerms terms);

@@ -125,7 +125,11 @@ void check_terms(const JobTerms& terms) {
   for (const std::string& tag : requirements.tags) {
     label = std::max(label, tag.size());
   }
-  check_count(label, longest_label, "bytes in a name, type, tag or folder");
+  check_count(terms.notes.size(), most_tags, "notes");
+  for (const std::string& note : terms.notes) {
+    label = std::max(label, note.size());
+  }
+  check_count(label, longest_label, "bytes in a name, type, tag, note or folder");
 }
 
 void check_caps(const JobTerms& terms, const People& people) {

@@ -8,6 +8,7 @@
 
 #include "live/files/paths.hpp"
 #include "live/system/processes.hpp"
+#include "live/system/spawn.hpp"
 
 namespace gridq::live {
 namespace {
@@ -61,8 +62,10 @@ std::optional<int> signal_named(std::string_view name) {
   return std::nullopt;
 }
 
-void send_warning(const Command& command, std::span<const pid_t> processes) {
-  const std::optional<int> signal = signal_named(command.warning_signal);
+std::string own_program_variable() { return "GRIDQ_OWN_PROGRAM=" + gridq_program().native(); }
+
+void send_signal(std::string_view name, std::span<const pid_t> processes) {
+  const std::optional<int> signal = signal_named(name);
   if (!signal || processes.empty()) {
     return;
   }

@@ -20,8 +20,11 @@ File take_stdin(const Command& command, const fs::path& private_folder);
 
 /// For a name without "SIG". Nothing if there is no such signal.
 std::optional<int> signal_named(std::string_view name);
-/// Sends the command's warning to those of its processes that handle that signal, which would kill
-/// the others. If none does, it goes to the first.
-void send_warning(const Command& command, std::span<const pid_t> processes);
+/// Sends it to those of a task's processes that handle it, since it would kill the others. If none
+/// does, it goes to the first.
+void send_signal(std::string_view name, std::span<const pid_t> processes);
+
+/// For a command that relays signals, which it does by running this machine's gridq.
+std::string own_program_variable();
 
 }  // namespace gridq::live

@@ -1,11 +1,11 @@
 #include "live/grid/agent_process.hpp"
 
 #include <fcntl.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <csignal>
 
-#include <fmt/ranges.h>
 #include "live/broker/live_broker.hpp"
 #include "live/executors/process/supervisor.hpp"
 #include "live/executors/table.hpp"

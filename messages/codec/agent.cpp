@@ -59,6 +59,11 @@ void map(auto io, Is<Wanted> auto& wanted) {
 
 void map(auto io, Is<Stop> auto& stop) { GRIDQ_FIELD(Ticket, stop.ticket); }
 
+void map(auto io, Is<Signal> auto& signal) {
+  GRIDQ_FIELD(Ticket, signal.ticket);
+  GRIDQ_FIELD(Name, signal.name);
+}
+
 void map(auto io, Is<Dispatch> auto& dispatch) {
   GRIDQ_FIELD(Attempt, dispatch.attempt);
   GRIDQ_FIELD(JobClass, dispatch.job_class);
@@ -200,6 +205,7 @@ void map(auto io, Is<Message> auto& message) {
   GRIDQ_CASE(Pending, message);
   GRIDQ_CASE(Wanted, message);
   GRIDQ_CASE(Stop, message);
+  GRIDQ_CASE(Signal, message);
 }
 
 void map(auto io, Is<Batch> auto& batch) { GRIDQ_FIELD(Messages, batch.messages); }

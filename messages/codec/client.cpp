@@ -162,6 +162,7 @@ void map(auto io, Is<ChangeJobs> auto& change) {
   GRIDQ_FIELD(Action, change.action);
   GRIDQ_FIELD(Fields, change.fields);
   GRIDQ_FIELD(Terms, change.terms);
+  GRIDQ_FIELD(Signal, change.signal);
 }
 
 void map(auto io, Is<PauseStarts> auto& pause) { GRIDQ_FIELD(Paused, pause.paused); }

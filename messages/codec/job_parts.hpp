@@ -59,6 +59,7 @@ void map(auto io, Is<JobTerms> auto& terms) {
   GRIDQ_FIELD(RetryOf, terms.retry_of);
   GRIDQ_FIELD(Restartable, terms.restartable);
   GRIDQ_FIELD(HasCheckpoints, terms.has_checkpoints);
+  GRIDQ_FIELD(Notes, terms.notes);
 }
 
 void map(auto io, Is<ProcessLimit> auto& limit) {
@@ -93,6 +94,7 @@ void map(auto io, Is<Command> auto& command) {
   GRIDQ_FIELD(MemoryLimit, command.memory_limit);
   GRIDQ_FIELD(Script, command.script);
   GRIDQ_FIELD(HasStdin, command.has_stdin);
+  GRIDQ_FIELD(RelaysSignals, command.relays_signals);
 }
 
 void map(auto io, Is<Tries> auto& tries) {

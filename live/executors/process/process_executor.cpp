@@ -238,10 +238,16 @@ void ProcessExecutor::watch_time_limit(Job& job) {
         std::max(job.command.time_limit - job.ran - job.command.warning_lead, Duration{}),
         [this, &job] {
           job.was_warned = true;
-          // A container's runtime passes it on to the first process.
-          send_warning(job.command,
-                       job.container.empty() ? members_of(job) : std::vector{job.leader});
+          signal(job.ticket, job.command.warning_signal);
         });
+  }
+}
+
+void ProcessExecutor::signal(Ticket ticket, const std::string& name) {
+  if (Job& job = *jobs_.at(ticket); job.leader != 0 && !job.is_ending) {
+    // A container's runtime passes it on to the first process.
+    const bool is_relayed = job.command.relays_signals || !job.container.empty();
+    send_signal(name, is_relayed ? std::vector{job.leader} : members_of(job));
   }
 }
 
@@ -296,6 +302,9 @@ std::vector<std::string> ProcessExecutor::variables_of(const Job& job) const {
   variables.insert(variables.end(), job.command.environment.begin(), job.command.environment.end());
   variables.push_back("PWD=" + job.working_folder().string());
   variables.push_back("GRIDQ_RESOURCE=" + agent_.name);
+  if (job.command.relays_signals) {
+    variables.push_back(own_program_variable());
+  }
   variables.push_back(fmt::format("GRIDQ_CPUS={}", job.cpus));
   if (job.needs.gpus > 0) {
     variables.push_back(fmt::format("GRIDQ_GPUS={:g}", job.needs.gpu_amount()));

@@ -37,6 +37,7 @@ class ProcessExecutor final : public LiveExecutor {
   void apportion(std::span<const Allotment> lanes) override { sharer_.apportion(lanes); }
   std::optional<Reading> measure(Ticket ticket) override;
   void set_suspended(Ticket ticket, bool suspended) override;
+  void signal(Ticket ticket, const std::string& name) override;
   void set_time_limit(Ticket ticket, Duration limit) override;
   Bytes resident(Ticket ticket) const override;
   MachineLoad machine_load() override { return gauge_.read(loop().now()); }

@@ -11,6 +11,7 @@
 #include "base/strings.hpp"
 #include "base/units.hpp"
 #include "live/executors/endings.hpp"
+#include "live/system/slurm_path.hpp"
 #include "live/system/spawn.hpp"
 
 namespace gridq::live::slurm {
@@ -44,7 +45,12 @@ void Call::start(Loop& loop, const Words& command) {
   static const Words environment = command_environment();
   Pipe out = Pipe::make();
   Pipe err = Pipe::make();
-  process_ = spawn({command, environment, "/", out.writer.descriptor(), err.writer.descriptor()});
+  Words real = command;
+  real.front() = find_real_slurm(program_);
+  if (real.front().empty()) {
+    throw ProgramError(ENOENT, "Slurm's " + program_ + " is no longer on the PATH");
+  }
+  process_ = spawn({real, environment, "/", out.writer.descriptor(), err.writer.descriptor()});
   channels_[0].reader = std::move(out.reader);
   channels_[1].reader = std::move(err.reader);
   for (Channel& channel : channels_) {

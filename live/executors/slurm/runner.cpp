@@ -100,8 +100,10 @@ class Runner {
     trees_.set_grace(leader_, command_.grace);
     started_ = loop_.now();
     if (command_.time_limit < forever && !command_.warning_signal.empty()) {
-      timers_.after(std::max(command_.time_limit - command_.warning_lead, Duration{}),
-                    [this] { send_warning(command_, trees_.members(leader_)); });
+      timers_.after(std::max(command_.time_limit - command_.warning_lead, Duration{}), [this] {
+        send_signal(command_.warning_signal,
+                    command_.relays_signals ? std::vector{leader_} : trees_.members(leader_));
+      });
     }
     if (command_.time_limit < forever) {
       timers_.after(command_.time_limit, [this] {
@@ -121,6 +123,9 @@ class Runner {
     std::ranges::copy_if(own_environment(), std::back_inserter(variables), is_set_by_slurm);
     variables.insert(variables.end(), {"PWD=" + place.string(), "GRIDQ_RESOURCE=" + resource_,
                                        fmt::format("GRIDQ_CPUS={}", cpus_), marker});
+    if (command_.relays_signals) {
+      variables.push_back(own_program_variable());
+    }
     return variables;
   }
 

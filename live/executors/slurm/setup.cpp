@@ -6,6 +6,7 @@
 #include "live/executors/slurm/call.hpp"
 #include "live/system/log.hpp"
 #include "live/system/machine.hpp"
+#include "live/system/slurm_path.hpp"
 #include "live/system/spawn.hpp"
 #include "messages/job.hpp"
 
@@ -75,7 +76,7 @@ std::uint32_t cores_of(const AgentConfig& agent, const fs::path& state) {
 
 Setup set_up(const AgentConfig& agent, const fs::path& state) {
   for (const char* const program : {"sbatch", "squeue", "scancel", "sinfo"}) {
-    if (!is_program(program)) {
+    if (find_real_slurm(program).empty()) {
       refuse_key(agent, "executor",
                  fmt::format("{} is not on the PATH; start this agent on a machine that can submit "
                              "to Slurm, or install Slurm's client",
