@@ -7,6 +7,7 @@
 #include "base/strings.hpp"
 #include "base/typed_units.hpp"
 #include "client/task_options.hpp"
+#include "client/transfer.hpp"
 
 namespace gridq {
 namespace {
@@ -18,6 +19,19 @@ std::uint32_t parse_count(std::string_view text, std::uint32_t least, std::uint3
         fmt::format(R"("{}" is no whole number from {} to {})", printable(text), least, most));
   }
   return *count;
+}
+
+/// As a broker of version 0.1 takes it.
+std::uint64_t cancel_one_by_one(Client& client, const Selection& selection) {
+  std::uint64_t cancelled = 0;
+  // The newest first, or each would start as the one before it is cancelled.
+  for (auto jobs = selection.resolve(client, Selection::Use::change); !jobs.empty();
+       jobs.pop_back()) {
+    if (const Counts& counts = jobs.back().job.counts; counts.ended() < counts.total()) {
+      cancelled += client.ask<Done>(Cancel{jobs.back().target()}).count;
+    }
+  }
+  return cancelled;
 }
 
 }  // namespace
@@ -90,9 +104,20 @@ ChangeJobs Edit::request() const {
 }
 
 std::uint64_t change_jobs(const Selection& selection, ChangeJobs change) {
+  const auto client = selection.grid.connect();
+  const bool cancels = change.action == ChangeJobs::Action::cancel;
   change.picks = selection.picks();
   change.all_users = selection.all_users;
-  const Done done = selection.grid.connect()->ask<Done>(std::move(change));
+  Done done;
+  try {
+    done = client->ask<Done>(std::move(change));
+  } catch (const std::runtime_error&) {
+    // Asked only now, because the answer takes the broker's disk, which a cancel may have to free.
+    if (!cancels || is_recent_broker(*client)) {
+      throw;
+    }
+    return cancel_one_by_one(*client, selection);
+  }
   for (const std::string& warning : done.warnings) {
     fmt::print(stderr, "gridq: {}\n", printable(warning));
   }
