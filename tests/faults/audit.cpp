@@ -98,7 +98,7 @@ void Audit::check_capacity(const std::string& resource, const Capacity& capacity
     for (const Execution& run : grid_.executions()) {
       if (run.resource == resource && run.started <= latest.started && latest.started < run.ended) {
         memory += run.needs.memory;
-        threads_of_class += run.lane == latest.lane ? run.needs.cpus : 0;
+        threads_of_class += run.class_key == latest.class_key ? run.needs.cpus : 0;
         threads += run.runs_at(latest.started) && !run.stopped ? run.needs.cpus : 0;
         gpus.insert(run.gpus.begin(), run.gpus.end());
       }

@@ -67,6 +67,7 @@ void FakeExecutor::start(Ticket ticket, std::size_t lane, std::span<const std::u
   job.execution = &stage_.executions.emplace_back(
       Execution{name_, task, job.dispatch.needs, {gpus.begin(), gpus.end()}, clock_.now()});
   job.execution->lane = lane;
+  job.execution->class_key = job.dispatch.class_key;
   job.execution->command = job.dispatch.program;
   job.ending = script.endings[turn];
   end_after(script.takes, ticket);

@@ -37,6 +37,8 @@ struct Execution {
   bool stopped = false;
   bool suspended = false;
   std::size_t lane = 0;
+  /// Unlike the lane, it keeps its meaning when a reload reorders the classes.
+  ClassKey class_key{};
   /// From when to when.
   std::vector<std::pair<Time, Time>> pauses;
   /// As its Dispatch had it.
