@@ -6,8 +6,6 @@
 namespace gridq {
 namespace {
 
-/// A job without a deadline ranks as if it had this many times its size left.
-constexpr double implied_allowance = 30;
 /// With `quickest_first`, each second that a task needs counts as this much more time left.
 constexpr double length_weight = 4;
 /// A task that has outlasted its estimate is taken to need this share of it yet.
@@ -34,7 +32,7 @@ bool has_turn(const Claim& claim, Duration attained) { return attained < claim.t
 
 /// A learner leaves the plain tactic when many deadlines are missed. Late tasks then get no
 /// favours.
-bool is_strict(const Tactic& tactic) { return tactic.quickest_first || tactic.margin > 1; }
+bool is_strict(const Tactic& tactic) { return tactic.quickest_first; }
 
 Duration grace_of(const Claim& claim, Duration attained, const Tactic& tactic) {
   return is_strict(tactic) ? Duration{} : std::min(attained, claim.size) * grace_share;
@@ -59,7 +57,7 @@ Rank own_rank(const Claim& claim, Duration attained, const Tactic& tactic) {
   }
   const Duration needed =
       std::max(claim.least_run_time - attained, claim.least_run_time * overrun_share);
-  if (claim.time_left + grace_of(claim, attained, tactic) <= needed * tactic.margin) {
+  if (claim.time_left + grace_of(claim, attained, tactic) <= needed) {
     return {Band::late, late_key(claim, attained), true};
   }
   // Its patience runs only while it does not, and was reckoned on a size that may prove wrong.
@@ -112,8 +110,7 @@ Duration timely_for(const Claim& claim, Duration attained, const Tactic& tactic)
   if (has_turn(claim, attained)) {
     return claim.turn_length - attained;
   }
-  return claim.time_left + grace_of(claim, attained, tactic) -
-         claim.least_run_time * (overrun_share * tactic.margin);
+  return claim.time_left + grace_of(claim, attained, tactic) - claim.least_run_time * overrun_share;
 }
 
 void Contest::enter(const Rank& rank) {

@@ -8,12 +8,13 @@
 
 namespace gridq {
 
+/// A job without a deadline ranks as if it had this many times its size left.
+inline constexpr double implied_allowance = 30;
+
 /// A variant of the order, which a resource's learner chooses.
 struct Tactic {
   /// Among deadlines that are close together, the shorter task goes first.
   bool quickest_first = false;
-  /// A task is late once its time left is under this multiple of the least that it still needs.
-  double margin = 1;
 };
 
 enum class Band : std::uint8_t {

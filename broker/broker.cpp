@@ -29,6 +29,8 @@ void Broker::recall(const HistoryRecord& record) {
     forecaster_->recall(record);
   }
   dispatcher_.recall(record);
+  track_record_.add(record.name, record.resource, record.state == TaskState::completed,
+                    record.usage);
 }
 
 void Broker::submit(JobId id, const JobTerms& terms) {

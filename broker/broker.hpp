@@ -17,6 +17,7 @@
 #include "broker/ports.hpp"
 #include "broker/quarantine.hpp"
 #include "broker/routes.hpp"
+#include "broker/track_record.hpp"
 #include "router/transfers.hpp"
 
 namespace gridq {
@@ -138,7 +139,7 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   void settle(Attempt& attempt, Ending ending);
   void queue_again(const Attempt& attempt, TaskRecord record);
   Duration pause_after(const Attempt& attempt, const Ending& ending) const;
-  void pay(Attempt& attempt, bool met);
+  void pay(Attempt& attempt, bool met, double spent = 0);
   void retire(Attempt& attempt);
   void release(AgentId resource, Ticket ticket);
   Attempt* attempt_from(AgentId sender, Ticket ticket);
@@ -162,6 +163,7 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   ReplicaWatcher* replica_watcher_ = nullptr;
   Roster roster_;
   Quarantine quarantine_{roster_};
+  TrackRecord track_record_;
   Leases leases_;
   Routes routes_;
   Transfers transfers_;

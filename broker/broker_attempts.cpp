@@ -6,6 +6,7 @@
 #include "agents/told_to_end.hpp"
 #include "base/handlers.hpp"
 #include "broker/broker.hpp"
+#include "broker/grade.hpp"
 
 namespace gridq {
 namespace {
@@ -86,12 +87,18 @@ std::string Broker::remark_on(const ResourceState& resource) const {
                      std::ceil((*resource.aside_until - now()).value()), resource.aside_reason);
 }
 
-void Broker::save_tables(Learned& learned) const { placement().save(learned.tables["placement"]); }
+void Broker::save_tables(Learned& learned) const {
+  placement().save(learned.tables["placement"]);
+  if (!settings().policy.frozen) {
+    track_record_.save(learned);
+  }
+}
 
 void Broker::load_tables(Learned& learned) { placement().load(learned.tables["placement"]); }
 
 Assignment& Broker::launch(Backlog::Taken task, Choice choice) {
   ++task.tries.dispatches;
+  choice.bid.waited = now() - (task.job->view.submitted + task.job->blocked);
   ResourceState& resource = roster_.resources()[choice.resource->index];
   Attempt& attempt = track({.job = task.job,
                             .resource = &resource,
@@ -161,6 +168,7 @@ void Broker::announce(Ticket ticket) {
                 .usual_memory = placed.usual_memory,
                 .no_pause = job.terms.no_pause,
                 .stream_version = std::max<std::uint8_t>(stream_version, links_and_times),
+                .bid = attempt->choice.bid,
                 .restartable = job.terms.restartable,
                 .cacheable = std::move(packed.cacheable)});
   if (!attempt->awaits_wanted) {
@@ -232,6 +240,7 @@ void Broker::on_result(ResourceState& resource, Result result) {
   on_started(*attempt);
   placement().on_load(resource, result.load, now());
   resource.reports = result.classes;
+  track_record_.on_price(resource.name, result.price);
   attempt->result = std::move(result);
   finish_if_whole(*attempt);
 }
@@ -258,7 +267,12 @@ void Broker::finish_if_whole(Attempt& attempt) {
   }
   note_files(attempt);
   Ending ending = attempt.result->ending;
-  pay(attempt, ending.succeeded() && now() <= attempt.job->view.deadline);
+  pay(attempt, ending.succeeded() && now() <= attempt.job->view.deadline,
+      spent_by(attempt.placed, ending.succeeded(), now()));
+  if (!was_told_to_end(ending) && !attempt.job->view.needs().is_replica()) {
+    track_record_.add(attempt.job->view.terms.name, attempt.resource->name, ending.succeeded(),
+                      attempt.result->usage);
+  }
   if (settings().policy.quarantine && placement().quarantines() && !was_told_to_end(ending) &&
       !ending.lacked_memory && !attempt.job->view.needs().is_replica()) {
     quarantine_.on_outcome(*attempt.resource, attempt.placed, !ending.succeeded(), now());
@@ -440,14 +454,20 @@ Duration Broker::pause_after(const Attempt& attempt, const Ending& ending) const
   return first * std::exp2(attempt.tries.infrastructure_failures - 1.0);
 }
 
-/// Pays the attempt's one reward, unless its deadline has already settled that.
-void Broker::pay(Attempt& attempt, bool met) {
-  if (attempt.placed.late) {
+/// Says once whether the attempt met its deadline, and grades it if it has ended.
+void Broker::pay(Attempt& attempt, bool met, double spent) {
+  Notice notice{attempt.ticket(), Notice::Kind::withdrawn, spent};
+  if (!attempt.placed.late) {
+    attempt.placed.late = !met && now() >= attempt.job->view.deadline;
+    dispatcher_.on_reward(attempt.placed, met);
+    notice.kind = met ? Notice::Kind::met : Notice::Kind::missed;
+  } else if (spent == 0) {
     return;
   }
-  attempt.placed.late = !met && now() >= attempt.job->view.deadline;
-  dispatcher_.on_reward(attempt.placed, met);
-  notify(attempt.resource->id, {attempt.ticket(), met ? Notice::Kind::met : Notice::Kind::missed});
+  if (spent > 0) {
+    dispatcher_.on_grade(attempt.placed, spent);
+  }
+  notify(attempt.resource->id, notice);
 }
 
 void Broker::retire(Attempt& attempt) {

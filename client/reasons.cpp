@@ -50,8 +50,9 @@ std::vector<std::string> details_of(const Explanation& explanation) {
     return details;
   }
   details.push_back(fmt::format(
-      "Estimate there: {} of service after {} of waiting. Learned value: {:+.3f}.",
-      gridq::to_text(rationale.service), gridq::to_text(rationale.wait), rationale.learned));
+      "Estimate there: wait {}, run {}, price {}, risk {}. Learned value: {:+.3f}.",
+      gridq::to_text(rationale.wait), gridq::to_text(rationale.service),
+      gridq::to_text(rationale.price), gridq::to_text(rationale.risk), rationale.learned));
   if (!rationale.runner_up.empty()) {
     details.push_back(fmt::format("Best of the others: {}, at {} in all.",
                                   printable(rationale.runner_up),

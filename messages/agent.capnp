@@ -136,11 +136,10 @@ struct Dispatch {
 }
 
 struct Bid {
-  # What a resource learns its price from (docs/learning.md). All are 0 if the broker cannot tell.
+  # What a resource learns its price from (docs/learning.md). The weight is 0 if it is unknown.
 
-  weight @0 :Float32;    # What a second's delay costs the task: 1 / its run time where it is fastest.
-  crowding @1 :Float32;  # What the broker multiplied the resource's price by.
-  waited @2 :Float32;    # How long the broker kept it although it was free to start.
+  weight @0 :Float32;  # What a second's delay costs it: 1 / its run time where it is fastest.
+  waited @1 :Float32;  # How long the broker kept it although it was free to start.
 }
 
 struct CacheableFile {

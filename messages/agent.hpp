@@ -86,7 +86,6 @@ struct Claim {
 
 struct Bid {
   double weight = 0;
-  double crowding = 0;
   Duration waited;
 };
 

@@ -191,6 +191,7 @@ void ClassSlots::describe(Load& load) const {
   const auto earliest = [](const Line& jobs) {
     return jobs.empty() ? never : jobs.begin()->first.first;
   };
+  load.now = clock_.now();
   for (std::size_t i = 0; i < spare_lane(); ++i) {
     const Lane& lane = lanes_[i];
     load.classes[i].jobs = lane.waiting.size() + lane.running.size();

@@ -117,7 +117,8 @@ Resource::Attempt& Resource::enter(const Dispatch& dispatch, Bytes received) {
                         .claimed = now(),
                         .usual_memory = dispatch.usual_memory,
                         .no_pause = dispatch.no_pause,
-                        .restartable = dispatch.restartable};
+                        .restartable = dispatch.restartable,
+                        .bid = dispatch.bid};
   transfers_.open(ticket, {broker, dispatch.job_class, terms.deadline, dispatch.class_key},
                   received);
   return attempts_[ticket] = {.broker = broker,
@@ -312,6 +313,7 @@ void Resource::finish(Attempt& attempt, Result result) {
   attempt.stage = Stage::finished;
   attempt.result = std::move(result);
   attempt.result.load = executor_.machine_load();
+  attempt.result.price = queue_.price();
   attempt.result.classes = census_.report_for(attempt.broker);
   send(attempt.broker, attempt.result);
   transfers_.offer(attempt.result.ticket, attempt.result.output_size);
@@ -466,16 +468,10 @@ void Resource::bid_farewell() {
   }
 }
 
-void Resource::on_notice(const Notice& notice) {
-  if (notice.kind != Notice::Kind::withdrawn) {
-    queue_.on_reward(notice.ticket, notice.kind == Notice::Kind::met);
-  }
-}
+void Resource::on_notice(const Notice& notice) { queue_.on_notice(notice); }
 
-void Resource::save_tables(Learned& learned) const {
-  queue_.sharing().save(learned.tables["cores"]);
-}
+void Resource::save_tables(Learned& learned) const { queue_.save(learned); }
 
-void Resource::load_tables(Learned& learned) { queue_.sharing().load(learned.tables["cores"]); }
+void Resource::load_tables(Learned& learned) { queue_.load(learned); }
 
 }  // namespace gridq

@@ -33,6 +33,7 @@ class Resource final : public LinkedAgent {
   void on_room() { queue_.rebalance(); }
   /// The agent is about to stop, and its jobs' processes are gone.
   void bid_farewell();
+  double price() const { return queue_.price(); }
 
  private:
   enum class Stage : std::uint8_t { receiving, queued, running, stopping, finished };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "agents/learning/footprint.hpp"
+#include "agents/learning/knowledge.hpp"
 #include "resource/class_slots.hpp"
 #include "resource/divide_cores.hpp"
 #include "resource/overtaking.hpp"
@@ -25,8 +27,26 @@ RunQueue::RunQueue(const AgentSettings& settings, Capacity capacity,
       clock_(clock),
       executor_(executor),
       launcher_(as_scheduled(std::move(capacity), *sharing_, executor), clock, executor,
-                std::move(events)) {
+                priced(std::move(events))) {
   make_scheduler();
+}
+
+Launcher::Events RunQueue::priced(Launcher::Events events) {
+  events.on_start = [this, tell = std::move(events.on_start)](Ticket ticket) {
+    const QueuedTask& task = tasks_.at(ticket);
+    price_.on_run(task.terms.bid, task.ready);
+    tell(ticket);
+  };
+  events.on_pause = [this, tell = std::move(events.on_pause)](const Pause& pause) {
+    QueuedTask& task = tasks_.at(pause.ticket);
+    if (pause.paused) {
+      task.ready = clock_.now();
+    } else {
+      price_.on_run(task.terms.bid, task.ready);
+    }
+    tell(pause);
+  };
+  return events;
 }
 
 void RunQueue::make_scheduler() {
@@ -67,8 +87,11 @@ void RunQueue::reclassify(const std::vector<ClassId>& new_ids, std::unique_ptr<S
 }
 
 QueuedTask& RunQueue::enter(Ticket ticket, const TaskTerms& terms) {
-  return tasks_[ticket] = {
-             .ticket = ticket, .terms = terms, .arrival = ++arrivals_, .changed = clock_.now()};
+  return tasks_[ticket] = {.ticket = ticket,
+                           .terms = terms,
+                           .arrival = ++arrivals_,
+                           .changed = clock_.now(),
+                           .ready = clock_.now() - terms.bid.waited};
 }
 
 void RunQueue::add(Ticket ticket, const TaskTerms& terms) {
@@ -148,14 +171,25 @@ void RunQueue::on_exit(Ticket ticket, bool succeeded, Usage& usage) {
       service.add(std::max(took.value(), 1e-9));
       load_.classes[load_.departed].service = Duration{service.mean()};
     }
+    price_.on_exit(footprint_of(task.terms.needs, capacity()), clock_.now());
     cores_->describe(load_);
     sharing_->on_departure(ticket, task.terms.deadline, load_, clock_.now());
   }
   rebalance();
 }
 
-void RunQueue::on_reward(Ticket ticket, bool met) {
-  sharing_->on_reward(ticket, met, tasks_.contains(ticket));
+void RunQueue::on_notice(const Notice& notice) {
+  sharing_->on_notice(notice, tasks_.contains(notice.ticket));
+}
+
+void RunQueue::save(Learned& learned) const {
+  sharing_->save(learned.tables["cores"]);
+  price_.save(learned.tables[own_price_table]);
+}
+
+void RunQueue::load(Learned& learned) {
+  sharing_->load(learned.tables["cores"]);
+  price_.load(learned.tables[own_price_table]);
 }
 
 bool RunQueue::is_paused(Ticket ticket) const {

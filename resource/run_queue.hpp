@@ -7,6 +7,7 @@
 
 #include "agents/alarm.hpp"
 #include "agents/average.hpp"
+#include "resource/core_price.hpp"
 #include "resource/core_scheduler.hpp"
 
 namespace gridq {
@@ -30,7 +31,7 @@ class RunQueue {
   void on_stopping(Ticket ticket);
   /// Sets the usage's `service` and `paused`, and takes the latter off its `wall`.
   void on_exit(Ticket ticket, bool succeeded, Usage& usage);
-  void on_reward(Ticket ticket, bool met);
+  void on_notice(const Notice& notice);
   /// The settings have other classes now. `new_ids` has the new place of each of the old ones.
   void reclassify(const std::vector<ClassId>& new_ids, std::unique_ptr<Sharing> sharing);
   /// Starts, pauses and resumes what should be.
@@ -42,10 +43,15 @@ class RunQueue {
   /// The mean time of a job of the class with a core for each thread; 0 while unknown.
   Duration service(std::size_t job_class) const { return load_.classes[job_class].service; }
   double share(std::size_t job_class) const { return cores_->share(job_class); }
-  Sharing& sharing() const { return *sharing_; }
+  double price() const { return price_.value(); }
+
+  void save(Learned& learned) const;
+  void load(Learned& learned);
 
  private:
   QueuedTask& enter(Ticket ticket, const TaskTerms& terms);
+  /// The same, after the price has learned from each.
+  Launcher::Events priced(Launcher::Events events);
   void make_scheduler();
   std::size_t replica_lane() const { return cores_->lanes().size(); }
   bool start_replicas();
@@ -64,6 +70,7 @@ class RunQueue {
   std::map<std::uint64_t, QueuedTask*> replicas_;
   std::vector<Average> service_;
   Load load_;
+  CorePrice price_{settings_.policy.frozen};
   Alarm review_{clock_, [this] { rebalance(); }};
 };
 

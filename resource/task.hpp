@@ -20,6 +20,7 @@ struct TaskTerms {
   Bytes usual_memory;
   bool no_pause = false;
   bool restartable = false;
+  Bid bid;
 };
 
 /// How far a task had come under an earlier agent.
@@ -54,6 +55,8 @@ struct QueuedTask {
   Duration ran;
   Duration stood_still;
   Time changed;
+  /// Since when it has wanted cores, at its broker or here.
+  Time ready;
   /// The time that it would have taken so far with a core for each thread.
   Duration service;
 

@@ -28,6 +28,10 @@ struct JobOutcome {
   Duration cpu;
   /// On the resource that is fastest for it.
   Duration alone;
+  /// Of its last placement.
+  Rationale rationale;
+  /// What its resource has learned by now.
+  double price = 0;
 };
 
 class Observer {

@@ -10,6 +10,10 @@ constexpr Duration shortest_counted{10};
 
 }  // namespace
 
+double slowdown_of(const JobOutcome& job) {
+  return std::max(1.0, (job.ended - job.arrival.time) / std::max(job.alone, shortest_counted));
+}
+
 Tally::Tally(const GridConfig& config)
     : declared_classes_(config.classes.declared()),
       responses_(config.classes.size()),
@@ -44,8 +48,7 @@ void Tally::count(const JobOutcome& job) {
   if (job.state == TaskState::completed) {
     ++totals_.completed;
     responses_[job_class].add(job.ended - job.arrival.time);
-    slowdowns_ +=
-        std::max(1.0, (job.ended - job.arrival.time) / std::max(job.alone, shortest_counted));
+    slowdowns_ += slowdown_of(job);
   } else {
     ++(job.state == TaskState::expired ? totals_.expired : totals_.failed);
   }

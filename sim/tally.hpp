@@ -7,6 +7,9 @@
 
 namespace gridq::sim {
 
+/// Of one that was completed.
+double slowdown_of(const JobOutcome& job);
+
 class Tally {
  public:
   explicit Tally(const GridConfig& config);

@@ -35,9 +35,11 @@ std::vector<JobClass> read_classes(const std::vector<Section>& tables) {
 }  // namespace
 
 std::vector<std::string> policy_keys() {
-  return {"placement",  "sharing",       "quarantine", "late_binding",   "prediction",  "learned",
-          "frozen",     "alpha",         "gamma",      "lambda",         "exploration", "beta",
-          "reward_met", "reward_missed", "fair_share", "path_deadlines", "forecast"};
+  return {"placement",        "sharing",        "quarantine", "late_binding",
+          "prediction",       "learned",        "frozen",     "prior",
+          "congestion_price", "alpha",          "gamma",      "lambda",
+          "exploration",      "beta",           "reward_met", "reward_missed",
+          "fair_share",       "path_deadlines", "forecast"};
 }
 
 PolicySettings read_policy(const Section& table, const PolicyNames& policies,
@@ -58,14 +60,19 @@ PolicySettings read_policy(const Section& table, const PolicyNames& policies,
     }
     policy.learned = config.file.parent_path() / *folder;
   }
+  if (table.has("congestion_price")) {
+    policy.congestion_price = table.number("congestion_price", 0, 1000);
+  }
 
   LearnerSettings& learner = policy.learner;
+  learner.prior = table.boolean("prior").value_or(learner.prior);
   learner.alpha = table.number("alpha", 0, 1).value_or(learner.alpha);
   learner.gamma = table.number("gamma", 0, 1).value_or(learner.gamma);
   learner.lambda = table.number("lambda", 0, 1).value_or(learner.lambda);
   learner.exploration = table.number("exploration", 0, 1).value_or(learner.exploration);
   learner.beta = table.has("beta") ? table.number("beta", 0, 1e6) : learner.beta;
-  learner.reward_met = table.number("reward_met", -1000, 1000).value_or(learner.reward_met);
+  learner.reward_met =
+      table.has("reward_met") ? table.number("reward_met", -1000, 1000) : learner.reward_met;
   learner.reward_missed =
       table.number("reward_missed", -1000, 1000).value_or(learner.reward_missed);
   return policy;

@@ -22,8 +22,11 @@ struct LearnerSettings {
   double exploration = 0.002;
   /// Boltzmann's inverse temperature, where the learner's own default is not wanted.
   std::optional<double> beta;
-  double reward_met = 0;
+  /// By default 0 with a prior, and 1 without.
+  std::optional<double> reward_met;
   double reward_missed = -1;
+  /// Without one, tables start at zero, and steps and exploration start large.
+  bool prior = true;
 };
 
 struct PolicySettings {
@@ -40,6 +43,8 @@ struct PolicySettings {
   std::filesystem::path learned;
   /// The learners act on what they have, and neither explore nor change it.
   bool frozen = false;
+  /// The fixed rule's factor, in place of the prices that resources learn.
+  std::optional<double> congestion_price;
   LearnerSettings learner;
 
   /// `learner`, with learning switched off if it is frozen.

@@ -81,22 +81,4 @@ Learned parse_learned(std::string_view text) {
   return learned;
 }
 
-std::string describe_learned(std::string_view text) {
-  const Learned learned = parse_learned(text);
-  std::string tables;
-  for (const auto& [name, table] : learned.tables) {
-    if (!table.empty()) {
-      tables += fmt::format("\n{}\n", printable(name));
-    }
-    for (const auto& [key, value] : table) {
-      tables += fmt::format("  {:+9.4f}  {}\n", value, printable(key));
-    }
-  }
-  if (tables.empty()) {
-    return fmt::format("{} has learned nothing yet.\n", printable(learned.agent));
-  }
-  return fmt::format("What {} has learned. Of two choices, it prefers the higher value.\n{}",
-                     printable(learned.agent), tables);
-}
-
 }  // namespace gridq

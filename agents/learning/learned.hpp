@@ -12,14 +12,12 @@ using LearnedTable = std::map<std::string, double>;
 
 struct Learned {
   std::string agent;
-  /// "placement", "cores", and "link NEIGHBOUR".
+  /// "placement", "cores", "price" and "link NEIGHBOUR", and those of knowledge.hpp.
   std::map<std::string, LearnedTable> tables;
 };
 
 std::string to_text(const Learned& learned);
 /// Throws an InputError if the text is damaged or of a later version.
 Learned parse_learned(std::string_view text);
-/// A saved state as a table for people to read. Throws as `parse_learned` does.
-std::string describe_learned(std::string_view text);
 
 }  // namespace gridq

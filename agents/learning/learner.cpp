@@ -1,12 +1,15 @@
 #include "agents/learning/learner.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace gridq {
 namespace {
 
 /// One very long job must not keep every later decision in memory.
 constexpr std::size_t most_pending = 32'768;
+/// Without a prior, half of the choices are still random after so many.
+constexpr double half_explored = 300;
 
 }  // namespace
 
@@ -24,11 +27,20 @@ std::size_t Learner::decide(std::vector<Action> actions, Time now) {
   const bool greedy = values_.of(actions[taken]) >= best;
   pending_.push_back(
       {.actions = std::move(actions), .taken = taken, .greedy = greedy, .made = now});
+  choices_ += settings_.alpha > 0 ? 1 : 0;
   return taken;
 }
 
+double Learner::exploration() const {
+  if (settings_.prior || settings_.alpha == 0) {
+    return settings_.exploration;
+  }
+  const double age = static_cast<double>(choices_) / half_explored;
+  return std::max(settings_.exploration, 1 / (1 + age * age));
+}
+
 std::size_t Learner::select(const std::vector<Action>& actions, double best) {
-  if (random_.chance(settings_.exploration)) {
+  if (random_.chance(exploration())) {
     return random_.below(actions.size());
   }
   odds_.clear();
@@ -42,35 +54,49 @@ std::size_t Learner::select(const std::vector<Action>& actions, double best) {
 }
 
 void Learner::expect(Ticket ticket, Time give_up) {
-  if (!pending_.empty() && owed_.emplace(ticket, &pending_.back()).second) {
+  if (!pending_.empty() && owed_.emplace(ticket, Debt{&pending_.back()}).second) {
     Decision& latest = pending_.back();
     latest.unpaid.push_back(ticket);
     latest.give_up = std::max(latest.give_up, give_up);
   }
 }
 
-Learner::Decision* Learner::settle(Ticket ticket) {
-  const auto debt = owed_.extract(ticket);
-  if (debt.empty()) {
-    return nullptr;
+bool Learner::miss(Ticket ticket) {
+  const auto found = owed_.find(ticket);
+  if (found == owed_.end()) {
+    return false;
   }
-  std::erase(debt.mapped()->unpaid, ticket);
-  return debt.mapped();
+  auto& [decision, advance] = found->second;
+  decision->reward += settings_.reward_missed - std::exchange(advance, settings_.reward_missed);
+  return true;
 }
 
-bool Learner::pay(Ticket ticket, bool met) {
-  Decision* const decision = settle(ticket);
-  if (decision != nullptr) {
-    decision->reward += reward_for(met);
+bool Learner::pay(Ticket ticket, double spent) {
+  const auto found = owed_.find(ticket);
+  if (found == owed_.end()) {
+    return false;
   }
-  return decision != nullptr;
+  const auto [decision, advance] = found->second;
+  double reward = reward_for(spent, settings_);
+  if (!settings_.prior) {
+    // With nothing else to go by, the part that all rewards share would drown their differences.
+    usual_reward_.add(reward);
+    reward -= usual_reward_.mean();
+  }
+  decision->reward += reward - advance;
+  forget(ticket);
+  return true;
 }
 
-void Learner::forget(Ticket ticket) { settle(ticket); }
+void Learner::forget(Ticket ticket) {
+  if (const auto debt = owed_.extract(ticket)) {
+    std::erase(debt.mapped().decision->unpaid, ticket);
+  }
+}
 
-void Learner::pay_latest(bool met) {
+void Learner::add_to_latest(double reward) {
   if (!pending_.empty()) {
-    pending_.back().reward += reward_for(met);
+    pending_.back().reward += reward;
   }
 }
 
@@ -101,6 +127,9 @@ void Learner::learn_in_order(Time now) {
                   .sojourn = next.made - oldest.made,
                   .next = next.actions},
                  values_);
+    for (const Feature feature : oldest.actions[oldest.taken].features()) {
+      values_.visit(feature);
+    }
     pending_.pop_front();
   }
 }

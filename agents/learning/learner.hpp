@@ -6,8 +6,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "agents/average.hpp"
 #include "agents/config/settings.hpp"
 #include "agents/learning/learned.hpp"
+#include "agents/learning/reward.hpp"
 #include "agents/learning/update_rule.hpp"
 #include "base/random.hpp"
 
@@ -25,16 +27,24 @@ class Learner {
   /// The latest decision handled this attempt, and is owed its reward. A reward can be lost with
   /// its message, so the wait ends at `give_up`.
   void expect(Ticket ticket, Time give_up);
-  /// Whether a decision was waiting for this reward.
-  bool pay(Ticket ticket, bool met);
-  /// No reward will come for this attempt.
+  /// Its deadline has passed. That counts as a failure until it is paid. Returns whether a decision
+  /// was waiting for its reward, as `pay` does.
+  bool miss(Ticket ticket);
+  /// `spent` is as in reward.hpp.
+  bool pay(Ticket ticket, double spent);
+  /// No more will be heard of this attempt.
   void forget(Ticket ticket);
-  void pay_latest(bool met);
+  void pay_latest(double spent) { add_to_latest(reward_for(spent, settings_)); }
+  void add_to_latest(double reward);
 
   const Values& values() const { return values_; }
   /// A feature that is not in a table has the weight 0.
   void save(Feature feature, const std::string& name, LearnedTable& table) const;
   void load(Feature feature, const std::string& name, const LearnedTable& table);
+  void set_pace(Feature feature, Values::Pace pace) { values_.set_pace(feature, pace); }
+  /// Without a prior, exploration falls with this count.
+  std::uint64_t choices() const { return choices_; }
+  void set_choices(std::uint64_t choices) { choices_ = choices; }
 
  private:
   struct Decision {
@@ -47,10 +57,15 @@ class Learner {
     Time give_up;
   };
 
+  struct Debt {
+    /// A deque keeps its elements in place while its ends change.
+    Decision* decision = nullptr;
+    double advance = 0;
+  };
+
+  double exploration() const;
   std::size_t select(const std::vector<Action>& actions, double best);
-  Decision* settle(Ticket ticket);
   void learn_in_order(Time now);
-  double reward_for(bool met) const { return met ? settings_.reward_met : settings_.reward_missed; }
 
   std::unique_ptr<UpdateRule> rule_;
   LearnerSettings settings_;
@@ -58,8 +73,9 @@ class Learner {
   Random random_;
   Values values_;
   std::deque<Decision> pending_;
-  /// A deque keeps its elements in place while its ends change.
-  std::unordered_map<Ticket, Decision*> owed_;
+  std::unordered_map<Ticket, Debt> owed_;
+  std::uint64_t choices_ = 0;
+  Average usual_reward_{0.01};
   std::vector<double> odds_;
 };
 

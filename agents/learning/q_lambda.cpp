@@ -19,7 +19,7 @@ void QLambda::learn(const Step& step, Values& values) {
   const double discount = std::pow(settings_.gamma, steps);
   const double error = step.reward + discount * values.best_of(step.next) - values.of(step.taken);
   for (Trace& trace : traces_) {
-    values.add(trace.feature, settings_.alpha * error * trace.strength);
+    values.correct(trace.feature, settings_.alpha, error * trace.strength);
     trace.strength *= discount * settings_.lambda;
   }
   std::erase_if(traces_, [](const Trace& trace) { return trace.strength < faintest_trace; });

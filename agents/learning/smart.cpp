@@ -3,17 +3,15 @@
 namespace gridq {
 
 void Smart::learn(const Step& step, Values& values) {
-  // Both sums fade, so that ρ follows a grid that changes.
-  constexpr double memory = 0.999;
   // ρ takes in this step first. Otherwise one idle night, at the rate of a busy minute, would be
   // an error larger than all that was ever learned.
-  const double reward = reward_ * memory + step.reward;
-  const Duration time = time_ * memory + step.sojourn;
+  const double reward = reward_ * memory_ + step.reward;
+  const Duration time = time_ * memory_ + step.sojourn;
   const double expected = time > Duration{} ? reward * (step.sojourn / time) : 0;
 
   const double error = step.reward - expected + values.best_of(step.next) - values.of(step.taken);
   for (const Feature feature : step.taken.features()) {
-    values.add(feature, alpha_ * error);
+    values.correct(feature, alpha_, error);
   }
   if (step.greedy) {
     reward_ = reward;

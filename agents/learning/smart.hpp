@@ -8,7 +8,8 @@ namespace gridq {
 
 class Smart final : public UpdateRule {
  public:
-  explicit Smart(const LearnerSettings& settings) : alpha_(settings.alpha) {}
+  explicit Smart(const LearnerSettings& settings)
+      : alpha_(settings.alpha), memory_(settings.prior ? 0.999 : 0.99) {}
 
   void learn(const Step& step, Values& values) override;
 
@@ -17,6 +18,8 @@ class Smart final : public UpdateRule {
 
  private:
   double alpha_;
+  /// Both sums fade, so that ρ follows a grid that changes, and a policy that starts at random.
+  double memory_;
   double reward_ = 0;
   Duration time_;
 };

@@ -45,6 +45,34 @@ class Values {
     weights_[feature] = weight;
   }
 
+  /// How far a weight moves. Both are for tables that start at zero.
+  struct Pace {
+    /// Steps start large, and fall to the rule's own as this grows.
+    double visits = 1e300;
+    double boost = 1;
+  };
+
+  void set_pace(Feature feature, Pace pace) {
+    paces_.resize(std::max<std::size_t>(paces_.size(), feature + 1));
+    paces_[feature] = pace;
+  }
+
+  void visit(Feature feature) {
+    if (feature < paces_.size()) {
+      paces_[feature].visits += 1;
+    }
+  }
+
+  /// Moves a weight by a share of `error` that is at least `alpha`, unless that is 0.
+  void correct(Feature feature, double alpha, double error) {
+    double step = alpha;
+    if (feature < paces_.size() && alpha > 0) {
+      const auto [visits, boost] = paces_[feature];
+      step = std::min(boost * std::max(alpha, 1 / (30 + 0.3 * visits)), 0.5);
+    }
+    add(feature, step * error);
+  }
+
   double of(const Action& action) const {
     double value = action.prior();
     for (const Feature feature : action.features()) {
@@ -64,6 +92,7 @@ class Values {
 
  private:
   std::vector<double> weights_;
+  std::vector<Pace> paces_;
 };
 
 }  // namespace gridq

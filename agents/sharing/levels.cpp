@@ -1,9 +1,6 @@
 #include "agents/sharing/levels.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 #include "agents/sharing/fixed.hpp"
@@ -17,17 +14,6 @@ constexpr double most_reserved = 0.97;
 /// Of all that is reserved.
 constexpr double step = 0.05;
 constexpr double demand_memory = 0.98;
-/// The prior for raising a level, for each unit by which it falls short of its share of the jobs.
-constexpr double prior_slope = 0.3;
-
-// Feature 0 keeps the levels. Then each class has one for raising its level from each band.
-constexpr std::array band_names{"under 25%", "25-50%", "50-75%", "over 75%"};
-constexpr std::size_t bands = band_names.size();
-
-Feature raising(std::size_t job_class, double level) {
-  const auto band = std::min(static_cast<std::size_t>(level * bands), bands - 1);
-  return static_cast<Feature>(1 + job_class * bands + band);
-}
 
 double sum_of(const std::vector<double>& numbers) {
   return std::accumulate(numbers.begin(), numbers.end(), 0.0);
@@ -51,12 +37,10 @@ Shares admit_levels(const Shares& wanted, const Shares& configured) {
   return levels;
 }
 
-LearnedLevels::LearnedLevels(const SharingContext& context, Learner learner)
+LearnedLevels::LearnedLevels(const SharingContext& context)
     : configured_(configured_shares(context)),
       levels_(configured_),
       demand_(context.settings.classes.size()),
-      learner_(std::move(learner)),
-      reward_delay_(context.settings.lease),
       frozen_(context.settings.policy.frozen) {
   for (const JobClass& job_class : context.settings.classes) {
     class_names_.push_back(job_class.name);
@@ -86,42 +70,22 @@ void LearnedLevels::measure_demand(const Load& load) {
   }
 }
 
-void LearnedLevels::on_departure(Ticket ticket, Time deadline, const Load& load, Time now) {
+void LearnedLevels::on_departure(Ticket /*ticket*/, Time /*deadline*/, const Load& load,
+                                 Time /*now*/) {
   measure_demand(load);
   const double all_demand = sum_of(demand_);
   if (frozen_ || all_demand == 0) {
     return;
   }
-  if (now < deadline && deadline < never) {
-    learner_.expect(ticket, deadline + reward_delay_);
-  }
   const double reserved = sum_of(configured_);
-  std::vector<Action> actions{Action{0, {0}}};
-  std::vector<std::size_t> raised;
+  Shares shortfalls(demand_.size());
   for (std::size_t i = 0; i < demand_.size(); ++i) {
-    if (demand_[i] > 0) {
-      const double level = levels_[i] / reserved;
-      const double shortfall = demand_[i] / all_demand - level;
-      actions.push_back({prior_slope * (shortfall - step), {raising(i, level)}});
-      raised.push_back(i);
-    }
+    shortfalls[i] = demand_[i] / all_demand - levels_[i] / reserved;
   }
-  if (const std::size_t taken = learner_.decide(std::move(actions), now); taken > 0) {
-    levels_[raised[taken - 1]] += step * reserved;
+  if (const auto worst = std::ranges::max_element(shortfalls); *worst > step) {
+    levels_[static_cast<std::size_t>(worst - shortfalls.begin())] += step * reserved;
     levels_ = admit_levels(levels_, configured_);
   }
-}
-
-void LearnedLevels::on_reward(Ticket ticket, bool met, bool present) {
-  if (!learner_.pay(ticket, met) && present) {
-    learner_.pay_latest(met);
-  }
-}
-
-std::string LearnedLevels::name_of(Feature feature) const {
-  return feature == 0 ? "keep the levels"
-                      : fmt::format("raise {} from {}", class_names_[(feature - 1) / bands],
-                                    band_names[(feature - 1) % bands]);
 }
 
 std::string LearnedLevels::level_name(std::size_t job_class) const {
@@ -129,9 +93,6 @@ std::string LearnedLevels::level_name(std::size_t job_class) const {
 }
 
 void LearnedLevels::save(LearnedTable& table) const {
-  for (Feature feature = 0; feature <= class_names_.size() * bands; ++feature) {
-    learner_.save(feature, name_of(feature), table);
-  }
   // Frozen levels are still those of the table, before admission rounded them.
   for (std::size_t i = 0; i < class_names_.size() && !frozen_; ++i) {
     if (configured_[i] > 0) {
@@ -141,9 +102,6 @@ void LearnedLevels::save(LearnedTable& table) const {
 }
 
 void LearnedLevels::load(const LearnedTable& table) {
-  for (Feature feature = 0; feature <= class_names_.size() * bands; ++feature) {
-    learner_.load(feature, name_of(feature), table);
-  }
   Shares wanted = configured_;
   for (std::size_t i = 0; i < class_names_.size(); ++i) {
     if (const auto level = table.find(level_name(i)); level != table.end()) {

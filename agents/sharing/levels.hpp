@@ -1,8 +1,7 @@
-// `smart` and `q-lambda` under reservation: a learner moves the reserved levels, a step at a time.
+// `smart` and `q-lambda` under reservation: the reserved levels follow demand, a step at a time.
 // A class with no job present keeps only its guaranteed part, which nobody else may reserve.
 #pragma once
 
-#include "agents/learning/learner.hpp"
 #include "agents/sharing/sharing.hpp"
 
 namespace gridq {
@@ -13,7 +12,7 @@ Shares admit_levels(const Shares& wanted, const Shares& configured);
 
 class LearnedLevels final : public Sharing {
  public:
-  LearnedLevels(const SharingContext& context, Learner learner);
+  explicit LearnedLevels(const SharingContext& context);
 
   Order order() const override { return Order::deadline; }
   void apportion(const Load& load, Shares& shares) override;
@@ -21,13 +20,11 @@ class LearnedLevels final : public Sharing {
     return time_left < service_left;
   }
   void on_departure(Ticket ticket, Time deadline, const Load& load, Time now) override;
-  void on_reward(Ticket ticket, bool met, bool present) override;
   void save(LearnedTable& table) const override;
   void load(const LearnedTable& table) override;
 
  private:
   void measure_demand(const Load& load);
-  std::string name_of(Feature feature) const;
   std::string level_name(std::size_t job_class) const;
 
   std::vector<std::string> class_names_;
@@ -35,8 +32,6 @@ class LearnedLevels final : public Sharing {
   Shares levels_;
   /// Each class's recent departures, as a count that fades.
   std::vector<double> demand_;
-  Learner learner_;
-  Duration reward_delay_;
   bool frozen_;
 };
 

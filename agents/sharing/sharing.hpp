@@ -8,6 +8,7 @@
 #include "agents/learning/learned.hpp"
 #include "agents/rank.hpp"
 #include "base/random.hpp"
+#include "messages/packet.hpp"
 
 namespace gridq {
 
@@ -30,6 +31,7 @@ struct Load {
   double servers = 1;
   /// The class of the job that left last.
   std::size_t departed = 0;
+  Time now;
 };
 
 class Sharing {
@@ -52,8 +54,22 @@ class Sharing {
   /// `load` is what the job leaves behind.
   virtual void on_departure(Ticket /*ticket*/, Time /*deadline*/, const Load& /*load*/,
                             Time /*now*/) {}
-  /// `present` tells whether the job has yet to depart.
+  /// At the job's result or its deadline, whichever is first. `present` tells whether it has yet
+  /// to depart.
   virtual void on_reward(Ticket /*ticket*/, bool /*met*/, bool /*present*/) {}
+  /// At its result, however late. `spent` is as in agents/learning/reward.hpp.
+  virtual void on_grade(Ticket /*ticket*/, double /*spent*/) {}
+
+  /// Makes the calls above that a broker's notice asks for.
+  void on_notice(const Notice& notice, bool present) {
+    const bool met = notice.kind == Notice::Kind::met;
+    if (notice.kind != Notice::Kind::withdrawn) {
+      on_reward(notice.ticket, met, present);
+    }
+    if (met || notice.spent > 0) {
+      on_grade(notice.ticket, notice.spent);
+    }
+  }
 
   /// Writes over the entries that it knows, and leaves the others.
   virtual void save(LearnedTable& /*table*/) const {}

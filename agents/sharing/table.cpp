@@ -3,6 +3,7 @@
 #include "agents/learning/q_lambda.hpp"
 #include "agents/learning/smart.hpp"
 #include "agents/sharing/fixed.hpp"
+#include "agents/sharing/from_zero.hpp"
 #include "agents/sharing/levels.hpp"
 #include "agents/sharing/urgent.hpp"
 
@@ -11,12 +12,16 @@ namespace {
 
 template <class Rule>
 std::unique_ptr<Sharing> learned(const SharingContext& context) {
-  Learner learner = make_learner<Rule>(context.settings.policy.learner_in_force(),
-                                       UrgentSharing::beta, context.random);
-  if (context.allocation == Allocation::reservation) {
-    return std::make_unique<LearnedLevels>(context, std::move(learner));
+  const LearnerSettings settings = context.settings.policy.learner_in_force();
+  if (!settings.prior) {
+    return std::make_unique<SharingFromZero>(
+        context, make_learner<Rule>(settings, PlainTable::beta, context.random));
   }
-  return std::make_unique<UrgentSharing>(context, std::move(learner));
+  if (context.allocation == Allocation::reservation) {
+    return std::make_unique<LearnedLevels>(context);
+  }
+  return std::make_unique<UrgentSharing>(
+      context, make_learner<Rule>(settings, UrgentSharing::beta, context.random));
 }
 
 std::unique_ptr<Sharing> urgent(const SharingContext& context) {

@@ -14,15 +14,12 @@ struct Variant {
   const char* name;
   /// Favour the class with the shortest service, in place of the one with the earliest deadline.
   bool quickest_first;
-  /// A job is demoted when its time left is under this multiple of its service left.
-  double margin;
   double prior;
 };
 
-/// The priors keep the other tactics untried until the first is missing many deadlines.
-constexpr std::array tactics{Variant{"earliest first", false, 1, 0},
-                             Variant{"quickest first", true, 1, -0.05},
-                             Variant{"demote early", false, 2, -0.15}};
+/// The prior keeps the second tactic untried until the first is missing many deadlines.
+constexpr std::array tactics{Variant{"earliest first", false, 0},
+                             Variant{"quickest first", true, -0.05}};
 
 constexpr double favoured_weight = 95;
 constexpr double other_weight = 5;
@@ -85,16 +82,20 @@ void UrgentSharing::apportion(const Load& load, Shares& shares) {
 }
 
 bool UrgentSharing::demotes(Duration time_left, Duration service_left) const {
-  return time_left < service_left * tactics[tactic_].margin;
+  return time_left < service_left;
 }
 
 std::optional<Tactic> UrgentSharing::tactic() const {
   const Variant& variant = tactics[tactic_];
-  return reserves_ ? std::nullopt : std::optional{Tactic{variant.quickest_first, variant.margin}};
+  return reserves_ ? std::nullopt : std::optional{Tactic{variant.quickest_first}};
 }
 
 void UrgentSharing::on_departure(Ticket ticket, Time deadline, const Load& load, Time now) {
-  if (!learner_ || deadline == never) {
+  if (!learner_) {
+    return;
+  }
+  if (deadline == never) {
+    learner_->expect(ticket, now + reward_delay_);
     return;
   }
   if (now < deadline) {
@@ -110,8 +111,14 @@ void UrgentSharing::on_departure(Ticket ticket, Time deadline, const Load& load,
 }
 
 void UrgentSharing::on_reward(Ticket ticket, bool met, bool present) {
-  if (learner_ && !learner_->pay(ticket, met) && present) {
-    learner_->pay_latest(met);
+  if (learner_ && !met && !learner_->miss(ticket) && present) {
+    learner_->pay_latest(spent_by_failure);
+  }
+}
+
+void UrgentSharing::on_grade(Ticket ticket, double spent) {
+  if (learner_) {
+    learner_->pay(ticket, spent);
   }
 }
 

@@ -23,6 +23,7 @@ class UrgentSharing final : public Sharing {
   std::optional<Tactic> tactic() const override;
   void on_departure(Ticket ticket, Time deadline, const Load& load, Time now) override;
   void on_reward(Ticket ticket, bool met, bool present) override;
+  void on_grade(Ticket ticket, double spent) override;
   void save(LearnedTable& table) const override;
   void load(const LearnedTable& table) override;
 

@@ -28,6 +28,8 @@ struct Assignment : Placed {
   /// It was not sent ahead.
   bool had_cores_at_once = false;
   Estimate estimate;
+  /// On any resource.
+  Duration typical;
   /// What it declares, or else what its program usually takes.
   Bytes memory;
   Bytes usual_memory;

@@ -139,6 +139,7 @@ void Dispatcher::pass() {
     amend(*stale.first, [&] { stale.first->claim = dated_back(stale.second, now); });
   }
   turns_.offer(now, [this](Job& job, const JobTurn& turn) { return give_turn(job, turn); });
+  placement_->on_pass();
   pass_.ring_by(Pass{backlog_, grid_, *placement_, actions_, now}.run());
   make_room();
   pass_.ring_by(stragglers_.review(now));
@@ -202,6 +203,7 @@ void Dispatcher::follow(Assignment& task, const Outlook& outlook) {
   }
   const Forecast& forecast = outlook.forecast();
   task.known = forecast.known;
+  task.typical = forecast.typical;
   task.estimate = outlook.estimate_at(*task.resource);
   // After a restart, what the resource has is not known yet.
   task.memory = std::max({task.job->needs().memory, task.tries.memory,
@@ -295,6 +297,12 @@ void Dispatcher::on_withdrawn(const Assignment& task) {
 void Dispatcher::on_reward(const Assignment& task, bool met) {
   if (!task.job->needs().is_replica()) {
     placement_->on_reward(task, met);
+  }
+}
+
+void Dispatcher::on_grade(const Assignment& task, double spent) {
+  if (!task.job->needs().is_replica()) {
+    placement_->on_grade(task, spent);
   }
 }
 

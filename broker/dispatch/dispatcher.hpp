@@ -53,6 +53,7 @@ class Dispatcher {
   void on_pause(Assignment& task, bool paused, JobId overtaker);
   void on_withdrawn(const Assignment& task);
   void on_reward(const Assignment& task, bool met);
+  void on_grade(const Assignment& task, double spent);
   void on_ended(Assignment& task, const Result* result);
   /// A client in the task has begun to wait for `job`, which is then as pressing as the task.
   void lend(Assignment& task, Job& job);

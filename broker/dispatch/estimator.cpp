@@ -8,7 +8,9 @@ namespace {
 
 // Variances of logarithms: before any result, and what each result adds for the next.
 constexpr double resource_prior = 0.25;
-constexpr double pairing_prior = 0.05;
+constexpr double pairing_prior = 0.3;
+/// The first program on a resource speaks mostly of the resource.
+constexpr double first_pairing_prior = 0.05;
 constexpr double scatter_prior = 0.25;
 constexpr double resource_drift = 0.001;
 constexpr double pairing_drift = 0.0001;
@@ -97,19 +99,23 @@ Estimate Estimator::estimate(const Prospect& prospect, const JobView& job,
                              const ResourceView& resource) const {
   Estimate estimate{.input = job.terms.input_size / resource.rate,
                     .output = prospect.output / resource.rate};
+  const auto speed = resources_.find(resource.id);
+  estimate.speed = speed != resources_.end() ? std::exp(-speed->second.mean) : 1;
   if (prospect.curves != nullptr) {
     estimate.tried = prospect.curves->has_run_on(resource.name);
     estimate.cpu = std::max(prospect.curves->predict(resource.name, job.data_size), instant);
   } else if (prospect.known) {
-    estimate.tried = prospect.program->on.contains(resource.id);
+    const Program& program = *prospect.program;
+    const auto pairing = program.on.find(resource.id);
+    estimate.tried = pairing != program.on.end();
+    estimate.doubt = std::sqrt(estimate.tried ? pairing->second.variance : pairing_prior);
     // A time limit makes a task shorter on all resources alike, and none of them faster.
     const Habit& habit = *prospect.habit;
     estimate.cpu = time_on(*prospect.program, habit, resource.id) *
                    (prospect.typical / from_log(habit.level.mean + habit.places.mean()));
   } else {
-    const auto speed = resources_.find(resource.id);
     estimate.tried = speed != resources_.end();
-    estimate.cpu = prospect.typical * (estimate.tried ? std::exp(speed->second.mean) : 1);
+    estimate.cpu = prospect.typical / estimate.speed;
   }
   return estimate;
 }
@@ -187,9 +193,9 @@ std::array<Estimator::Habit*, 2> Estimator::learn(const Sample& sample) {
   if (is_new) {
     first_runs_.add(seen);
   }
+  const double prior = resources_.contains(sample.resource) ? pairing_prior : first_pairing_prior;
   Term& resource = resources_.try_emplace(sample.resource, Term{0, resource_prior}).first->second;
-  const auto [found, is_first_there] =
-      program.on.try_emplace(sample.resource, Term{0, pairing_prior});
+  const auto [found, is_first_there] = program.on.try_emplace(sample.resource, Term{0, prior});
   Term& pairing = found->second;
   Habit& closest = sample.array ? arrays_[*sample.array] : program.by_request[sample.request];
   terms_ += (is_first_there ? 1 : 0) + (sample.array || closest.scatter.known() ? 0 : 1);

@@ -111,7 +111,9 @@ Room Occupancy::room_for(const Request& request, const ResourceView& resource, T
   const Capacity& capacity = resource.capacity;
   const Needs& needs = request.job->needs();
   const Bytes memory = std::min(request.memory, capacity.memory);
-  Room room{.fullness = capacity.memory > Bytes{} ? memory_ / capacity.memory : 0};
+  Room room{
+      .fullness = capacity.memory > Bytes{} ? memory_ / capacity.memory : 0,
+      .gpu_fullness = capacity.gpus > 0 ? 1.0 * gpu_parts_ / parts_per_gpu / capacity.gpus : 0};
   if (needs.cpus <= idle_cores(resource) && lent_threads_ == 0 && paused_threads_ == 0 &&
       fits(memory_ + memory, gpu_parts_ + needs.gpu_parts(), capacity)) {
     return room;

@@ -231,6 +231,10 @@ Pass::Then Pass::hold(Cursor& cursor, const Outlook& task, Candidates candidates
       return Then::next_queue;
     }
   }
+  constexpr std::size_t most_passed_for_suited = 64;
+  if (hold.reason == Hold::Reason::suited && ++cursor.passed_for_suited < most_passed_for_suited) {
+    return Then::next_lot;
+  }
   return ++cursor.passed < rules.depth ? Then::next_lot : Then::next_queue;
 }
 

@@ -31,6 +31,7 @@ class Pass {
     std::size_t passed = 0;
     /// How many lots of its user, each with a higher priority, it stands behind at that place.
     std::size_t deferrals = 0;
+    std::size_t passed_for_suited = 0;
 
     bool operator<(const Cursor& other) const {
       return std::tie(other.place, other.deferrals, other.entry->id) <

@@ -7,12 +7,13 @@
 
 namespace gridq {
 
+inline constexpr std::size_t most_compared_by_cost = 128;
+
 /// The candidate with the lowest cost; ties fall at random, so that brokers do not all pick the
 /// same one. Of a very large grid it sees an evenly spread sample.
 template <class Cost>
 const ResourceView& cheapest(Candidates candidates, Random& random, Cost cost_of) {
-  constexpr std::size_t most_seen = 128;
-  const std::size_t seen = std::min(candidates.size(), most_seen);
+  const std::size_t seen = std::min(candidates.size(), most_compared_by_cost);
   const std::size_t first = random.below(candidates.size());
   const ResourceView* best = candidates[first];
   auto lowest = cost_of(*best);

@@ -18,6 +18,10 @@ bool Classified::knows(Candidates candidates) {
 }
 
 Decision Classified::place(const Applicant& task, Candidates candidates, Time now) {
+  const Candidates free = teacher_.with_room(task, candidates);
+  if (free.empty()) {
+    return Hold{.reason = Hold::Reason::no_room};
+  }
   if (!knows(candidates)) {
     fit_if_ready();
   }
@@ -25,7 +29,7 @@ Decision Classified::place(const Applicant& task, Candidates candidates, Time no
   classify::Submission submission{job.terms.name, job.terms.type, job.data_size, job.needs().cpus,
                                   teacher_.loads(job, candidates, now)};
   if (knows(candidates)) {
-    return Choice{.resource = &favourite(submission, candidates)};
+    return Choice{.resource = &favourite(submission, free)};
   }
   auto choice = std::get<Choice>(teacher_.place(task, candidates, now));
   choice.stand_in = classify::teacher;

@@ -16,6 +16,7 @@ class Classified final : public Placement {
       : model_(model), random_(Random{context.random}.next()), teacher_(context) {}
 
   Decision place(const Applicant& task, Candidates candidates, Time now) override;
+  DispatchRules rules() const override { return teacher_.rules(); }
   void on_placed(const Placed& attempt) override { teacher_.on_placed(attempt); }
   void on_ended(const Placed& attempt, const Result* result, Time now) override {
     teacher_.on_ended(attempt, result, now);

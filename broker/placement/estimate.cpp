@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <utility>
+
+#include "agents/learning/footprint.hpp"
 
 namespace gridq {
 namespace {
@@ -24,11 +27,21 @@ constexpr double filling_harm = 0.5;
 constexpr double queue_growth = 4;
 /// Run times that differ more than this say too little about the resources to wait for one.
 constexpr double largest_useful_spread = 2;
+/// Those that differ more than this say too little to be charged for.
+constexpr double largest_priced_spread = 1;
+/// Of the logarithm of the work that a program takes on two resources: less is taken for chance.
+constexpr double least_waste = 0.2;
+/// The fixed rule's factor under `estimate`, unless the config has one.
+constexpr double usual_congestion_price = 1;
 /// An idle resource's estimate fades over this many horizons, so that it is tried again.
 constexpr double idle_fade = 100;
 constexpr double deepest_fade = 0.1;
 /// One that has never had the program is taken to need this share of the estimate.
 constexpr double optimism = 0.5;
+/// A program is well known once its doubt is this low somewhere. Elsewhere it is then taken to be
+/// faster by so many times the further doubt, or two unlucky runs would keep it away for good.
+constexpr double well_known = 0.15;
+constexpr double benefit_of_doubt = 3;
 /// On a large grid, this many resources of any load show what waiting or overtaking could gain.
 constexpr std::size_t busy_samples = 4;
 
@@ -43,6 +56,16 @@ double prior_of(const Applicant& task, Duration cost, Duration lowest_cost) {
   return -prior_slope * std::log((cost + margin) / (lowest_cost + margin));
 }
 
+bool is_predictable(const Applicant& task) {
+  return task.forecast().known && task.forecast().spread < largest_priced_spread;
+}
+
+/// Whether a program gains more from the first resource over the second than programs in general.
+bool suits_better(const Estimate& first, const Estimate& second) {
+  return std::log((second.cpu * second.speed) / (first.cpu * first.speed)) >
+         least_waste + first.doubt + second.doubt;
+}
+
 /// No choice changes the reward of a late task, so nothing that was learned applies to it.
 bool is_late(const Applicant& task) { return task.rank().band == Band::late; }
 
@@ -53,6 +76,8 @@ EstimatePlacement::EstimatePlacement(const PlacementContext& context, Learner le
     : late_binding_(context.settings.policy.late_binding),
       learning_(learning),
       random_(Random{context.random}.next()),
+      prices_(learning ? context.settings.policy.congestion_price
+                       : context.settings.policy.congestion_price.value_or(usual_congestion_price)),
       features_(context.settings.classes),
       learner_(std::move(learner)),
       vacancies_(context.settings.classes.size()) {}
@@ -101,10 +126,18 @@ bool EstimatePlacement::list_options(const Applicant& task, Candidates candidate
 
 void EstimatePlacement::add_waits(const Applicant& task, Time now) {
   const Duration horizon = horizon_of(task);
+  double least_doubt = well_known;
+  for (const Option& option : options_) {
+    least_doubt = std::min(least_doubt, option.estimate.doubt);
+  }
   for (Option& option : options_) {
     const auto& [resource, estimate, room] =
         std::tie(*option.resource, option.estimate, option.room);
-    const Duration own_wait = room.starts() ? Duration{} : task.wait_at(resource);
+    Duration own_wait = room.starts() ? Duration{} : task.wait_at(resource);
+    if (const auto line = lines_.find(resource.index);
+        line != lines_.end() && !option.open && is_predictable(task)) {
+      own_wait += line->second.core_time / resource.capacity.cores;
+    }
     option.wait = own_wait + outside_.wait_at(resource, estimate.cpu, horizon, now);
     const double displacing = std::min(1.0, 1.0 * room.displaced / task.job().needs().cpus);
     option.harm = own_wait * queueing_harm +
@@ -115,6 +148,58 @@ void EstimatePlacement::add_waits(const Applicant& task, Time now) {
                         : optimism;
       option.hope = std::max(option.hope, deepest_fade);
     }
+    if (least_doubt < well_known && is_predictable(task)) {
+      const double hope = std::exp(benefit_of_doubt * (least_doubt - estimate.doubt));
+      option.hope = std::min(option.hope, std::max(hope, optimism));
+    }
+  }
+}
+
+Duration EstimatePlacement::shortest_service() const {
+  Duration shortest = forever;
+  for (const Option& option : options_) {
+    shortest = std::min(shortest, option.estimate.service());
+  }
+  return std::max(shortest, turnaround * 4);
+}
+
+double EstimatePlacement::crowd_at(const Applicant& task, const Option& option, Time now) const {
+  const ResourceView& resource = *option.resource;
+  const Needs& needs = task.job().needs();
+  const double cores = resource.capacity.cores;
+  const double threads = std::accumulate(resource.threads.begin(), resource.threads.end(),
+                                         outside_.threads_at(resource, horizon_of(task), now));
+  const auto line = lines_.find(resource.index);
+  // Each of a wide task's cores finds the resource fuller than the one before.
+  const double coming = (line != lines_.end() ? line->second.cores : 0) +
+                        (footprint_of(needs, resource.capacity) - 1) / 2;
+  return std::max(threads / cores, needs.gpus > 0 ? option.room.gpu_fullness : 0) + coming / cores;
+}
+
+void EstimatePlacement::add_charges(const Applicant& task, Time now) {
+  if (!is_predictable(task)) {
+    return;
+  }
+  const Duration time_left = task.job().deadline - now;
+  const Duration shortest = shortest_service();
+  double cores = 0;
+  double speed = 0;
+  for (const Option& option : options_) {
+    cores += option.resource->capacity.cores;
+    speed += option.resource->capacity.cores * option.estimate.speed;
+  }
+  for (Option& option : options_) {
+    const Estimate& estimate = option.estimate;
+    const Prices::Use use{
+        .core_time = estimate.cpu * footprint_of(task.job().needs(), option.resource->capacity),
+        .crowd = crowd_at(task, option, now),
+        .speed = estimate.speed * cores / speed,
+        .shortest = shortest,
+        .has_deadline = time_left < forever};
+    option.price = prices_.charge(*option.resource, use, now);
+    if (time_left < forever && !is_late(task)) {
+      option.risk = risk_of(estimate.service(), time_left - option.wait, shortest);
+    }
   }
 }
 
@@ -124,27 +209,42 @@ Decision EstimatePlacement::place(const Applicant& task, Candidates candidates, 
     return Hold{.reason = Hold::Reason::no_room};
   }
   add_waits(task, now);
+  add_charges(task, now);
+  const Duration shortest = shortest_service();
   if (const std::optional<Hold> hold = hold_for_better(task, candidates.size(), now)) {
     return *hold;
   }
   if (has_room) {
     std::erase_if(options_, std::not_fn(&Option::open));
   }
-  return choose(task, now);
+  Choice choice = choose(task, now);
+  if (task.forecast().known) {
+    // An array is as pressing as a job of its whole length.
+    const double slots = 1.0 * static_cast<double>(candidates.size()) *
+                         choice.resource->capacity.cores / task.job().needs().cpus;
+    const double rounds = std::ceil(static_cast<double>(task.own_tasks()) / slots);
+    choice.bid.weight = 1 / (shortest.value() * rounds);
+  }
+  return choice;
+}
+
+Hold EstimatePlacement::keep_for(const Applicant& task, const Option& option, Hold::Reason reason,
+                                 Time now) {
+  const double cores = footprint_of(task.job().needs(), option.resource->capacity) *
+                       static_cast<double>(task.own_tasks());
+  Line& line = lines_[option.resource->index];
+  line = {line.cores + cores, line.core_time + option.estimate.cpu * cores};
+  // If the resource stays busy its estimate grows, so that in the end another looks better.
+  return {strictly_after(now, std::max(option.response() / 4, turnaround)), reason};
 }
 
 std::optional<Hold> EstimatePlacement::hold_for_better(const Applicant& task, std::size_t resources,
                                                        Time now) {
   const Forecast& forecast = task.forecast();
   if (!late_binding_ || !forecast.known || forecast.spread > largest_useful_spread ||
-      std::ranges::all_of(options_, &Option::open)) {
+      task.rank().has_turn || std::ranges::all_of(options_, &Option::open)) {
     return std::nullopt;
   }
-  // If the resource stays busy its estimate grows, so that in the end another looks better.
-  const auto wait_for = [&](const Option& option) {
-    return Hold{strictly_after(now, std::max(option.response() / 4, turnaround)),
-                Hold::Reason::better};
-  };
   const Duration time_left = task.job().deadline - now;
   const auto is_in_time = [&](const Option& option) { return option.response() <= time_left; };
   const auto is_open_in_time = [&](const Option& option) {
@@ -153,7 +253,7 @@ std::optional<Hold> EstimatePlacement::hold_for_better(const Applicant& task, st
   if (const auto in_time = std::ranges::find_if(options_, is_in_time);
       task.own_tasks() == 1 && in_time != options_.end() &&
       std::ranges::none_of(options_, is_open_in_time)) {
-    return wait_for(*in_time);
+    return keep_for(task, *in_time, Hold::Reason::better, now);
   }
 
   // The last task in the queue gains least from waiting, so a busy resource is judged as it sees
@@ -166,19 +266,29 @@ std::optional<Hold> EstimatePlacement::hold_for_better(const Applicant& task, st
   throughput *= static_cast<double>(resources) / static_cast<double>(options_.size());
   const double behind = task.job().is_array ? static_cast<double>(task.own_tasks() - 1)
                                             : queue_growth * static_cast<double>(task.tasks() - 1);
+  // A queue is no reason to waste a resource on a program that it does not suit.
+  const Estimate fallback = std::ranges::min(options_, {}, [](const Option& option) {
+                              return std::pair{!option.open, option.cost()};
+                            }).estimate;
+  const auto is_suited = [&](const Option& option) {
+    return !task.job().is_array && time_left == forever && is_predictable(task) &&
+           suits_better(option.estimate, fallback);
+  };
   for (Option& option : options_) {
     if (!option.open) {
-      option.wait += Duration{behind / throughput};
+      option.wait += Duration{is_suited(option) ? 0 : behind / throughput};
       option.harm = task.job().is_array ? Duration{} : option.harm;
     }
   }
   const Duration lowest_cost = std::ranges::min(options_, {}, &Option::cost).cost();
   const auto best = std::ranges::max_element(
       options_, {}, [&](const Option& option) { return value_of(task, option, lowest_cost); });
-  return best->open ? std::nullopt : std::optional{wait_for(*best)};
+  if (best->open) {
+    return std::nullopt;
+  }
+  return keep_for(task, *best, is_suited(*best) ? Hold::Reason::suited : Hold::Reason::better, now);
 }
 
-/// The cells have no say here. A busy resource is never taken, so its cell has learned nothing.
 double EstimatePlacement::value_of(const Applicant& task, const Option& option,
                                    Duration lowest_cost) {
   const Feature bias = features_.bias(*option.resource, task.job().terms.job_class, learner_);
@@ -193,10 +303,8 @@ Choice EstimatePlacement::choose(const Applicant& task, Time now) {
   actions.reserve(options_.size());
   for (const Option& option : options_) {
     const double prior = prior_of(task, option.cost(), cheapest->cost());
-    const Feature cell = PlacementFeatures::cell(option.estimate.service(),
-                                                 option.wait + option.harm, job.deadline - now);
     const Feature bias = features_.bias(*option.resource, job.terms.job_class, learner_);
-    actions.push_back(is_late(task) ? Action{prior, {}} : Action{prior, {cell, bias}});
+    actions.push_back(is_late(task) ? Action{prior, {}} : Action{prior, {bias}});
   }
   decided_ = !is_late(task);
   const auto taken =
@@ -210,6 +318,8 @@ Choice EstimatePlacement::choose(const Applicant& task, Time now) {
   }
   choice.rationale.service = taken->estimate.service();
   choice.rationale.wait = taken->wait;
+  choice.rationale.price = taken->price + taken->harm;
+  choice.rationale.risk = taken->risk;
   options_.erase(taken);
   if (!options_.empty()) {
     const Option runner_up = std::ranges::min(options_, {}, &Option::response);
@@ -241,7 +351,9 @@ std::optional<Placement::Move> EstimatePlacement::better_place(const Applicant& 
 
 void EstimatePlacement::on_placed(const Placed& attempt) {
   if (std::exchange(decided_, false) && !attempt.late) {
-    learner_.expect(attempt.ticket, attempt.job->deadline + turnaround);
+    // By then a late task's reward has little left to fall.
+    const JobView& job = *attempt.job;
+    learner_.expect(attempt.ticket, job.deadline + job.terms.deadline + turnaround);
   }
 }
 
@@ -254,16 +366,26 @@ void EstimatePlacement::on_withdrawn(const Placed& attempt, Time now) {
 }
 
 void EstimatePlacement::on_reward(const Placed& attempt, bool met) {
-  learner_.pay(attempt.ticket, met);
+  if (attempt.job->deadline < never) {
+    prices_.on_deadline(attempt.late);
+  }
+  if (!met) {
+    learner_.miss(attempt.ticket);
+  }
   if (attempt.late) {
     note_vacancy(attempt);
   }
+}
+
+void EstimatePlacement::on_grade(const Placed& attempt, double spent) {
+  learner_.pay(attempt.ticket, spent);
 }
 
 void EstimatePlacement::on_ended(const Placed& attempt, const Result* result, Time now) {
   learner_.forget(attempt.ticket);
   if (result != nullptr) {
     outside_.on_result(*attempt.resource, *result, now);
+    prices_.on_result(*attempt.resource, result->price, now);
   }
   note_vacancy(attempt);
 }

@@ -10,8 +10,6 @@ class PlacementFeatures {
  public:
   explicit PlacementFeatures(const Classes& classes);
 
-  /// How the service and the wait compare with the time left.
-  static Feature cell(Duration service, Duration wait, Duration time_left);
   /// Lets it blame one resource. If that is new to it, `learner` gets the value that was loaded.
   Feature bias(const ResourceView& resource, ClassId job_class, Learner& learner);
 

@@ -75,10 +75,29 @@ std::vector<NodeLoad> LeastLoad::loads(const JobView& job, Candidates candidates
   return loads;
 }
 
+Candidates LeastLoad::with_room(const Applicant& task, Candidates candidates) {
+  if (!late_binding_) {
+    return candidates;
+  }
+  with_room_.clear();
+  const std::size_t first = random_.below(candidates.size());
+  for (std::size_t i = 0; i < candidates.size() && with_room_.size() < most_compared_by_cost; ++i) {
+    const ResourceView* const resource = candidates[(first + i) % candidates.size()];
+    if (task.room_at(*resource).starts()) {
+      with_room_.push_back(resource);
+    }
+  }
+  return with_room_;
+}
+
 Decision LeastLoad::place(const Applicant& task, Candidates candidates, Time now) {
+  const Candidates free = with_room(task, candidates);
+  if (free.empty()) {
+    return Hold{.reason = Hold::Reason::no_room};
+  }
   const JobView& job = task.job();
   const Demand demand = demand_of(job);
-  const ResourceView& resource = cheapest(candidates, random_, [&](const ResourceView& candidate) {
+  const ResourceView& resource = cheapest(free, random_, [&](const ResourceView& candidate) {
     return std::pair{load_for(demand, candidate, now), busyness(candidate)};
   });
   return Choice{.resource = &resource, .loads = loads(job, candidates, now)};

@@ -12,14 +12,19 @@ namespace gridq {
 
 class LeastLoad final : public Placement {
  public:
-  explicit LeastLoad(const PlacementContext& context) : random_(context.random) {}
+  explicit LeastLoad(const PlacementContext& context)
+      : late_binding_(context.settings.policy.late_binding), random_(context.random) {}
 
   Decision place(const Applicant& task, Candidates candidates, Time now) override;
+  DispatchRules rules() const override { return {.binds_late = late_binding_}; }
   void on_placed(const Placed& attempt) override;
   void on_ended(const Placed& attempt, const Result* result, Time now) override;
   void on_load(const ResourceView& resource, const MachineLoad& load, Time now) override;
   void recall(const HistoryRecord& record) override;
 
+  /// Those that it may choose now: with late binding, only those that would start the task. They
+  /// hold until the next call.
+  Candidates with_room(const Applicant& task, Candidates candidates);
   /// One for each candidate, or none if there are more than a classifier could choose among.
   std::vector<NodeLoad> loads(const JobView& job, Candidates candidates, Time now);
 
@@ -45,7 +50,9 @@ class LeastLoad final : public Placement {
   MachineLoad own_load(const ResourceView& resource);
   double load_for(const Demand& demand, const ResourceView& resource, Time now);
 
+  bool late_binding_;
   Random random_;
+  std::vector<const ResourceView*> with_room_;
   std::map<std::string, Demand> demands_;
   std::vector<NodeView> nodes_;
   std::unordered_map<Ticket, Bytes> memory_of_;

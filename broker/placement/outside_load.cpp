@@ -52,6 +52,19 @@ Duration OutsideLoad::silence_of(const ResourceView& resource, Time now) const {
                                             : Duration{};
 }
 
+double OutsideLoad::threads_at(const ResourceView& resource, Duration horizon, Time now) const {
+  if (resource.index >= resources_.size()) {
+    return 0;
+  }
+  const AtResource& there = resources_[resource.index];
+  double threads = 0;
+  for (const Others& others : there.others) {
+    threads +=
+        std::lerp(others.usual.mean(), others.latest, std::exp((there.reported - now) / horizon));
+  }
+  return threads;
+}
+
 Duration OutsideLoad::wait_at(const ResourceView& resource, Duration cpu, Duration horizon,
                               Time now) const {
   if (resource.index >= resources_.size()) {

@@ -16,6 +16,8 @@ class OutsideLoad {
 
   /// For a task that would take `cpu` there. Old reports fade over `horizon`.
   Duration wait_at(const ResourceView& resource, Duration cpu, Duration horizon, Time now) const;
+  /// How many threads the other brokers have there.
+  double threads_at(const ResourceView& resource, Duration horizon, Time now) const;
   /// Since its last result.
   Duration silence_of(const ResourceView& resource, Time now) const;
 

@@ -74,6 +74,10 @@ struct Estimate {
   Duration input;
   Duration cpu;
   Duration output;
+  /// Of the resource for programs in general. Only its ratios to the others' mean anything.
+  double speed = 1;
+  /// How far the logarithm of `cpu` may be off because its program has seldom run there.
+  double doubt = 0;
 
   Duration service() const { return input + cpu + output; }
   /// The time between results while the resource is kept busy with such tasks.
@@ -89,8 +93,9 @@ struct Room {
   std::uint32_t displaced = 0;
   /// The time between two of the former ending; endless if their lengths are unknown.
   Duration pace = forever;
-  /// How much of its memory is taken.
+  /// How much of its memory is taken, and of its GPUs.
   double fullness = 0;
+  double gpu_fullness = 0;
 
   bool starts() const { return permitted && lacking == 0; }
 };
@@ -121,6 +126,7 @@ struct Choice {
   /// For the history: the policy that chose, if it stood in for another, and what it saw.
   std::string_view stand_in;
   std::vector<NodeLoad> loads;
+  Bid bid;
 };
 
 /// The task waits. The policy is asked again when anything changes, and at `until`.
@@ -132,6 +138,8 @@ struct Hold {
     no_room,
     /// It waits for a better resource, and the next job may have the one that is free.
     better,
+    /// The same, for one that suits its program. Many such may wait ahead of other programs.
+    suited,
   };
 
   Time until = never;
@@ -169,6 +177,8 @@ class Placement {
  public:
   virtual ~Placement() = default;
 
+  /// The waiting tasks are about to be offered again, from the first.
+  virtual void on_pass() {}
   /// There is at least one candidate.
   virtual Decision place(const Applicant& task, Candidates candidates, Time now) = 0;
   virtual DispatchRules rules() const { return {}; }
@@ -191,6 +201,8 @@ class Placement {
   virtual void on_withdrawn(const Placed& /*attempt*/, Time /*now*/) {}
   /// At the result or the deadline, whichever is first; not for one that was placed late.
   virtual void on_reward(const Placed& /*attempt*/, bool /*met*/) {}
+  /// At the result, however late. `spent` is as in agents/learning/reward.hpp.
+  virtual void on_grade(const Placed& /*attempt*/, double /*spent*/) {}
   /// There is no result if the attempt was given up.
   virtual void on_ended(const Placed& /*attempt*/, const Result* /*result*/, Time /*now*/) {}
   virtual void on_load(const ResourceView& /*resource*/, const MachineLoad& /*load*/,

@@ -6,6 +6,7 @@
 #include "broker/placement/estimate.hpp"
 #include "broker/placement/exp_average.hpp"
 #include "broker/placement/first_come.hpp"
+#include "broker/placement/from_zero.hpp"
 #include "broker/placement/least_outstanding.hpp"
 #include "broker/placement/peak_ewma.hpp"
 #include "broker/placement/round_robin.hpp"
@@ -32,11 +33,13 @@ std::unique_ptr<Placement> first_come(const PlacementContext& /*context*/) {
 
 template <class Rule>
 std::unique_ptr<Placement> learned(const PlacementContext& context) {
+  const LearnerSettings settings = context.settings.policy.learner_in_force();
+  if (!settings.prior) {
+    return std::make_unique<PlacementFromZero>(
+        context, make_learner<Rule>(settings, PlainTable::beta, context.random));
+  }
   return std::make_unique<EstimatePlacement>(
-      context,
-      make_learner<Rule>(context.settings.policy.learner_in_force(), EstimatePlacement::beta,
-                         context.random),
-      true);
+      context, make_learner<Rule>(settings, EstimatePlacement::beta, context.random), true);
 }
 
 std::unique_ptr<Placement> estimate(const PlacementContext& context) {

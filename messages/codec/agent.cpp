@@ -38,7 +38,6 @@ void map(auto io, Is<Claim> auto& claim) {
 
 void map(auto io, Is<Bid> auto& bid) {
   GRIDQ_FIELD(Weight, bid.weight);
-  GRIDQ_FIELD(Crowding, bid.crowding);
   GRIDQ_FIELD(Waited, bid.waited);
 }
 

@@ -69,6 +69,7 @@ ClassQueue::Next ClassQueue::pop(Time now, Bandwidth rate) {
 }
 
 void ClassQueue::measure_load(Time now, Bandwidth rate) {
+  load_.now = now;
   for (std::size_t i = 0; i < load_.classes.size(); ++i) {
     load_.classes[i] = {.service = Duration{transfer_sizes_[i].mean() / rate.value()}};
   }
@@ -135,9 +136,8 @@ void ClassQueue::withdraw(const Flow& flow) {
 
 void ClassQueue::on_notice(const Notice& notice) {
   Flow* const flow = find(notice.ticket);
-  if (notice.kind != Notice::Kind::withdrawn) {
-    sharing_->on_reward(notice.ticket, notice.kind == Notice::Kind::met, flow != nullptr);
-  } else if (flow != nullptr) {
+  sharing_->on_notice(notice, flow != nullptr);
+  if (notice.kind == Notice::Kind::withdrawn && flow != nullptr) {
     withdraw(*flow);
     flows_.erase(flows_.begin() + (flow - flows_.data()));
   }

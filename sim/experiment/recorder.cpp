@@ -73,6 +73,7 @@ Recorder::Recorder(const GridConfig& config, const std::filesystem::path& jobs_f
 
 void Recorder::on_job(const JobOutcome& job) {
   jobs_.add(job);
+  learning_.on_job(job);
   const Arrival& arrival = job.arrival;
   ++count_;
   outcomes_.add(submitted, arrival.time, 1);
@@ -177,7 +178,7 @@ void Recorder::add_share_charts(web::Body& body) {
   }
 }
 
-Timeline Recorder::finish() {
+Timeline Recorder::finish(const std::string& twin) {
   jobs_.close();
   Timeline timeline{.marks = marks_};
   for (std::size_t bin = 0; bin < outcomes_.size(); ++bin) {
@@ -189,6 +190,9 @@ Timeline Recorder::finish() {
   timeline.details.chart(placement_chart());
   add_share_charts(timeline.details);
   timeline.details.gantt("Jobs on the cores", gantt_, marks_);
+  if (!twin.empty()) {
+    learning_.draw(twin, marks_, timeline.details);
+  }
   return timeline;
 }
 

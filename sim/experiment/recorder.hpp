@@ -4,6 +4,7 @@
 #include <map>
 
 #include "sim/experiment/jobs_csv.hpp"
+#include "sim/experiment/learning_curves.hpp"
 #include "sim/experiment/resource_names.hpp"
 #include "sim/experiment/timeline.hpp"
 
@@ -17,8 +18,8 @@ class Recorder final : public Observer {
   void on_outage(const std::string& what, bool down, Time now) override;
   OnShares watch_shares(const std::string& agent, std::optional<AgentId> neighbour) override;
 
-  /// Closes the file of jobs.
-  Timeline finish();
+  /// Closes the file of jobs. `twin` is that of `LearningCurves`, or empty if the run has none.
+  Timeline finish(const std::string& twin);
 
  private:
   web::Chart placement_chart();
@@ -35,6 +36,7 @@ class Recorder final : public Observer {
   web::Bins placed_;
   double count_ = 0;
   web::Gantt gantt_;
+  LearningCurves learning_{config_};
   /// For the cores or links of each table: a series for each class, and a last one of the time in
   /// which they were contended.
   std::map<std::string, web::Bins> shares_;

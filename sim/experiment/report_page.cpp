@@ -16,8 +16,6 @@ namespace {
 
 using web::Chart;
 
-/// One for each colour. It also bounds the page's size.
-constexpr std::size_t most_variants_drawn = 12;
 constexpr std::size_t most_points_drawn = 60;
 
 void add_bar(web::Series& series, const Estimate& estimate) {

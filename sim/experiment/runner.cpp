@@ -9,6 +9,7 @@
 #include "sim/experiment/learned_files.hpp"
 #include "sim/experiment/on_grid.hpp"
 #include "sim/experiment/recorder.hpp"
+#include "sim/experiment/report_page.hpp"
 #include "sim/run.hpp"
 
 namespace gridq::sim {
@@ -36,7 +37,38 @@ std::vector<RunResult> Runner::results(std::size_t first, std::size_t count) con
   return results;
 }
 
+std::map<std::size_t, std::string> Runner::make_twins(const std::vector<std::size_t>& runs) const {
+  std::vector<std::size_t> twinned;
+  std::ranges::copy_if(runs, std::back_inserter(twinned), [&](std::size_t run) {
+    return out_ != nullptr && run % experiment_.seeds() == 0 &&
+           run / experiment_.seeds() < most_variants_drawn &&
+           has_learners(experiment_.variant_of(run).scenario);
+  });
+  if (twinned.empty()) {
+    return {};
+  }
+  const auto make = [&](std::size_t index, const Child& child) {
+    const Variant& variant = experiment_.variant_of(twinned[index]);
+    const Scenario scenario = with_learning_off(variant.scenario);
+    LearningCurves curves{scenario.config};
+    Run::in_this_process(scenario, variant.loaded.policies, experiment_.seed_of(twinned[index]),
+                         curves)
+        .play([&](double share) { child.report_progress(share); });
+    child.finish(curves.as_twin());
+  };
+  ProgressBar bar;
+  std::vector<std::string> made =
+      run_in_children(twinned.size(), options_.parallel, make,
+                      [&](double share) { bar.show(share, "of the runs with learning off"); });
+  std::map<std::size_t, std::string> twins;
+  for (std::size_t i = 0; i < made.size(); ++i) {
+    twins[twinned[i]] = std::move(made[i]);
+  }
+  return twins;
+}
+
 std::vector<RunResult> Runner::make_here(const std::vector<std::size_t>& runs) const {
+  std::map<std::size_t, std::string> twins = make_twins(runs);
   std::optional<HistoryFile> history;
   if (!options_.save_history.empty()) {
     history.emplace(options_.save_history);
@@ -63,7 +95,7 @@ std::vector<RunResult> Runner::make_here(const std::vector<std::size_t>& runs) c
       history->flush();
     }
     if (recorder) {
-      out_->finish(number, result, recorder->finish());
+      out_->finish(number, result, recorder->finish(twins[number]));
     }
     child.finish(to_json(result).dump());
   };

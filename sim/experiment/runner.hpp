@@ -15,6 +15,8 @@ class Runner {
   std::vector<RunResult> results(std::size_t first, std::size_t count) const;
 
  private:
+  /// For the report: by run, the curves with learning off of each learner's first seed.
+  std::map<std::size_t, std::string> make_twins(const std::vector<std::size_t>& runs) const;
   std::vector<RunResult> make_here(const std::vector<std::size_t>& runs) const;
   std::vector<RunResult> make_on_grid(const std::vector<std::size_t>& runs) const;
 

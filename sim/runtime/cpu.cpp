@@ -57,12 +57,8 @@ struct Cpu::Idler {
       exec = s4u::Exec::init()->set_flops_amount(1e30)->set_host(&host);
       exec->set_thread_count(host.get_core_count())->start();
     }
-    if (wanted == 0) {
-      exec->suspend();
-      return;
-    }
-    exec->resume();
-    exec->update_priority(wanted);
+    // SimGrid ignores an execution's second suspension, so it only ever gives way.
+    exec->update_priority(std::max(wanted, lowest_priority));
   }
 };
 

@@ -147,6 +147,8 @@ void Grid::conclude(JobOutcome job, std::size_t broker, const std::string& resou
   job.broker = broker;
   if (!resource.empty()) {
     job.resource = positions_.at(agent_id(resource));
+    const auto* const agent = dynamic_cast<const Resource*>(hosts_[*job.resource].agent.get());
+    job.price = agent != nullptr ? agent->price() : 0;
   }
   tally_.count(job);
   observer_.on_job(job);

@@ -93,7 +93,8 @@ void MemoryJournal::conclude(const Entry& entry, const TaskRecord& record, std::
                .ended = clock_.now(),
                .paused = record.usage.paused,
                .cpu = record.usage.cpu,
-               .alone = arrival.program.work / entry.best_speed},
+               .alone = arrival.program.work / entry.best_speed,
+               .rationale = record.rationale},
               record.resource);
 }
 

@@ -35,6 +35,7 @@ class WatchedSharing final : public Sharing {
   void on_reward(Ticket ticket, bool met, bool present) override {
     policy_->on_reward(ticket, met, present);
   }
+  void on_grade(Ticket ticket, double spent) override { policy_->on_grade(ticket, spent); }
   void save(LearnedTable& table) const override { policy_->save(table); }
   void load(const LearnedTable& table) override { policy_->load(table); }
 

@@ -110,8 +110,8 @@ TEST(Learner, LateRewardsGoToTheirOwnDecisionsAndLostOnesTimeOut) {
     learner.decide({cell(feature)}, Time{1.0 * feature});
     learner.expect(Ticket{feature}, Time{10});
   }
-  learner.pay(Ticket{2}, true);
-  learner.pay(Ticket{1}, false);
+  learner.pay(Ticket{2}, 0);
+  learner.pay(Ticket{1}, spent_by_failure);
   learner.decide({cell(3)}, Time{3});
   learner.decide({cell(3)}, Time{4});
   EXPECT_EQ(learner.values().weight(1), 0);  // It waits for the first decision's reward.
@@ -119,7 +119,7 @@ TEST(Learner, LateRewardsGoToTheirOwnDecisionsAndLostOnesTimeOut) {
   learner.decide({cell(3)}, Time{11});
   EXPECT_EQ(learner.values().weight(1), -1);
   EXPECT_EQ(learner.values().weight(2), 1);
-  EXPECT_FALSE(learner.pay(Ticket{0}, true));
+  EXPECT_FALSE(learner.pay(Ticket{0}, 0));
 }
 
 /// What an action does: it pays 1 for each of its tries that succeeds, as nine in ten do.
@@ -147,7 +147,7 @@ std::vector<int> policy_learned(const Process& process, std::uint64_t seed) {
     const Move& move =
         process[state].at(learner.decide({cell(feature(state, 0)), cell(feature(state, 1))}, now));
     for (int attempt = 0; attempt < move.tries; ++attempt) {
-      learner.pay_latest(luck.chance(0.9));
+      learner.pay_latest(luck.chance(0.9) ? 0 : spent_by_failure);
     }
     now = now + Duration{move.seconds};
     state = move.to;

@@ -66,11 +66,16 @@ std::vector<std::uint32_t> outstanding_at(DispatcherRig& rig, std::size_t resour
   return counts;
 }
 
-TEST(LeastLoadPlacement, ABurstIsSpreadByCores) {
-  DispatcherRig rig{"least-load", 2};
-  rig.resource(1).capacity.cores = 3;
-  rig.submit(40);
-  EXPECT_THAT(outstanding_at(rig, 2), ElementsAre(10, 30));
+TEST(LeastLoadPlacement, ABurstWaitsUntilCoresAreFree) {
+  for (const std::string policy : {"least-load", "mlp", "svm"}) {
+    DispatcherRig rig{policy, 2};
+    rig.resource(1).capacity.cores = 3;
+    rig.submit(40);
+    EXPECT_THAT(outstanding_at(rig, 2), ElementsAre(1, 3));
+    rig.finish(0, Duration{1});
+    EXPECT_THAT(outstanding_at(rig, 2), ElementsAre(1, 3));
+    EXPECT_EQ(rig.waiting(), 35U);
+  }
 }
 
 /// Classifiers that send small jobs to r0 and large ones to r1, whatever the load.
@@ -86,7 +91,7 @@ std::string classifiers_by_size() {
 TEST(ClassifiedPlacement, FallsBackUntilItHasAClassifierThatKnowsEveryCandidate) {
   const std::string classifiers = classifiers_by_size();
   for (const std::string policy : {"mlp", "svm"}) {
-    DispatcherRig rig{policy, 2};
+    DispatcherRig rig{policy, 2, 8};
     rig.submit(4);
     EXPECT_THAT(outstanding_at(rig, 2), ElementsAre(2, 2));
     EXPECT_THAT(rig.placement().remark(), HasSubstr("too little history"));
@@ -95,7 +100,7 @@ TEST(ClassifiedPlacement, FallsBackUntilItHasAClassifierThatKnowsEveryCandidate)
     EXPECT_THAT(outstanding_at(rig, 2), ElementsAre(6, 2));
     EXPECT_EQ(rig.placement().remark(), "");
 
-    DispatcherRig grown{policy, 3};
+    DispatcherRig grown{policy, 3, 8};
     grown.placement().adopt(classifiers);
     grown.submit(6);
     EXPECT_THAT(outstanding_at(grown, 3), ElementsAre(2, 2, 2));
@@ -103,8 +108,8 @@ TEST(ClassifiedPlacement, FallsBackUntilItHasAClassifierThatKnowsEveryCandidate)
   }
 }
 
-TEST(ClassifiedPlacement, TrainsItselfOnItsFallbacksChoicesAndKeepsALongQueueEven) {
-  DispatcherRig rig{"svm", 3};
+TEST(ClassifiedPlacement, TrainsItselfOnItsFallbacksChoicesAndKeepsTheLoadEven) {
+  DispatcherRig rig{"svm", 3, 400};
   rig.submit(Classified::enough_examples - 1);
   EXPECT_THAT(rig.placement().remark(), HasSubstr("1 more jobs"));
   rig.submit(401);

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "agents/learning/knowledge.hpp"
 #include "agents/sharing/levels.hpp"
 #include "agents/sharing/table.hpp"
 #include "tests/broker/dispatcher_rig.hpp"

@@ -23,6 +23,34 @@ TEST_F(LiveLearning, AJobThatFailsEverywhereBlamesNoHost) {
             "1\n100 <>\n");
 }
 
+TEST_F(LiveLearning, EachProgramFindsItsHostAndStillHasItAfterARestart) {
+  // Each program takes a time that is far longer on the host that is not its own.
+  EXPECT_THAT(run(R"sh(grid <<<$'[resource.left]\ncores = 2\n[resource.right]\ncores = 2'
+                       job() {
+                         gridq submit --wait --name "$1" -- \
+                           sh -c 'if test $GRIDQ_RESOURCE = $0; then sleep 0.02; else sleep 0.8; fi' "$1"
+                       }
+                       rounds() {
+                         for _ in $(seq "$1"); do
+                           job left >>left.ids & job right >>right.ids; wait
+                         done 2>/dev/null
+                       }
+                       at_home() {
+                         for name in left right; do
+                           gridq jobs $(tail -n 5 $name.ids) --json |
+                             jq "map(select(.resource == \"$name\")) | length >= 3"
+                         done
+                       }
+                       rounds 20; at_home
+                       gridq down 2>/dev/null; gridq up --detach 2>/dev/null
+                       await agent_is left up; await agent_is right up
+                       rounds 5; at_home
+                       gridq learned; gridq why last)sh"),
+              AllOf(::testing::StartsWith("true\ntrue\ntrue\ntrue\n"),
+                    ::testing::ContainsRegex("left +left +[0-9.]+m?s +0% "), HasSubstr("PRICE"),
+                    ::testing::ContainsRegex("wait .*, run .*, price .*, risk ")));
+}
+
 TEST_F(LiveLearning, AStateTrainedInSimulationIsLoadedAndOutlastsRestarts) {
   box.write("grid.toml", R"(sim.duration = "300s"
                             broker.main = {}
