@@ -77,12 +77,10 @@ bool Learner::pay(Ticket ticket, double spent) {
     return false;
   }
   const auto [decision, advance] = found->second;
-  double reward = reward_for(spent, settings_);
-  if (!settings_.prior) {
-    // With nothing else to go by, the part that all rewards share would drown their differences.
-    usual_reward_.add(reward);
-    reward -= usual_reward_.mean();
-  }
+  const double earned = reward_for(spent, settings_);
+  // The part that all rewards share would drown their differences, and favour the untried action.
+  usual_reward_.add(earned);
+  const double reward = earned - usual_reward_.mean();
   decision->reward += reward - advance;
   forget(ticket);
   return true;

@@ -15,6 +15,7 @@ constexpr Duration use_half_life{86'400};
 constexpr Duration newcomer_credit{600};
 constexpr double lengths_of_credit = 3;
 /// Deadlines may take a user this far ahead of one other who waits, and half as far ahead of two.
+/// Where tasks are long, it is a few tasks' lengths too.
 constexpr Duration most_borrowed{4.5 * 3600};
 /// An array that needs more rounds of the grid than this lets pass, whatever its deadline, those
 /// who have had less than `rounds_let_pass` of them.
@@ -90,7 +91,8 @@ void FairShare::weigh(Claim& claim, const Job& job, Duration length, std::size_t
   claim.handicap = (Duration{used} + horizon_ * held) * handicap_per_use;
 
   const double others = std::max(waiting_users_ - (account.waits ? 1 : 0), 1.0);
-  const bool has_credit = used - level_ < most_borrowed.value() / others;
+  const Duration credit = std::max(most_borrowed, horizon_ * 2 * lengths_of_credit);
+  const bool has_credit = used - level_ < credit.value() / others;
   // A task that was sent on credit keeps it, or its work so far would be for nothing.
   claim.borrows = !is_long_array && (claim.borrows || has_credit);
   const bool is_due =
