@@ -169,4 +169,9 @@ std::string to_text(Bandwidth rate) {
   return in_best_unit(rate.value(), std::span{dimension.units}.first(bit_units));
 }
 
+std::string money_text(double amount) {
+  const double decimals = amount > 0 ? 2 - std::floor(std::log10(amount)) : 2;
+  return fmt::format("{:.{}f}", amount, static_cast<int>(std::clamp(decimals, 2.0, 9.0)));
+}
+
 }  // namespace gridq

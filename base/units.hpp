@@ -22,4 +22,7 @@ std::string to_text(Duration duration);
 std::string to_text(Bytes size);
 std::string to_text(Bandwidth rate);
 
+/// With two decimals, or three digits if it is less than 1.
+std::string money_text(double amount);
+
 }  // namespace gridq

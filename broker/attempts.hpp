@@ -39,6 +39,8 @@ struct Attempt {
   /// room.
   TaskState fate{};
   JobId restarted_for{};
+  /// Once it has been charged.
+  std::optional<double> cost;
 
   Ticket ticket() const { return placed.ticket; }
 };

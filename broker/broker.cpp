@@ -12,15 +12,23 @@ Broker::Broker(AgentContext context, const Parts& parts)
       roster_(settings().classes.size()),
       leases_(*this, clock(), roster_, parts.probe_busy,
               [this](const ResourceState& resource) { evict(resource.name); }),
-      routes_(*this, clock(), roster_, leases_, [this] { dispatcher_.on_resources_changed(); }),
+      routes_(*this, clock(), roster_, leases_,
+              [this] {
+                pools_.on_resources_changed();
+                dispatcher_.on_resources_changed();
+              }),
       transfers_(*this, files_),
       dispatcher_(
           settings().policy,
           parts.placements.make(settings().policy.placement, {settings(), random_for("placement")}),
-          roster_, clock(), *this, settings().people) {
+          roster_, clock(), *this, settings().people),
+      pools_(settings(), clock(), roster_, journal_, parts.workers, pool_events()),
+      purchasing_(jobs_, {jobs_, attempts_, roster_, dispatcher_.grid()}, dispatcher_, pools_,
+                  clock(), settings().lease) {
   if (settings().policy.forecast.value_or(parts.forecasts)) {
     forecaster_ = std::make_unique<Forecaster>(
-        BrokerView{jobs_, attempts_, roster_, dispatcher_.grid()}, clock());
+        BrokerView{jobs_, attempts_, roster_, dispatcher_.grid()}, clock(),
+        [this](const Job& job) { return purchasing_.purchase_of(job); });
   }
 }
 
@@ -46,7 +54,8 @@ void Broker::resume(ResumedJob resumed) {
                   .is_array = resumed.fresh.size() + resumed.tried.size() > 1},
          .open_tasks = resumed.fresh.size() + resumed.tried.size(),
          .all_succeeded = resumed.all_succeeded,
-         .served = submitted};
+         .served = submitted,
+         .spent = resumed.spent};
   JobTerms& terms = job.view.terms;
   terms.job_class = settings().classes.meant_by({}, terms.job_class, terms.deadline < forever);
   job.sizes_differ = terms.data_size > Bytes{};
@@ -124,6 +133,7 @@ void Broker::cancel_if_doomed(JobId id) {
 }
 
 void Broker::resume_task(Job& job, const TaskRecord& record) {
+  job.spent += record.tries.cost;
   if (!record.under_way) {
     dispatcher_.add({.job = &job, .tasks = TaskSet{{&record.tasks, 1}}, .tries = record.tries});
     return;
@@ -200,6 +210,7 @@ std::uint64_t Broker::end_tasks(JobId id, TaskRange tasks, TaskState state,
     if (stop_for_checkpoints(*attempt, state)) {
       continue;
     }
+    charge(*attempt, !attempt->resource->reachable);
     TaskRecord record = record_of(*attempt);
     record.state = state;
     note_cut_short(*attempt, state);

@@ -1,13 +1,15 @@
 // The broker agent: takes jobs, has the dispatcher place their tasks, judges the results and pays
 // the rewards. broker.cpp follows jobs from submission to outcome; broker_attempts.cpp talks to
-// resources; broker_inputs.cpp follows what they cache; broker_stops.cpp ends attempts that are
-// to run again or hand in checkpoints; broker_controls.cpp holds and edits jobs;
-// broker_history.cpp says what is remembered of a task.
+// resources; broker_endings.cpp settles attempts that have ended; broker_inputs.cpp follows what
+// resources cache; broker_stops.cpp ends attempts that are to run again or hand in checkpoints;
+// broker_controls.cpp holds and edits jobs; broker_money.cpp charges them; broker_history.cpp says
+// what is remembered of a task.
 #pragma once
 
 #include <set>
 
 #include "broker/attempts.hpp"
+#include "broker/capacity/purchasing.hpp"
 #include "broker/dependencies.hpp"
 #include "broker/dispatch/dispatcher.hpp"
 #include "broker/forecast/forecaster.hpp"
@@ -31,6 +33,8 @@ struct ResumedJob {
   TaskSet fresh;
   std::vector<TaskRecord> tried;
   bool all_succeeded = true;
+  /// On its tasks that have ended.
+  double spent = 0;
 };
 
 class Broker final : public LinkedAgent, Dispatcher::Port {
@@ -45,6 +49,8 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
     HistoryLog* history = nullptr;
     /// Unless the policy's `forecast` says otherwise.
     bool forecasts = false;
+    /// May be null if the settings have no pools.
+    WorkerSupply* workers = nullptr;
   };
 
   Broker(AgentContext context, const Parts& parts);
@@ -90,6 +96,8 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   std::string remark_on(const ResourceState& resource) const;
 
   Placement& placement() const { return dispatcher_.placement(); }
+  Pools& pools() { return pools_; }
+  const Pools& pools() const { return pools_; }
   /// Null if forecasts are switched off.
   Forecaster* forecaster() const { return forecaster_.get(); }
   const Job* open_job(JobId id) const;
@@ -122,6 +130,7 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   void on_holdings(ResourceState& resource, const Holdings& holdings);
   void on_disk_trouble(ResourceState& resource, const DiskTrouble& trouble);
   void on_farewell(ResourceState& resource);
+  void lose_to_planned_stop(ResourceState& resource);
   void on_result(ResourceState& resource, Result result);
   void on_started(Attempt& attempt);
   void on_pause(const ResourceState& resource, const Pause& pause);
@@ -154,6 +163,11 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
   void restart(Ticket ticket, JobId pressing) override;
   bool gets_free_try(Attempt& attempt, Ending& ending);
 
+  Time plan_purchases(bool news) override { return purchasing_.plan(news); }
+  Pools::Events pool_events();
+  static Duration paid_time_of(const Attempt& attempt);
+  void charge(Attempt& attempt, bool may_run_on) const;
+
   void note_cut_short(const Attempt& attempt, TaskState state) const;
   HistoryRecord history_of(const Attempt& attempt, TaskState state) const;
 
@@ -177,6 +191,8 @@ class Broker final : public LinkedAgent, Dispatcher::Port {
       clock(),
       {[this](Job& job) { return dispatcher_.size_of(job); }, [this](Job& job) { reclaim(job); }}};
   std::unique_ptr<Forecaster> forecaster_;
+  Pools pools_;
+  Purchasing purchasing_;
   /// Each open job's earliest start, deadline and expiry, while they lie ahead.
   std::set<std::pair<Time, JobId>> calendar_;
   std::vector<JobId> finished_;

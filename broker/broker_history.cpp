@@ -40,7 +40,7 @@ HistoryRecord Broker::history_of(const Attempt& attempt, TaskState state) const 
           .response = now() - view.submitted,
           .state = state,
           .usage = attempt.result ? attempt.result->usage : Usage{attempt.placed.ran_until(now())},
-          .resource = attempt.resource->name,
+          .resource = attempt.resource->family(),
           .node_memory = node.memory,
           .node_processors = node.processors > 0 ? node.processors : node.cores,
           .node_cores = node.cores,
@@ -49,7 +49,9 @@ HistoryRecord Broker::history_of(const Attempt& attempt, TaskState state) const 
           .user = view.terms.user,
           .time_limit = view.terms.time_limit,
           .after = job.view.terms.after,
-          .no_pause = view.terms.no_pause};
+          .no_pause = view.terms.no_pause,
+          .cost = attempt.cost.value_or(0),
+          .budget = view.terms.budget};
 }
 
 }  // namespace gridq

@@ -74,6 +74,12 @@ bool Broker::gets_free_try(Attempt& attempt, Ending& ending) {
                                       static_cast<std::uint64_t>(attempt.restarted_for));
     return true;
   }
+  if (was_told_to_end(ending) && attempt.result &&
+      attempt.result->usage.wall + turnaround >= paid_time_of(attempt)) {
+    Duration& longest = attempt.job->longest_restarted;
+    longest = std::max(longest, attempt.result->usage.wall);
+    ending.detail = "ended, since it had used its part of the budget";
+  }
   if (!ending.lacked_memory || !attempt.result) {
     return was_told_to_end(ending);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "broker/capacity/own_times.hpp"
+#include "broker/capacity/purchase.hpp"
 #include "broker/placement/placement.hpp"
 #include "broker/task_set.hpp"
 
@@ -57,6 +59,17 @@ struct Job {
   /// Its earliest start lies ahead.
   bool is_early = false;
   std::uint32_t placed_tasks = 0;
+
+  Purchase purchase;
+  /// Only where there are prices or pools.
+  OwnTimes own_times;
+  /// What its attempts have cost, and the allowances of those that are under way.
+  double spent = 0;
+  double promised = 0;
+
+  bool has_budget() const { return view.terms.budget < no_budget; }
+  /// A hair less, so that rounding never carries a sum of costs past the budget.
+  double money_left() const { return view.terms.budget * (1 - 1e-9) - spent - promised; }
 
   bool is_at_limit() const {
     return view.terms.max_running > 0 && placed_tasks >= view.terms.max_running;

@@ -21,7 +21,7 @@ bool lies_under(std::string_view path, std::string_view folder) {
 }  // namespace
 
 bool has_tag(const ResourceView& resource, std::string_view tag) {
-  return tag.starts_with('@') ? tag.substr(1) == resource.name
+  return tag.starts_with('@') ? tag.substr(1) == resource.name || tag.substr(1) == resource.family()
                               : std::ranges::count(resource.capacity.tags, tag) > 0;
 }
 
@@ -37,6 +37,19 @@ bool satisfies(const ResourceView& resource, const Requirements& requirements) {
   return requirements.needs.fit(capacity) && sees_folder &&
          requirements.command_version <= capacity.command_version &&
          std::ranges::all_of(requirements.tags, has);
+}
+
+double slots_at(const Capacity& capacity, const Needs& needs) {
+  std::uint64_t slots = capacity.cores / std::max(needs.cpus, 1U);
+  if (needs.gpus > 0) {
+    slots = std::min<std::uint64_t>(slots, needs.gpus == 1
+                                               ? capacity.gpus * (parts_per_gpu / needs.gpu_parts())
+                                               : capacity.gpus / needs.gpus);
+  }
+  if (needs.memory > Bytes{}) {
+    slots = std::min(slots, capacity.memory.value() / needs.memory.value());
+  }
+  return static_cast<double>(slots);
 }
 
 ResourceState& Roster::named(const std::string& name) {
@@ -113,6 +126,7 @@ void Roster::set_capacity(ResourceState& resource, Capacity advertised) {
   left.memory -= std::min(reserved.memory, left.memory);
   left.gpus -= std::min(reserved.gpus, left.gpus);
   memories_.insert(left.memory);
+  has_prices_ = has_prices_ || left.price > 0;
   shared_.insert(left.shared.begin(), left.shared.end());
   has_class_slots_ = has_class_slots_ || (!left.pooled && resource.incarnation > 0);
   note_change();

@@ -9,10 +9,13 @@
 
 namespace gridq {
 
-/// Besides its own tags, a resource has "@" and its name.
+/// Besides its own tags, a resource has "@" and its name, or its pool's.
 bool has_tag(const ResourceView& resource, std::string_view tag);
 /// Whether a resource could ever run a job with these requirements.
 bool satisfies(const ResourceView& resource, const Requirements& requirements);
+
+/// How many such tasks it runs at once.
+double slots_at(const Capacity& capacity, const Needs& needs);
 
 struct ResourceState : ResourceView {
   /// 0 until it has advertised.
@@ -26,6 +29,8 @@ struct ResourceState : ResourceView {
   bool drained = false;
   /// When an attempt last ended there, or one came while it had none.
   Time quiet_since;
+  /// When it has said that it will end itself.
+  Time leaves = never;
   /// From its latest result.
   std::vector<ClassReport> reports;
   /// Why attempts wait for its disk, while some do.
@@ -71,6 +76,8 @@ class Roster {
   Requirements rounded(Requirements requirements) const;
   /// Whether any resource gives each class its own slots.
   bool has_class_slots() const { return has_class_slots_; }
+  /// Whether any resource has ever had a price.
+  bool has_prices() const { return has_prices_; }
   /// Grows when either of these may answer differently.
   std::size_t distinctions() const {
     return memories_.size() + shared_.size() + (has_class_slots_ ? 1 : 0);
@@ -88,6 +95,7 @@ class Roster {
   std::set<Bytes> memories_;
   std::set<std::string> shared_;
   bool has_class_slots_ = false;
+  bool has_prices_ = false;
 };
 
 }  // namespace gridq

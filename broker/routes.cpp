@@ -24,12 +24,21 @@ void Routes::on_advert(const Advert& advert) {
   if (advert.role == Role::resource) {
     ResourceState& resource = roster_.named(advert.name);
     resource.incarnation = advert.incarnation;
+    resource.leaves = node_.now() + advert.time_left;
     roster_.set_capacity(resource, advert.capacity);
     disturbed_.insert(resource.id);  // A link of its own may have come up.
   }
   // A router that comes back as a resource leads nowhere any more.
   routes_stale_ = routes_stale_ || advert.role != Role::resource || advert.incarnation > 1;
   find_paths_.ring_soon();
+}
+
+void Routes::forget(ResourceState& resource) {
+  topology_.forget(resource.id);
+  resource.incarnation = 0;
+  resource.silent = false;
+  update_path(resource);
+  roster_.note_change();
 }
 
 void Routes::update_path(ResourceState& resource) {

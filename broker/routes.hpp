@@ -21,6 +21,8 @@ class Routes {
 
   void on_neighbour(AgentId neighbour, bool up);
   void on_advert(const Advert& advert);
+  /// A worker is gone.
+  void forget(ResourceState& resource);
 
   /// To every agent.
   std::unordered_map<AgentId, Path> paths() const {

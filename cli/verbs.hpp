@@ -6,6 +6,7 @@
 namespace gridq::cli {
 
 Action declare_agent(Flags& flags);
+Action declare_worker(Flags& flags);
 Action declare_backup(Flags& flags);
 Action declare_cancel(Flags& flags);
 Action declare_check(Flags& flags);

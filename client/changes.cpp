@@ -45,6 +45,16 @@ std::int32_t parse_priority(std::string_view text) {
   return *priority;
 }
 
+double parse_budget(std::string_view text) {
+  const double budget = parse_number<double>(text).value_or(-1);
+  if (const bool is_sane = budget >= 0 && budget <= most_money; !is_sane) {
+    throw InputError(fmt::format(
+        R"("{}" is no amount of money; write a plain number like 12.50, in the unit of the prices)",
+        printable(text)));
+  }
+  return budget;
+}
+
 void Edit::set(ChangeJobs::Field field, const std::string& text) {
   using Field = ChangeJobs::Field;
   if (std::ranges::count(change_.fields, field) == 0) {
@@ -86,6 +96,9 @@ void Edit::set(ChangeJobs::Field field, const std::string& text) {
       break;
     case Field::tags:
       terms.requirements.tags.push_back(text);
+      break;
+    case Field::budget:
+      terms.budget = parse_budget(text);
       break;
     case Field::front:
       terms.front = true;

@@ -7,6 +7,7 @@
 namespace gridq {
 
 std::int32_t parse_priority(std::string_view text);
+double parse_budget(std::string_view text);
 
 /// What `gridq edit` has been told to change.
 class Edit {

@@ -157,6 +157,12 @@ Facts public_facts(const JobInfo& job) {
   if (terms.time_limit < forever) {
     facts.emplace_back("Time limit", roughly(terms.time_limit));
   }
+  if (terms.budget < no_budget) {
+    facts.emplace_back("Budget", money_text(terms.budget));
+  }
+  if (job.cost > 0) {
+    facts.emplace_back("Cost", money_text(job.cost));
+  }
   std::vector<std::string> before;
   for (const std::vector<JobId>* jobs : {&terms.after, &terms.after_each, &terms.after_any}) {
     for (const JobId other : *jobs) {

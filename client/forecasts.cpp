@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "base/units.hpp"
 #include "base/words.hpp"
 #include "client/time_text.hpp"
 #include "live/system/machine.hpp"
@@ -68,6 +69,12 @@ std::vector<std::string> forecast_sentences(const EndForecast& forecast, const N
   if (std::string end = end_sentence(forecast); !end.empty()) {
     sentences.push_back(std::move(end));
   }
+  if (forecast.cost > 0 && forecast.basis != EndForecast::Basis::none) {
+    sentences.push_back(
+        forecast.has_times()
+            ? fmt::format("It should cost about {} in all.", money_text(forecast.cost))
+            : "It uses cores that cost money; --budget sets a limit to that.");
+  }
   if (forecast.is_overdue()) {
     sentences.push_back(fmt::format("It is overdue: its deadline passed {} ago.",
                                     roughly(Duration{} - forecast.time_left)));
@@ -96,6 +103,7 @@ nlohmann::ordered_json to_json(const EndForecast& forecast, const Needs& needs, 
           {"forecast", forecast.basis == EndForecast::Basis::none
                            ? Value{}
                            : Value(bases.at(static_cast<std::size_t>(forecast.basis)))},
+          {"expected_cost", forecast.has_times() ? Value(forecast.cost) : Value{}},
           {"at_risk", forecast.at_risk},
           {"more_cores", has_remedy ? Value(forecast.more_slots * needs.cpus) : Value{}}};
 }

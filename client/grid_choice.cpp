@@ -154,6 +154,8 @@ GridConfig load_live_config(const fs::path& file) {
 GridConfig parse_live_config(const std::string& text, const fs::path& file) {
   GridConfig config = plugins::checked_config(text, fs::absolute(file).lexically_normal());
   live::check_executors(config);
+  live::check_pools(config);
+  config.drop_workers();
   live::check_dialling(config);
   return config;
 }

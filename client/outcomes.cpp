@@ -133,6 +133,8 @@ Json to_json(const JobInfo& job, const TaskRecord& record, std::uint32_t task) {
       {"paused", record.paused},
       {"held", record.state == TaskState::waiting && is_held(job.terms, task)},
       {"priority", job.terms.priority},
+      {"cost", record.tries.cost},
+      {"budget", job.terms.budget < no_budget ? Json(job.terms.budget) : Json{}},
       {"max_running", job.terms.max_running > 0 ? Json(job.terms.max_running) : Json{}},
       {"not_before", job.terms.not_before > Duration{}
                          ? Json(job.submitted + job.terms.not_before.value())

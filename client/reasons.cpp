@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/strings.hpp"
+#include "base/units.hpp"
 #include "client/outcomes.hpp"
 
 namespace gridq {
@@ -37,6 +38,9 @@ std::vector<std::string> details_of(const Explanation& explanation) {
   std::vector<std::string> details;
   if (const std::string ending = describe_ending(record); !reason.empty() && !ending.empty()) {
     details.push_back("Its last try ended: " + printable(ending));
+  }
+  if (record.tries.cost > 0) {
+    details.push_back(fmt::format("This task has cost {}.", money_text(record.tries.cost)));
   }
   if (record.resource.empty()) {
     return details;

@@ -62,6 +62,7 @@ void UsageReport::add(const HistoryRecord& record, bool cut_short) {
   const double per_hour = (is_whole ? 1 : inside / length) / 3600;
   const double hours = usage.wall.value() * per_hour;
   sums.core_hours += record.needs.cpus * hours;
+  sums.cost += record.cost * per_hour * 3600;
   sums.cpu_hours += usage.cpu.value() * per_hour;
   sums.gpu_hours += record.needs.gpu_amount() * length * per_hour;  // It keeps them while paused.
   sums.peak_memory = std::max(sums.peak_memory, usage.peak_memory);
@@ -112,7 +113,8 @@ nlohmann::ordered_json UsageReport::figures_of(const Sums& sums) {
           {"memory_used", mean_size(sums.memory_used)},
           {"peak_memory", sums.peak_memory.value()},
           {"deadlines", sums.deadlines},
-          {"deadlines_met", sums.deadlines_met}};
+          {"deadlines_met", sums.deadlines_met},
+          {"cost", sums.cost}};
 }
 
 nlohmann::ordered_json UsageReport::json() const {
@@ -159,6 +161,11 @@ std::string UsageReport::text() const {
   std::vector<std::string> headings = query_.by;
   headings.insert(headings.end(), {">tasks", ">failed", ">core-hours", ">GPU-hours",
                                    ">memory asked", ">used", ">deadlines met"});
+  const bool has_costs =
+      std::ranges::any_of(groups_, [](const auto& group) { return group.second.cost > 0; });
+  if (has_costs) {
+    headings.emplace_back(">cost");
+  }
   TextTable table{headings};
   for (const auto& row : json()) {
     std::vector<std::string> cells;
@@ -176,6 +183,9 @@ std::string UsageReport::text() const {
          size_or_blank(row["memory_asked"]), size_or_blank(row["memory_used"]),
          row["deadlines"] == 0 ? ""
                                : row["deadlines_met"].dump() + " of " + row["deadlines"].dump()});
+    if (has_costs) {
+      cells.push_back(money_text(row["cost"]));
+    }
     table.add(std::move(cells));
   }
   return table.text();

@@ -47,6 +47,7 @@ class UsageReport {
     Bytes peak_memory;
     std::uint64_t deadlines = 0;
     std::uint64_t deadlines_met = 0;
+    double cost = 0;
   };
 
   static nlohmann::ordered_json figures_of(const Sums& sums);

@@ -30,7 +30,7 @@ const std::vector<TableReader::Column> history_columns{
     {{"id"}}, {{"class"}}, {{"state"}}, {{"submitted"}}, {{"deadline"}}, {{"blocked"}},
     {{"response"}}, {{"core_share"}}, {{"peak_memory"}}, {{"sent_size"}}, {{"output_size"}},
     {{"cpus"}}, {{"requested_memory"}}, {{"gpus"}}, {{"tags"}}, {{"placement"}}, {{"loads"}},
-    {{"user"}}, {{"time_limit"}}, {{"after"}}, {{"no_pause"}}};
+    {{"user"}}, {{"time_limit"}}, {{"after"}}, {{"no_pause"}}, {{"cost"}}, {{"budget"}}};
 // clang-format on
 
 /// Whether it is a formula behind at least one apostrophe.
@@ -111,7 +111,9 @@ class HistoryReader {
         .user = text("user"),
         .time_limit = cell("time_limit").empty() ? forever : quantity<Duration>("time_limit", "s"),
         .after = after(),
-        .no_pause = count("no_pause") > 0};
+        .no_pause = count("no_pause") > 0,
+        .cost = number("cost"),
+        .budget = cell("budget").empty() ? no_budget : number("budget")};
   }
 
   Usage usage(Bytes node_memory) const {
@@ -308,9 +310,10 @@ std::string history_row(const HistoryRecord& record) {
                      record.needs.gpus, text_cell(fmt::to_string(fmt::join(record.tags, " "))),
                      text_cell(record.placement), loads_cell(record.loads)) +
          fmt::format(
-             "{},{},{},{:d}\n", text_cell(record.user),
+             "{},{},{},{:d},{},{}\n", text_cell(record.user),
              record.time_limit < forever ? fmt::format("{:.6f}", record.time_limit.value()) : "",
-             ids_text(record.after), record.no_pause);
+             ids_text(record.after), record.no_pause, record.cost,
+             record.budget < no_budget ? fmt::to_string(record.budget) : "");
 }
 
 std::vector<HistoryRecord> parse_history(std::string text, const std::string& source) {

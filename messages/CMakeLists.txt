@@ -7,6 +7,7 @@ capnp_generate_cpp(generated_sources generated_headers
   job.capnp
   link.capnp
   packet.capnp
+  pool.capnp
   service.capnp
   watching.capnp)
 

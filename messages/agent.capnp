@@ -62,6 +62,7 @@ struct Advert {
   neighbours @4 :List(UInt64); # Routers only: the agents whose links are up.
   capacity @5 :Capacity;       # Resources only.
   trouble @6 :Data;            # What it is short of, for people to read. Mostly empty.
+  timeLeft @7 :Float64 = inf;  # Until it ends itself, if it is a pool's worker.
 }
 
 struct Capacity {
@@ -84,6 +85,8 @@ struct Capacity {
 
   fileView @13 :Text;
   # Agents for which this is equal, and not empty, can open each other's files.
+
+  price @14 :Float64;  # Money for a core-hour.
 }
 
 struct Needs {
@@ -133,6 +136,8 @@ struct Dispatch {
 
   cacheable @15 :List(CacheableFile);
   # Files of the input. If there are any, the input follows only once the resource has sent Wanted.
+
+  paidTime @16 :Float64 = inf;  # Once it has run so long, the resource ends it as after a Stop.
 }
 
 struct Bid {

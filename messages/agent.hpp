@@ -33,6 +33,7 @@ struct Capacity {
   std::uint8_t command_version = plain_commands;
   Bytes cache;
   std::string file_view;
+  double price = 0;
 
   bool operator==(const Capacity&) const = default;
 };
@@ -45,6 +46,7 @@ struct Advert {
   std::vector<AgentId> neighbours;
   Capacity capacity;
   std::string trouble;
+  Duration time_left = forever;
 };
 
 /// Shares of a GPU are counted in these parts.
@@ -130,6 +132,7 @@ struct Dispatch {
   Bid bid;
   bool restartable = false;
   std::vector<CacheableFile> cacheable;
+  Duration paid_time = forever;
 };
 
 struct Amend {

@@ -11,6 +11,7 @@ $Cxx.namespace("gridq::wire");
 using Agent = import "agent.capnp";
 using History = import "history.capnp";
 using Job = import "job.capnp";
+using Pool = import "pool.capnp";
 using Service = import "service.capnp";
 using Watching = import "watching.capnp";
 
@@ -197,6 +198,7 @@ struct JobInfo {
   holdsOutputs @7 :Bool;  # They stay with the broker, to be fetched.
   ended @8 :Float64;      # As `submitted`; 0 while it is open, or if that is unknown.
   forecast @9 :Watching.EndForecast;
+  cost @10 :Float64;      # Of its tasks that have ended.
 }
 
 struct Counts {
@@ -284,6 +286,7 @@ struct ChangeJobs {
     gpus @8;
     tags @9;
     front @10;
+    budget @11;
   }
 
   signal @5 :Text;  # For `signal`, such as USR1.
@@ -358,6 +361,7 @@ struct Status {
   outputTrouble @8 :Data;  # Why it cannot write some logs or outputs, while it cannot.
   startsPaused @9 :Bool;
   users @10 :List(UserStatus);  # Those with open jobs or recent use.
+  pools @11 :List(Pool.PoolStatus);
 }
 
 struct AgentStatus {

@@ -6,6 +6,7 @@
 
 #include "messages/history.hpp"
 #include "messages/job.hpp"
+#include "messages/pool.hpp"
 #include "messages/service.hpp"
 #include "messages/watching.hpp"
 
@@ -125,6 +126,7 @@ struct JobInfo {
   bool holds_outputs = false;
   double ended = 0;
   EndForecast forecast;
+  double cost = 0;
 };
 
 struct Found {
@@ -208,6 +210,7 @@ struct ChangeJobs {
     gpus,
     tags,
     front,
+    budget,
   };
 
   std::vector<Pick> picks;
@@ -305,6 +308,7 @@ struct Status {
   std::string output_trouble;
   bool starts_paused = false;
   std::vector<UserStatus> users;
+  std::vector<PoolStatus> pools;
 };
 
 struct Admit {

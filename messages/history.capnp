@@ -42,6 +42,8 @@ struct HistoryRecord {
   timeLimit @23 :Float64 = inf;
   after @24 :List(UInt64);
   noPause @25 :Bool;
+  cost @26 :Float64;  # Of this attempt.
+  budget @27 :Float64 = inf;
 }
 
 struct NodeLoad {

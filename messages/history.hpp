@@ -42,6 +42,8 @@ struct HistoryRecord {
   Duration time_limit = forever;
   std::vector<JobId> after;
   bool no_pause = false;
+  double cost = 0;
+  double budget = no_budget;
 };
 
 struct QueryHistory {

@@ -74,6 +74,8 @@ struct JobTerms {
   hasCheckpoints @25 :Bool;     # So a running task is asked to Stop, and not just released.
 
   notes @26 :List(Data);  # NAME=VALUE, for clients to read again. The broker only keeps them.
+
+  budget @27 :Float64 = inf;  # The most that all its attempts may cost.
 }
 
 struct ProcessLimit {
@@ -140,6 +142,8 @@ struct Tries {
   infrastructureFailures @3 :UInt32;   # Failed launches and lost resources, which have a limit of their own.
   restarts @4 :UInt32;  # How often it was ended to make room.
   memory @5 :UInt64;    # What it requests since it outgrew a resource, or 0.
+  cost @6 :Float64;       # Of the attempts that have ended.
+  allowance @7 :Float64;  # What the one under way may spend of its job's budget.
 }
 
 struct Rationale {

@@ -40,6 +40,8 @@ struct JobTasks {
   std::vector<TaskRange> tasks;
 };
 
+inline constexpr double no_budget = std::numeric_limits<double>::infinity();
+
 struct JobTerms {
   std::string name;
   ClassId job_class{};
@@ -68,6 +70,7 @@ struct JobTerms {
   bool restartable = false;
   bool has_checkpoints = false;
   std::vector<std::string> notes;
+  double budget = no_budget;
 };
 
 struct ProcessLimit {
@@ -119,6 +122,8 @@ struct Tries {
   std::uint32_t infrastructure_failures = 0;
   std::uint32_t restarts = 0;
   Bytes memory;
+  double cost = 0;
+  double allowance = 0;
 };
 
 struct Rationale {

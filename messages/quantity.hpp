@@ -48,6 +48,11 @@ constexpr Duration operator/(Work work, Speed speed) {
 }
 constexpr Work operator*(Speed speed, Duration time) { return Work{speed.value() * time.value()}; }
 
+/// A price is money for a core-hour.
+constexpr double cost_of(Duration core_time, double price) {
+  return core_time.value() / 3600 * price;
+}
+
 /// An instant on one agent's monotonic clock. It means nothing to another, so it is never sent.
 class Time {
  public:

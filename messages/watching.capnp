@@ -25,6 +25,7 @@ struct EndForecast {
   # or if none would do.
 
   taskTime @8 :Float64;
+  cost @9 :Float64;  # What it has cost and should yet cost.
 
   enum Basis {
     none @0;       # The job has ended or never will, or no forecast was made.

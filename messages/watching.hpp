@@ -20,6 +20,7 @@ struct EndForecast {
   bool at_risk = false;
   std::uint64_t more_slots = 0;
   Duration task_time;
+  double cost = 0;
 
   bool has_times() const { return basis == Basis::learned || basis == Basis::rough; }
   bool is_overdue() const { return time_left < Duration{}; }

@@ -51,6 +51,7 @@ void Resource::advertise_to(AgentId neighbour) {
   if (role_of(neighbour) != Role::resource) {
     Advert advert = next_advert();
     advert.capacity = queue_.capacity();
+    advert.time_left = settings().leaves - now();
     tell_neighbour(neighbour, {{std::move(advert)}});
   }
 }
@@ -124,7 +125,8 @@ Resource::Attempt& Resource::enter(const Dispatch& dispatch, Bytes received) {
   return attempts_[ticket] = {.broker = broker,
                               .terms = terms,
                               .input_size = dispatch.input_size,
-                              .complete = now()};
+                              .complete = now(),
+                              .paid_time = dispatch.paid_time};
 }
 
 Resource::Attempt* Resource::attempt_of(AgentId broker, Ticket ticket) {
@@ -285,7 +287,33 @@ void Resource::on_pending(Ticket ticket, const std::string& reason) {
 void Resource::on_launch(Ticket ticket) {
   Attempt& attempt = attempts_.at(ticket);
   attempt.launched = true;
-  send(attempt.broker, Started{ticket});
+  attempt.pending_time = executor_.has_own_queue() ? queue_.ran(ticket) : Duration{};
+  report(attempt.broker, Started{ticket});
+  watch_paid_time(ticket);
+}
+
+/// A budget must hold while the broker is away too.
+void Resource::watch_paid_time(Ticket ticket) {
+  const auto found = attempts_.find(ticket);
+  if (found == attempts_.end() || found->second.stage != Stage::running ||
+      found->second.paid_time == forever) {
+    return;
+  }
+  const Attempt& attempt = found->second;
+  const Duration left = attempt.paid_time + attempt.pending_time - queue_.ran(ticket);
+  if (left < Duration{1e-6}) {
+    on_stop(attempt.broker, ticket);
+    return;
+  }
+  // One that is paused may have next to nothing left for a long time.
+  const Duration wait = queue_.is_paused(ticket) ? std::max(left, Duration{1}) : left;
+  clock().at(strictly_after(now(), wait), [this, ticket] { watch_paid_time(ticket); });
+}
+
+/// While short tasks wait here, the news of many shares a packet, and so one turn of the broker.
+void Resource::report(AgentId broker, Message message) {
+  constexpr Duration gathering{0.005};
+  send(broker, std::move(message), queue_.is_stocked() ? gathering : Duration{});
 }
 
 void Resource::on_output(Ticket ticket, Bytes size) {
@@ -315,7 +343,7 @@ void Resource::finish(Attempt& attempt, Result result) {
   attempt.result.load = executor_.machine_load();
   attempt.result.price = queue_.price();
   attempt.result.classes = census_.report_for(attempt.broker);
-  send(attempt.broker, attempt.result);
+  report(attempt.broker, attempt.result);
   transfers_.offer(attempt.result.ticket, attempt.result.output_size);
 }
 

@@ -47,6 +47,8 @@ class Resource final : public LinkedAgent {
     Time complete;
     /// Under an executor with its own queue, this comes some time into the running stage.
     bool launched = false;
+    /// How long it had been in the running stage by then.
+    Duration pending_time;
     /// Until then, why it has not.
     std::string pending_for;
     /// Once it is finished.
@@ -57,6 +59,7 @@ class Resource final : public LinkedAgent {
     std::optional<Wanted> wanted;
     /// The broker has sent a Stop.
     bool is_stopped = false;
+    Duration paid_time = forever;
   };
 
   void on_neighbour(AgentId neighbour, bool up) override;
@@ -74,6 +77,8 @@ class Resource final : public LinkedAgent {
   void on_dispatch(AgentId broker, const Dispatch& dispatch);
   void on_release(AgentId broker, Ticket ticket);
   void on_stop(AgentId broker, Ticket ticket);
+  void watch_paid_time(Ticket ticket);
+  void report(AgentId broker, Message message);
   bool knows_its_input(Ticket ticket, Attempt& attempt);
   void on_signal(AgentId broker, const Signal& signal);
   void on_amend(AgentId broker, const Amend& amend);

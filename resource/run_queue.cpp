@@ -192,6 +192,15 @@ void RunQueue::load(Learned& learned) {
   price_.load(learned.tables[own_price_table]);
 }
 
+bool RunQueue::is_stocked() const {
+  constexpr std::size_t tasks_per_core = 4;
+  constexpr Duration short_task{0.01};
+  return tasks_.size() > tasks_per_core * capacity().cores &&
+         std::ranges::any_of(load_.classes, [&](const ClassLoad& load) {
+           return load.service > Duration{} && load.service < short_task;
+         });
+}
+
 bool RunQueue::is_paused(Ticket ticket) const {
   const auto task = tasks_.find(ticket);
   return task != tasks_.end() && task->second.state == QueuedTask::State::paused;

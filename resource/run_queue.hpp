@@ -38,6 +38,9 @@ class RunQueue {
   void rebalance();
 
   bool is_paused(Ticket ticket) const;
+  Duration ran(Ticket ticket) const { return tasks_.at(ticket).ran_until(clock_.now()); }
+  /// Whether several tasks wait for each core, and are short enough to have been sent ahead.
+  bool is_stocked() const;
   /// Whether the replicas leave enough memory and GPUs for it ever to start.
   bool fits_beside_replicas(const Needs& needs) const;
   /// The mean time of a job of the class with a core for each thread; 0 while unknown.

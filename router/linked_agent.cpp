@@ -236,20 +236,20 @@ void LinkedAgent::tell_neighbour(AgentId neighbour, const Batch& batch) {
   }
 }
 
-LinkedAgent::Destination& LinkedAgent::open_batch(AgentId peer) {
+LinkedAgent::Destination& LinkedAgent::open_batch(AgentId peer, Duration patience) {
   Destination& to = peers_[peer];
   if (to.batch.messages.size() >= most_batched) {
     flush(to);
   }
   if (to.batch.messages.empty() && to.notices.empty()) {
     unflushed_.push_back(&to);
-    flush_.ring_soon();
   }
+  flush_.ring_by(now() + patience);
   return to;
 }
 
-void LinkedAgent::send(AgentId peer, Message message) {
-  open_batch(peer).batch.messages.push_back(std::move(message));
+void LinkedAgent::send(AgentId peer, Message message, Duration patience) {
+  open_batch(peer, patience).batch.messages.push_back(std::move(message));
 }
 
 void LinkedAgent::notify(AgentId peer, const Notice& notice) {

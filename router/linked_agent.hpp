@@ -45,7 +45,8 @@ class LinkedAgent : public Agent {
   Bandwidth rate_from(AgentId peer) const;
 
   /// What is said to one peer in one instant shares a packet. Without a path it is dropped.
-  void send(AgentId peer, Message message);
+  /// It may wait for so long, until something else is said.
+  void send(AgentId peer, Message message, Duration patience = {});
   /// To every agent on the path, this one included.
   void notify(AgentId peer, const Notice& notice);
   void send(AgentId peer, const Chunk& chunk, Bytes size, Time deadline);
@@ -102,7 +103,7 @@ class LinkedAgent : public Agent {
   void take(QueuedChunk queued);
   void take(Packet packet);
   void deliver(const Path& path, const Control& control);
-  Destination& open_batch(AgentId peer);
+  Destination& open_batch(AgentId peer, Duration patience = {});
   void flush(Destination& peer);
 
   AgentSettings settings_;

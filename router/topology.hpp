@@ -13,6 +13,8 @@ class Topology {
  public:
   /// Whether the advert is news.
   bool learn(const Advert& advert);
+  /// Its name may then be taken by an agent that counts its lives anew.
+  void forget(AgentId agent) { adverts_.erase(agent); }
 
   const std::map<AgentId, Advert>& adverts() const { return adverts_; }
 

@@ -32,6 +32,7 @@ struct JobOutcome {
   Rationale rationale;
   /// What its resource has learned by now.
   double price = 0;
+  double cost = 0;
 };
 
 class Observer {

@@ -47,6 +47,8 @@ struct Run::Parts {
         }
         schedule_next(feed);
       });
+    } else if (--open_feeds == 0) {
+      grid.wind_down();
     }
   }
 
@@ -56,6 +58,7 @@ struct Run::Parts {
   std::optional<ProfilePlayer> profiles;
   std::deque<Feed> feeds;
   std::uint64_t arrivals = 0;
+  std::size_t open_feeds = 0;
   std::function<void(double)> on_progress;
 };
 
@@ -80,8 +83,14 @@ RunResult Run::play(const std::function<void(double)>& on_progress) {
           trace != run.scenario.traces.end() && trace->second->has_dependencies) {
         run.feeds.back().ids.emplace();
       }
-      run.schedule_next(run.feeds.back());
     }
+  }
+  run.open_feeds = run.feeds.size();
+  for (Parts::Feed& feed : run.feeds) {
+    run.schedule_next(feed);
+  }
+  if (run.feeds.empty()) {
+    run.grid.wind_down();
   }
   RunResult result = run.grid.run();
   result.policy = policy_name(config);

@@ -54,9 +54,16 @@ Json to_json(const RunResult& result) {
             {"miss_rate", result.miss_rate()},
             {"mean_response", result.mean_response.value()},
             {"mean_slowdown", result.mean_slowdown},
+            {"cost", result.cost},
             {"classes", std::move(classes)},
             {"resources", std::move(resources)},
             {"users", std::move(users)}};
+  for (const auto& [name, one] : result.pools) {
+    json["pools"][name] = {{"workers", one.workers},
+                           {"lost", one.lost},
+                           {"core_time", one.core_time.value()},
+                           {"cost", one.cost}};
+  }
   if (const auto& [jobs, held, median_error] = result.forecast; jobs > 0) {
     json["forecast"] = {{"jobs", jobs},
                         {"claimed", EndForecast::confidence},
@@ -75,7 +82,14 @@ RunResult run_result_from(const Json& json) {
                    .rejected = json.at("rejected"),
                    .missed = json.at("missed"),
                    .mean_response = Duration{json.at("mean_response").get<double>()},
-                   .mean_slowdown = json.at("mean_slowdown")};
+                   .mean_slowdown = json.at("mean_slowdown"),
+                   .cost = json.value("cost", 0.0)};
+  if (const auto pools = json.find("pools"); pools != json.end()) {
+    for (const auto& [name, one] : pools->items()) {
+      result.pools[name] = {one.at("workers"), one.at("lost"),
+                            Duration{one.at("core_time").get<double>()}, one.at("cost")};
+    }
+  }
   if (const auto forecast = json.find("forecast"); forecast != json.end()) {
     result.forecast = {forecast->at("jobs"), forecast->at("held"), forecast->at("median_error")};
   }

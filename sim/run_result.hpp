@@ -42,6 +42,15 @@ struct UserResult {
   Duration cpu_time;
 };
 
+struct PoolResult {
+  /// Those that were asked for, and those that were taken away.
+  std::uint64_t workers = 0;
+  std::uint64_t lost = 0;
+  /// That was billed, busy or not.
+  Duration core_time;
+  double cost = 0;
+};
+
 /// Of the forecasts at submission, for the jobs that had one and completed.
 struct ForecastResult {
   std::uint64_t jobs = 0;
@@ -69,6 +78,9 @@ struct RunResult {
   double mean_slowdown = 0;
   std::map<std::string, UserResult> users;
   ForecastResult forecast;
+  /// Of the pools' workers, and of the time that tasks have had on other resources.
+  double cost = 0;
+  std::map<std::string, PoolResult> pools;
 
   std::uint64_t jobs() const { return completed + failed + expired + rejected; }
   double miss_rate() const;

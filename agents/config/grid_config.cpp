@@ -10,6 +10,12 @@ namespace gridq {
 AgentSettings GridConfig::settings_of(const AgentConfig& agent) const {
   People own = agent.role == Role::broker ? people : People{};
   own.admins = agent.admins ? agent.admins : own.admins;
+  std::vector<PoolSettings> own_pools;
+  for (const PoolConfig& pool : pools) {
+    if (agents[pool.broker].name == agent.name) {
+      own_pools.push_back(pool.settings);
+    }
+  }
   return {.name = agent.name,
           .role = agent.role,
           .policy = agent.policy,
@@ -18,7 +24,14 @@ AgentSettings GridConfig::settings_of(const AgentConfig& agent) const {
           .packet = packet,
           .lease = lease,
           .agent_names = agent_names,
-          .people = std::move(own)};
+          .people = std::move(own),
+          .pools = std::move(own_pools)};
+}
+
+void GridConfig::drop_workers() {
+  std::erase_if(links, [&](const LinkConfig& link) { return agents[link.ends[1]].is_worker; });
+  std::erase_if(agents, [](const AgentConfig& agent) { return agent.is_worker; });
+  events.clear();
 }
 
 const AgentConfig& GridConfig::agent_named(std::string_view name) const {
@@ -37,9 +50,9 @@ void GridConfig::require_speeds() const {
   for (const AgentConfig& agent : agents) {
     if (agent.role == Role::resource && !agent.speed && platform.empty()) {
       throw InputError(agent.origin,
-                       fmt::format(R"(resource.{}.speed: a simulation needs it; add a )"
+                       fmt::format(R"({}.{}.speed: a simulation needs it; add a )"
                                    R"(line like speed = "250MIPS")",
-                                   agent.group));
+                                   agent.is_worker ? "pool" : "resource", agent.group));
     }
   }
 }
@@ -72,7 +85,7 @@ GridConfig parse_config(std::string text, const std::filesystem::path& file,
     top.refuse("version", "this gridq reads version 1; upgrade it to read a later one");
   }
   top.allow({"version", "policy", "class", "broker", "router", "resource", "link", "network", "sim",
-             "workload", "event", "user", "admins"});
+             "workload", "event", "user", "admins", "pool"});
   GridConfig config{.file = file};
 
   const Section network = top.table("network");
@@ -91,6 +104,9 @@ GridConfig parse_config(std::string text, const std::filesystem::path& file,
 
   config::read_policy_and_classes(top, policies, config);
   config::read_people(top, config);
+  if (hosts && top.has("pool")) {
+    top.refuse("pool", "a platform has no hosts for workers; simulate pools without one");
+  }
   config::read_agents(top, policies, hosts, config);
   AgentNames names;
   for (const AgentConfig& agent : config.agents) {

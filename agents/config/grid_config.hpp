@@ -76,6 +76,9 @@ struct AgentConfig {
   std::string executor;
   ContainerConfig container;
   SlurmConfig slurm;
+  double price = 0;
+  /// It stands for a worker of the pool that is its `group`.
+  bool is_worker = false;
 };
 
 struct LinkConfig {
@@ -130,6 +133,17 @@ struct WorkloadConfig {
   Bytes shared_input;
 };
 
+struct PoolConfig {
+  PoolSettings settings;
+  /// The position of the broker that it belongs to.
+  std::size_t broker = 0;
+  /// What each of its workers is.
+  AgentConfig worker;
+  /// For simulations.
+  Spread<Duration> start_delay;
+  Duration mean_time_to_loss = forever;
+};
+
 struct EventConfig {
   enum class Kind : std::uint8_t { speed, bandwidth, down, fail, delay };
 
@@ -148,7 +162,9 @@ struct GridConfig {
   PolicySettings policy;
   Classes classes;
   People people;
+  /// All the workers that pools could have stand last.
   std::vector<AgentConfig> agents;
+  std::vector<PoolConfig> pools;
   std::shared_ptr<const AgentNames> agent_names;
   std::vector<LinkConfig> links;
   std::optional<Bytes> packet;
@@ -160,6 +176,8 @@ struct GridConfig {
   std::vector<EventConfig> events;
 
   AgentSettings settings_of(const AgentConfig& agent) const;
+  /// For a live grid, whose workers are not started from the config.
+  void drop_workers();
   /// Throws an InputError that suggests the nearest name.
   const AgentConfig& agent_named(std::string_view name) const;
   /// Throws an InputError for a resource without the speed that a simulation needs.

@@ -22,6 +22,17 @@ std::optional<std::vector<std::string>> read_admins(const Section& table);
 /// `hosts` are those of the platform file, if there is one and it was read.
 void read_agents(const Section& top, const PolicyNames& policies,
                  const std::optional<std::vector<PlatformHost>>& hosts, GridConfig& config);
+/// The keys that say what a resource has, and that a pool says of its workers.
+std::vector<std::string> hardware_keys();
+void read_hardware(const Section& table, const GridConfig& config, AgentConfig& agent);
+/// Members listen on consecutive ports.
+void add_members(const Section& table, const AgentConfig& group, std::optional<std::uint32_t> count,
+                 GridConfig& config);
+/// `[pool.NAME]`, after all other agents.
+void read_pools(const Section& top, GridConfig& config);
+/// Those that the table's `broker` names, or the only one.
+std::vector<std::size_t> read_brokers(const Section& table, const GridConfig& config);
+
 /// Refuses `host` and `hosts` without a platform, and an agent that does not suit one.
 void check_host_keys(const Section& table, const GridConfig& config);
 /// A host for each member of an agent's table. A resource takes none that an earlier one has.
@@ -33,6 +44,17 @@ std::vector<const PlatformHost*> choose_hosts(const Section& table, Role role,
 std::vector<std::size_t> agents_named(const Section& table, std::string_view key,
                                       const std::string& name, const GridConfig& config,
                                       std::optional<Role> role = {});
+
+template <class Q>
+Spread<Q> read_spread(const Section& table, std::string_view key) {
+  if (!table.is_table(key)) {
+    return {table.quantity<Q>(key).value_or(Q{})};
+  }
+  const Section spread = table.table(key);
+  spread.allow({"mean", "cv"});
+  spread.require("mean", '"' + std::string{example_quantity<Q>()} + '"');
+  return {*spread.quantity<Q>("mean"), spread.number("cv", 0, 100).value_or(0)};
+}
 
 /// `[[link]]`.
 void read_links(const Section& top, GridConfig& config);

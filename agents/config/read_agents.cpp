@@ -34,8 +34,7 @@ std::vector<std::string> keys_of(Role role) {
     keys.emplace_back("scheduler");
   }
   if (role == Role::resource) {
-    keys.insert(keys.end(), {"cores", "memory", "gpus", "cache", "tags", "shared", "speed",
-                             "executor", "image", "container_runtime", "container_options"});
+    std::ranges::copy(hardware_keys(), std::back_inserter(keys));
     keys.insert(keys.end(), slurm_keys.begin(), slurm_keys.end());
   }
   std::ranges::copy(policy_keys(), std::back_inserter(keys));
@@ -48,78 +47,6 @@ std::optional<Address> read_address(const Section& table, std::string_view key) 
     return std::nullopt;
   }
   return table.blaming(key, [&] { return Address::parse(*text); });
-}
-
-void check_sbatch_option(const Section& table, std::string_view option) {
-  // With any of these the agent would not find its jobs, or they would not run its script.
-  constexpr std::array reserved{"--array",   "--chdir",     "--clusters", "--job-name", "--output",
-                                "--requeue", "--test-only", "--wait",     "--wrap"};
-  const std::string_view name = option.substr(0, option.find('='));
-  if (!name.starts_with("--") || name.size() == 2 || name.find(' ') != std::string_view::npos) {
-    table.refuse("slurm_options",
-                 fmt::format(R"("{}" is no long option; write each like "--account=lab")",
-                             printable(option)));
-  }
-  if (std::ranges::count(reserved, name) > 0) {
-    table.refuse("slurm_options",
-                 fmt::format("gridq cannot follow its jobs with {}; remove it", name));
-  }
-}
-
-SlurmConfig read_slurm(const Section& table, const GridConfig& config) {
-  const auto path = [&](std::string_view key) -> std::filesystem::path {
-    const std::string written = table.text(key).value_or("");
-    return written.empty() ? "" : std::filesystem::absolute(config.file.parent_path() / written);
-  };
-  SlurmConfig slurm{table.text("slurm_partition").value_or(""), table.texts("slurm_options"),
-                    path("slurm_folder"), path("slurm_program")};
-  slurm.poll = table.positive<Duration>("slurm_poll").value_or(slurm.poll);
-  for (const std::string& option : slurm.options) {
-    check_sbatch_option(table, option);
-  }
-  return slurm;
-}
-
-void read_executor(const Section& table, const GridConfig& config, AgentConfig& agent) {
-  const std::string& executor = agent.executor = table.text("executor").value_or("");
-  for (const char* const key : slurm_keys) {
-    if (executor != "slurm" && table.has(key)) {
-      table.refuse(key, R"(this resource does not use Slurm; write executor = "slurm")");
-    }
-  }
-  agent.slurm = read_slurm(table, config);
-  ContainerConfig& container = agent.container;
-  container = {table.texts("container_runtime"), table.texts("container_options"),
-               table.text("image").value_or("")};
-  if (executor.empty() && !container.image.empty()) {
-    agent.executor = "container";
-  }
-  if (!executor.empty() && executor != "container") {
-    for (const char* const key : {"image", "container_runtime", "container_options"}) {
-      if (table.has(key)) {
-        table.refuse(key, R"(this resource runs no containers; write executor = "container")");
-      }
-    }
-  }
-  if (!container.runtime.empty() && container.runtime.front().find('/') != std::string::npos) {
-    container.runtime.front() =
-        std::filesystem::absolute(config.file.parent_path() / container.runtime.front());
-  }
-}
-
-void read_hardware(const Section& table, const GridConfig& config, AgentConfig& agent) {
-  agent.cores = table.count("cores", 1, 1'000'000);
-  agent.memory = table.positive<Bytes>("memory");
-  agent.gpus = table.count("gpus", 0, 1024).value_or(0);
-  agent.detects_gpus = !table.has("gpus");
-  agent.cache = table.quantity<Bytes>("cache").value_or(agent.cache);
-  agent.tags = table.texts("tags");
-  agent.speed = table.positive<Speed>("speed");
-  read_executor(table, config, agent);
-  for (const std::string& folder : table.texts("shared")) {
-    agent.shared.push_back(
-        std::filesystem::absolute(config.file.parent_path() / folder).lexically_normal());
-  }
 }
 
 AgentConfig read_agent(const Section& table, Role role, const PolicyNames& policies,
@@ -147,31 +74,12 @@ AgentConfig read_agent(const Section& table, Role role, const PolicyNames& polic
   kept.history = table.count("keep_history", 100, 100'000'000).value_or(kept.history);
   agent.admins = read_admins(table);
   read_hardware(table, config, agent);
-  return agent;
-}
-
-/// Members listen on consecutive ports.
-void add_members(const Section& table, const AgentConfig& group, std::optional<std::uint32_t> count,
-                 GridConfig& config) {
-  if (config.agents.size() + count.value_or(1) > most_agents) {
-    table.refuse("count", fmt::format("a grid can have {} agents", most_agents));
-  }
-  if (!count) {
-    config.agents.push_back(group);
-    return;
-  }
-  for (std::uint32_t i = 0; i < *count; ++i) {
-    AgentConfig& member = config.agents.emplace_back(group);
-    member.name = fmt::format("{}-{}", group.name, i + 1);
-    for (std::optional<Address>* address : {&member.address, &member.listen}) {
-      if (*address && (*address)->port + i > std::numeric_limits<std::uint16_t>::max()) {
-        table.refuse("address", "the members' ports pass 65535; start from a lower one");
-      }
-      if (*address) {
-        (*address)->port = static_cast<std::uint16_t>((*address)->port + i);
-      }
+  for (const char* const key : slurm_keys) {
+    if (agent.executor != "slurm" && table.has(key)) {
+      table.refuse(key, R"(this resource does not use Slurm; write executor = "slurm")");
     }
   }
+  return agent;
 }
 
 void place_on(const PlatformHost& host, const Section& table, AgentConfig& agent) {
@@ -213,8 +121,9 @@ void check_names(const GridConfig& config) {
   for (const AgentConfig& agent : config.agents) {
     const bool opens_group = agent.name == agent.group + "-1";
     const auto refuse = [&](std::string_view problem) {
-      throw InputError(agent.origin, fmt::format("{}.{}: {}", to_text(agent.role),
-                                                 printable(agent.group), problem));
+      throw InputError(agent.origin,
+                       fmt::format("{}.{}: {}", agent.is_worker ? "pool" : to_text(agent.role),
+                                   printable(agent.group), problem));
     };
     if (!is_agent_name(agent.name)) {
       refuse("a name has up to 64 letters, digits, - and _; rename it");
@@ -227,6 +136,29 @@ void check_names(const GridConfig& config) {
 
 }  // namespace
 
+void add_members(const Section& table, const AgentConfig& group, std::optional<std::uint32_t> count,
+                 GridConfig& config) {
+  if (config.agents.size() + count.value_or(1) > most_agents) {
+    table.refuse("count", fmt::format("a grid can have {} agents", most_agents));
+  }
+  if (!count) {
+    config.agents.push_back(group);
+    return;
+  }
+  for (std::uint32_t i = 0; i < *count; ++i) {
+    AgentConfig& member = config.agents.emplace_back(group);
+    member.name = fmt::format("{}-{}", group.name, i + 1);
+    for (std::optional<Address>* address : {&member.address, &member.listen}) {
+      if (*address && (*address)->port + i > std::numeric_limits<std::uint16_t>::max()) {
+        table.refuse("address", "the members' ports pass 65535; start from a lower one");
+      }
+      if (*address) {
+        (*address)->port = static_cast<std::uint16_t>((*address)->port + i);
+      }
+    }
+  }
+}
+
 void read_agents(const Section& top, const PolicyNames& policies,
                  const std::optional<std::vector<PlatformHost>>& hosts, GridConfig& config) {
   for (const Role role : {Role::broker, Role::router, Role::resource}) {
@@ -238,6 +170,7 @@ void read_agents(const Section& top, const PolicyNames& policies,
     throw InputError(Origin{config.file.string(), 1},
                      "a grid needs a broker; add a line like [broker.main]");
   }
+  read_pools(top, config);
   check_names(config);
   std::set<std::string> with_gpus;
   for (const AgentConfig& agent : config.agents) {

@@ -18,12 +18,38 @@ void link_brokers_to_resources(GridConfig& config) {
   const std::vector<AgentConfig>& agents = config.agents;
   for (std::size_t from = 0; from < agents.size() && agents[from].role == Role::broker; ++from) {
     for (std::size_t to = from + 1; to < agents.size(); ++to) {
-      if (agents[to].role == Role::resource) {
+      if (agents[to].role == Role::resource && !agents[to].is_worker) {
         config.links.push_back({.ends = {from, to}});
       }
     }
     if (config.links.size() > most_links) {
       throw InputError(agents[from].origin, too_many_links());
+    }
+  }
+}
+
+/// A worker dials its broker, whatever other links there are.
+void link_workers(const std::set<std::array<std::size_t, 2>>& joined, GridConfig& config) {
+  for (const PoolConfig& pool : config.pools) {
+    for (std::size_t i = 0; i < config.agents.size(); ++i) {
+      if (config.agents[i].is_worker && config.agents[i].group == pool.settings.name &&
+          !joined.contains({pool.broker, i})) {
+        config.links.push_back({.ends = {pool.broker, i}});
+      }
+    }
+  }
+}
+
+bool is_link_of_worker(const LinkConfig& link, const GridConfig& config) {
+  return config.agents[link.ends[1]].is_worker;
+}
+
+void check_link_of_worker(const Section& table, const LinkConfig& link, const GridConfig& config) {
+  for (const PoolConfig& pool : config.pools) {
+    if (is_link_of_worker(link, config) &&
+        config.agents[link.ends[1]].group == pool.settings.name && link.ends[0] != pool.broker) {
+      table.refuse("between", fmt::format("the workers of {} talk only to their broker, {}",
+                                          pool.settings.name, config.agents[pool.broker].name));
     }
   }
 }
@@ -102,14 +128,17 @@ void read_links(const Section& top, GridConfig& config) {
                                  config.agents[ends[0]].name, config.agents[ends[1]].name));
       }
       config.links.push_back({ends, bandwidth, latency});
+      check_link_of_worker(table, config.links.back(), config);
     }
     if (config.links.size() > most_links) {
       table.refuse("between", too_many_links());
     }
   }
-  if (config.links.empty()) {
+  if (std::ranges::all_of(
+          config.links, [&](const LinkConfig& link) { return is_link_of_worker(link, config); })) {
     link_brokers_to_resources(config);
   }
+  link_workers(joined, config);
   check_paths(config);
 }
 

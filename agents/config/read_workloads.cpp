@@ -9,17 +9,6 @@
 namespace gridq::config {
 namespace {
 
-template <class Q>
-Spread<Q> read_spread(const Section& table, std::string_view key) {
-  if (!table.is_table(key)) {
-    return {table.quantity<Q>(key).value_or(Q{})};
-  }
-  const Section spread = table.table(key);
-  spread.allow({"mean", "cv"});
-  spread.require("mean", fmt::format(R"("{}")", example_quantity<Q>()));
-  return {*spread.quantity<Q>("mean"), spread.number("cv", 0, 100).value_or(0)};
-}
-
 Burst read_burst(const Section& table) {
   table.allow({"every", "lasting", "factor"});
   table.require("every", R"("300s")");
@@ -62,15 +51,6 @@ TraceJobs read_trace(const Section& table, const GridConfig& config) {
           .speed = table.positive<Speed>("trace_speed"),
           .arrival_scale = table.number("arrival_scale", 0, 1e6).value_or(1),
           .deadline_factor = table.number("deadline_factor", 1e-6, 1e6)};
-}
-
-std::vector<std::size_t> read_brokers(const Section& table, const GridConfig& config) {
-  const bool single = config.agents.size() == 1 || config.agents[1].role != Role::broker;
-  if (single && !table.has("broker")) {
-    return {0};
-  }
-  table.require("broker", fmt::format(R"("{}")", config.agents.front().group));
-  return agents_named(table, "broker", *table.text("broker"), config, Role::broker);
 }
 
 std::vector<std::string> read_tags(const Section& table) {
@@ -118,16 +98,17 @@ JobTerms read_terms(const Section& table, const GridConfig& config) {
   terms.not_before = table.quantity<Duration>("not_before").value_or(Duration{});
   terms.restartable = table.boolean("restartable").value_or(false);
   terms.has_checkpoints = table.boolean("checkpoint").value_or(false);
+  terms.budget = table.number("budget", 0, most_money).value_or(no_budget);
   return terms;
 }
 
 WorkloadConfig read_workload(const Section& table, const GridConfig& config) {
-  table.allow({"name",          "broker",          "class",      "from",        "until",
-               "deadline",      "expire",          "rate",       "work",        "input",
-               "output",        "work_per_byte",   "burst",      "trace",       "trace_speed",
-               "arrival_scale", "deadline_factor", "user",       "tasks",       "require",
-               "time_limit",    "no_pause",        "speedup",    "priority",    "max_running",
-               "not_before",    "restartable",     "checkpoint", "shared_input"});
+  table.allow({"name",          "broker",          "class",      "from",         "until",
+               "deadline",      "expire",          "rate",       "work",         "input",
+               "output",        "work_per_byte",   "burst",      "trace",        "trace_speed",
+               "arrival_scale", "deadline_factor", "user",       "tasks",        "require",
+               "time_limit",    "no_pause",        "speedup",    "priority",     "max_running",
+               "not_before",    "restartable",     "checkpoint", "shared_input", "budget"});
   // Not one initialiser: if that throws, GCC 12 destroys a nested default twice.
   WorkloadConfig workload;
   workload.origin = table.origin();
@@ -152,6 +133,15 @@ WorkloadConfig read_workload(const Section& table, const GridConfig& config) {
 }
 
 }  // namespace
+
+std::vector<std::size_t> read_brokers(const Section& table, const GridConfig& config) {
+  const bool single = config.agents.size() == 1 || config.agents[1].role != Role::broker;
+  if (single && !table.has("broker")) {
+    return {0};
+  }
+  table.require("broker", fmt::format(R"("{}")", config.agents.front().group));
+  return agents_named(table, "broker", *table.text("broker"), config, Role::broker);
+}
 
 void read_workloads(const Section& top, GridConfig& config) {
   for (const Section& table : top.listed_tables("workload")) {

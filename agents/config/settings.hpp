@@ -11,6 +11,7 @@
 
 #include <limits>
 #include "messages/agent.hpp"
+#include "messages/job.hpp"
 
 namespace gridq {
 
@@ -115,6 +116,38 @@ struct People {
   }
 };
 
+/// Of a price, a budget or a cap.
+inline constexpr double most_money = 1e12;
+
+/// A `[pool.NAME]` table. docs/capacity.md explains each key.
+struct PoolSettings {
+  enum class StartWhen : std::uint8_t { needed, queued, always };
+
+  std::string name;
+  /// Of each worker, with its price.
+  Capacity capacity;
+  std::uint32_t max_workers = 0;
+  double max_spend = no_budget;
+  Duration idle{60};
+  Duration lifetime = forever;
+  Duration start_timeout{600};
+  /// A worker and its broker give each other up after so long apart.
+  Duration patience{60};
+  StartWhen start_when{};
+  /// An allocation costs nothing while it is pending. A machine costs from its start command on.
+  bool is_slurm = false;
+  std::string start;
+  std::string stop;
+  std::vector<std::string> machines;
+
+  double cost_of_worker(Duration time) const {
+    return cost_of(time * capacity.cores, capacity.price);
+  }
+  std::string worker_name(std::uint32_t number) const {
+    return name + '-' + std::to_string(number);
+  }
+};
+
 using AgentNames = std::map<AgentId, std::string>;
 
 struct AgentSettings {
@@ -135,6 +168,9 @@ struct AgentSettings {
   std::shared_ptr<const AgentNames> agent_names;
   /// Only a broker has any.
   People people;
+  std::vector<PoolSettings> pools;
+  /// When a pool's worker ends itself.
+  Time leaves = never;
 };
 
 std::string_view to_text(Role role);

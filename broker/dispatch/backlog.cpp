@@ -5,28 +5,11 @@
 #include <utility>
 
 namespace gridq {
-namespace {
-
-double slots_at(const Capacity& capacity, const Needs& needs) {
-  std::uint64_t slots = capacity.cores / std::max(needs.cpus, 1U);
-  if (needs.gpus > 0) {
-    slots = std::min<std::uint64_t>(slots, needs.gpus == 1
-                                               ? capacity.gpus * (parts_per_gpu / needs.gpu_parts())
-                                               : capacity.gpus / needs.gpus);
-  }
-  if (needs.memory > Bytes{}) {
-    slots = std::min(slots, capacity.memory.value() / needs.memory.value());
-  }
-  return static_cast<double>(slots);
-}
-
-}  // namespace
-
 void Backlog::update_candidates(Queue& queue) const {
   if (std::exchange(queue.roster_version, roster_.version()) == roster_.version()) {
     return;
   }
-  const auto& [job_class, requirements, no_pause, avoid, user] = *queue.shape;
+  const auto& [job_class, requirements, no_pause, avoid, user, buys] = *queue.shape;
   queue.candidates = roster_.candidates(requirements, job_class, avoid);
   double slots = 0;
   queue.least_memory = Bytes{~0ULL};
@@ -45,7 +28,8 @@ Backlog::Queue& Backlog::queue_for(const Job& job, const std::vector<AgentId>& a
       by_class_ || roster_.has_class_slots() ? job.view.terms.job_class : ClassId{};
   auto& [shape, queue] = *queues_
                               .try_emplace({job_class, roster_.rounded(std::move(requirements)),
-                                            job.view.terms.no_pause, avoid, job.view.terms.user})
+                                            job.view.terms.no_pause, avoid, job.view.terms.user,
+                                            job.has_budget() || !job.purchase.permits.empty()})
                               .first;
   queue.shape = &shape;
   update_candidates(queue);
@@ -228,6 +212,15 @@ bool Backlog::has_tasks_of(JobId job) const {
   return std::any_of(entries_.lower_bound({job, 0}),
                      entries_.upper_bound({job, std::numeric_limits<std::uint64_t>::max()}),
                      [](const auto& entry) { return entry.second.queue != nullptr; });
+}
+
+std::uint64_t Backlog::waiting_of(JobId job) const {
+  std::uint64_t tasks = 0;
+  auto entry = entries_.lower_bound({job, 0});
+  for (; entry != entries_.end() && entry->first.first == job; ++entry) {
+    tasks += entry->second.lot.is_held ? 0 : entry->second.lot.tasks.size();
+  }
+  return tasks;
 }
 
 std::uint64_t Backlog::tasks_of(ClassId job_class) const {

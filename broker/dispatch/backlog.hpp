@@ -47,6 +47,8 @@ class Backlog {
     bool no_pause = false;
     std::vector<AgentId> avoid;
     std::string user;
+    /// Its job may use other resources than the cheapest.
+    bool buys = false;
 
     auto operator<=>(const Shape&) const = default;
   };
@@ -111,6 +113,8 @@ class Backlog {
   bool has_priorities() const { return has_priorities_; }
   /// In a queue.
   bool has_tasks_of(JobId job) const;
+  /// Those that are not held.
+  std::uint64_t waiting_of(JobId job) const;
   /// The tasks of a class that wait for a resource.
   std::uint64_t tasks_of(ClassId job_class) const;
   /// The latest deadline of a waiting job that is due. It may be of one that has left since the

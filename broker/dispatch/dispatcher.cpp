@@ -63,14 +63,14 @@ void Dispatcher::add(Backlog::Lot lot, Duration pause) {
       wake();
     });
   }
-  wake();
+  wake_for_news();
 }
 
 void Dispatcher::unblock(Job& job) {
   job.served = clock_.now();
   backlog_.refile(job.view.id);
   share_review_.on_work(job);
-  wake();
+  wake_for_news();
 }
 
 void Dispatcher::revise(Job& job) {
@@ -79,7 +79,7 @@ void Dispatcher::revise(Job& job) {
   }
   backlog_.revise(job.view.id);
   share_review_.on_work(job);
-  wake();
+  wake_for_news();
 }
 
 void Dispatcher::reclaim(Assignment& task) {
@@ -93,7 +93,7 @@ void Dispatcher::reclaim(Assignment& task) {
 
 void Dispatcher::pause_starts(bool paused) {
   grid_.starts_paused = paused;
-  wake();
+  wake_for_news();
 }
 
 void Dispatcher::rank_anew(const Job& job) {
@@ -126,10 +126,24 @@ void Dispatcher::recall(const HistoryRecord& record) {
 void Dispatcher::on_resources_changed() {
   share_review_.on_resources_changed();
   stragglers_.on_room_made();
+  wake_for_news();
+}
+
+void Dispatcher::wake_for_news() {
+  has_news_ = true;
   wake();
 }
 
+void Dispatcher::set_purchase(Job& job, Purchase purchase) {
+  const bool changes_queue = purchase.permits.empty() != job.purchase.permits.empty();
+  job.purchase = std::move(purchase);
+  if (changes_queue) {
+    backlog_.revise(job.view.id);
+  }
+}
+
 void Dispatcher::pass() {
+  pass_.ring_by(port_.plan_purchases(std::exchange(has_news_, false)));
   if (results_since_refiling_ * refiled_per_result >= std::max<std::size_t>(backlog_.lots(), 1)) {
     results_since_refiling_ = 0;
     backlog_.refile_all();
@@ -324,6 +338,10 @@ void Dispatcher::on_ended(Assignment& task, const Result* result) {
   if (result != nullptr) {
     grid_.estimator.on_result(task, *result);
     ++results_since_refiling_;
+    has_news_ = has_news_ || !task.known;
+    if (grid_.has_market && result->ending.succeeded()) {
+      task.owner->own_times.add(*task.resource, result->usage.wall);
+    }
   }
   placement_->on_ended(task, result, now);
 }

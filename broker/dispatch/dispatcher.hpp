@@ -24,6 +24,9 @@ class Dispatcher {
     virtual void tell(const ResourceView& resource, Message message) = 0;
     /// Ends the attempt to make room for that job. Its task waits again, now or soon.
     virtual void restart(Ticket ticket, JobId pressing) = 0;
+    /// Comes before each pass, to bring the jobs' purchases up to date. There is `news` if jobs or
+    /// resources have come or changed. Returns when it wants the next pass.
+    virtual Time plan_purchases(bool /*news*/) { return never; }
   };
 
   Dispatcher(const PolicySettings& policy, std::unique_ptr<Placement> placement,
@@ -42,6 +45,8 @@ class Dispatcher {
   const FairShare& shares() const { return grid_.shares; }
   /// The job has become more or less pressing. `reclaim` follows here too.
   void rank_anew(const Job& job);
+  void set_purchase(Job& job, Purchase purchase);
+  void open_market() { grid_.has_market = true; }
   /// How long all that is left of the job should take, if its program has run before.
   std::optional<Duration> size_of(const Job& job);
   std::vector<Backlog::Taken> take(JobId job, TaskRange tasks) { return backlog_.take(job, tasks); }
@@ -76,6 +81,7 @@ class Dispatcher {
  private:
   Rank rank_in(Job& job, const Backlog::Queue& queue);
   void pass();
+  void wake_for_news();
   void launch(Backlog::Taken taken, Choice choice, const Outlook& outlook);
   void follow(Assignment& task, const Outlook& outlook);
   void set_claim(Assignment& task, const Outlook& outlook);
@@ -102,6 +108,7 @@ class Dispatcher {
   std::map<JobId, const ResourceView*> kept_;
   std::size_t assigned_ = 0;
   std::size_t results_since_refiling_ = 0;
+  bool has_news_ = false;
   Alarm pass_{clock_, [this] { pass(); }};
 };
 

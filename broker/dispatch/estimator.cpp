@@ -99,19 +99,19 @@ Estimate Estimator::estimate(const Prospect& prospect, const JobView& job,
                              const ResourceView& resource) const {
   Estimate estimate{.input = job.terms.input_size / resource.rate,
                     .output = prospect.output / resource.rate};
-  const auto speed = resources_.find(resource.id);
+  const auto speed = resources_.find(resource.family_id());
   estimate.speed = speed != resources_.end() ? std::exp(-speed->second.mean) : 1;
   if (prospect.curves != nullptr) {
-    estimate.tried = prospect.curves->has_run_on(resource.name);
-    estimate.cpu = std::max(prospect.curves->predict(resource.name, job.data_size), instant);
+    estimate.tried = prospect.curves->has_run_on(resource.family());
+    estimate.cpu = std::max(prospect.curves->predict(resource.family(), job.data_size), instant);
   } else if (prospect.known) {
     const Program& program = *prospect.program;
-    const auto pairing = program.on.find(resource.id);
+    const auto pairing = program.on.find(resource.family_id());
     estimate.tried = pairing != program.on.end();
     estimate.doubt = std::sqrt(estimate.tried ? pairing->second.variance : pairing_prior);
     // A time limit makes a task shorter on all resources alike, and none of them faster.
     const Habit& habit = *prospect.habit;
-    estimate.cpu = time_on(*prospect.program, habit, resource.id) *
+    estimate.cpu = time_on(*prospect.program, habit, resource.family_id()) *
                    (prospect.typical / from_log(habit.level.mean + habit.places.mean()));
   } else {
     estimate.tried = speed != resources_.end();
@@ -130,14 +130,14 @@ Estimator::Sample Estimator::sample_of(const Placed& attempt, Duration time) {
   return {job.terms.name,
           {job.needs().cpus, job.terms.time_limit},
           job.is_array ? std::optional{job.id} : std::nullopt,
-          attempt.resource->id,
+          attempt.resource->family_id(),
           time};
 }
 
 void Estimator::on_result(const Placed& attempt, const Result& result) {
   const Duration time = prediction::service_in(result.usage);
   if (result.ending.succeeded()) {
-    learn_success(sample_of(attempt, time), attempt.resource->name, attempt.data_size,
+    learn_success(sample_of(attempt, time), attempt.resource->family(), attempt.data_size,
                   result.usage.peak_memory, result.output_size);
   } else {
     learn_if_longer(attempt, time);

@@ -40,6 +40,8 @@ struct GridView {
   std::vector<Reservation> reservations;
   Restarts restarts;
   Whereabouts whereabouts;
+  /// Some resources have a price, or are workers of a pool. See means.hpp.
+  bool has_market = false;
 
   Occupancy& at(const ResourceView& resource) const;
   /// With what the job has inherited, its turn and its user's handicap. Its resources run `slots`

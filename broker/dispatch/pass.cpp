@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "broker/dispatch/means.hpp"
 #include "broker/dispatch/restarts.hpp"
 namespace gridq {
 namespace {
 
 /// Of a large grid, a task without room looks at so many resources for its reservation.
 constexpr std::size_t most_compared = 16;
+constexpr std::size_t most_passed_over = 64;
 
 /// If only some candidates have the memory that the task's program has used before: those.
 std::vector<const ResourceView*> roomy_candidates(const Outlook& task,
@@ -143,10 +145,18 @@ Pass::Then Pass::serve(Cursor& cursor) {
     actions_.measure(job, entry.lot.tasks.first());
     const Outlook task = outlook_of(cursor);
     const std::vector<const ResourceView*> roomy = roomy_candidates(task, *cursor.queue);
-    const Candidates candidates = roomy.empty() ? cursor.queue->candidates : roomy;
+    Candidates candidates = roomy.empty() ? cursor.queue->candidates : roomy;
+    WithinMeans within;
+    if (grid_.has_market && !job.view.needs().is_replica()) {
+      within = within_means(job, task, candidates, now_);
+      candidates = within.candidates;
+    }
+    if (candidates.empty()) {
+      return pass_over(cursor, Then::next_queue, within.is_particular);
+    }
     Decision decision = decide(task, candidates);
     if (const Hold* held = std::get_if<Hold>(&decision)) {
-      return hold(cursor, task, candidates, *held);
+      return pass_over(cursor, hold(cursor, task, candidates, *held), within.is_particular);
     }
     const bool had_turn = job.turn.has_value();
     launch(entry, std::get<Choice>(std::move(decision)), task);
@@ -161,6 +171,13 @@ Pass::Then Pass::serve(Cursor& cursor) {
     }
   }
   return Then::next_lot;
+}
+
+/// What holds up a task for reasons of its own need not hold up the rest of its queue.
+Pass::Then Pass::pass_over(Cursor& cursor, Then otherwise, bool is_particular) {
+  return otherwise == Then::next_queue && is_particular && ++cursor.passed_over < most_passed_over
+             ? Then::next_lot
+             : otherwise;
 }
 
 Decision Pass::decide(const Outlook& task, Candidates candidates) {
@@ -194,6 +211,9 @@ void Pass::launch(Backlog::Entry& entry, Choice choice, const Outlook& task) {
                spare.memory - std::min(taken.memory, spare.memory),
                spare.gpus - std::min(taken.gpus, spare.gpus)};
     }
+  }
+  if (grid_.has_market && !task.job().needs().is_replica()) {
+    choice.allowance = pay_for(*entry.lot.job, task, *choice.resource);
   }
   actions_.launch(backlog_.take_one(entry), std::move(choice), task);
 }
@@ -231,8 +251,7 @@ Pass::Then Pass::hold(Cursor& cursor, const Outlook& task, Candidates candidates
       return Then::next_queue;
     }
   }
-  constexpr std::size_t most_passed_for_suited = 64;
-  if (hold.reason == Hold::Reason::suited && ++cursor.passed_for_suited < most_passed_for_suited) {
+  if (hold.reason == Hold::Reason::suited && ++cursor.passed_over < most_passed_over) {
     return Then::next_lot;
   }
   return ++cursor.passed < rules.depth ? Then::next_lot : Then::next_queue;

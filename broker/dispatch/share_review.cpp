@@ -18,7 +18,7 @@ void ShareReview::add_up_resources() {
   cores_ = memory_ = gpus_ = 0;
   for (const ResourceState& resource : roster_.resources()) {
     if (resource.usable() || resource.outstanding > 0) {
-      const double speed = grid_.estimator.speed_of(resource.id);
+      const double speed = grid_.estimator.speed_of(resource.family_id());
       cores_ += resource.capacity.cores * speed;
       memory_ += resource.capacity.memory.real() * speed;
       gpus_ += resource.capacity.gpus * speed;
@@ -29,7 +29,7 @@ void ShareReview::add_up_resources() {
 
 /// Of whichever it takes most of: cores, memory or GPUs.
 double ShareReview::portion_of(const Assignment& task) const {
-  const double speed = grid_.estimator.speed_of(task.resource->id);
+  const double speed = grid_.estimator.speed_of(task.resource->family_id());
   const auto part = [&](double needed, double all) {
     return all > 0 ? std::min(needed * speed / all, 1.0) : 0;
   };

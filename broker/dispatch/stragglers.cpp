@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "broker/dispatch/means.hpp"
+
 namespace gridq {
 namespace {
 
@@ -63,11 +65,14 @@ Time Stragglers::review(Time now) {
 
 bool Stragglers::ask_back(const Assignment& task, Promises& promises, Time now) {
   const Backlog::Queue& queue = backlog_.queue_for(*task.owner, {});
-  if (queue.candidates.empty()) {
+  const Outlook outlook{grid_, *task.owner, {queue.slots}, now};
+  const WithinMeans within =
+      grid_.has_market ? within_means(*task.owner, outlook, queue.candidates, now) : WithinMeans{};
+  const Candidates candidates = grid_.has_market ? within.candidates : queue.candidates;
+  if (candidates.empty()) {
     return false;
   }
-  const Outlook outlook{grid_, *task.owner, {queue.slots}, now};
-  const auto move = placement_.better_place(outlook, *task.resource, queue.candidates, now);
+  const auto move = placement_.better_place(outlook, *task.resource, candidates, now);
   if (!move || now - task.sent < on_the_way(task) + move->after) {
     return false;
   }

@@ -12,6 +12,8 @@ constexpr double steps_per_question = 8;
 constexpr double steps_per_result = 5;
 constexpr double steps_per_second = 2000;
 constexpr double most_steps_saved = 100'000;
+/// As a share of the time until the end that a purchase plan expects.
+constexpr double doubt_of_purchase = 0.15;
 
 }  // namespace
 
@@ -77,9 +79,9 @@ const Prognosis& Forecaster::prognosis_of(const Job& job) {
 
 void Forecaster::mark(Prognosis& prognosis, const Job& job) const {
   const bool at_risk = job.view.deadline < never && as_of_now(prognosis, job).at_risk;
-  prognosis.marks = static_cast<JobMarks>(
-      (at_risk ? bit_of(JobMark::at_risk) : 0) |
-      (prognosis.basis == EndForecast::Basis::stuck ? bit_of(JobMark::stuck) : 0));
+  const bool is_stuck = prognosis.basis == EndForecast::Basis::stuck && !job.purchase.fits_pool;
+  prognosis.marks = static_cast<JobMarks>((at_risk ? bit_of(JobMark::at_risk) : 0) |
+                                          (is_stuck ? bit_of(JobMark::stuck) : 0));
 }
 
 EndForecast Forecaster::as_of_now(const Prognosis& prognosis, const Job& job) const {
@@ -101,7 +103,34 @@ EndForecast Forecaster::as_of_now(const Prognosis& prognosis, const Job& job) co
     feared = forecast.basis == Basis::learned ? forecast.latest : forecast.end;
   }
   forecast.at_risk = feared > forecast.time_left;
+  add_purchase(forecast, job);
   return forecast;
+}
+
+/// A rehearsal knows only the cheapest resources that are there.
+void Forecaster::add_purchase(EndForecast& forecast, const Job& job) const {
+  using Basis = EndForecast::Basis;
+  const Purchase purchase = purchase_of_(job);
+  forecast.cost = job.spent + purchase.cost;
+  if (forecast.basis == Basis::held) {
+    return;
+  }
+  const bool is_known = broker_.grid.estimator.prospect_of(job.view).known;
+  if (purchase.end < never && is_known) {
+    const Duration end = std::max(purchase.end - clock_.now(), Duration{});
+    forecast = {.basis = Basis::learned,
+                .end = end,
+                .earliest = end * (1 - doubt_of_purchase),
+                .latest = end * (1 + doubt_of_purchase),
+                .time_left = forecast.time_left,
+                // More is bought as the deadline nears, if the plan proves too hopeful.
+                .at_risk = end > forecast.time_left * (1 + doubt_of_purchase),
+                .cost = forecast.cost};
+    forecast.end = forecast.at_risk ? end : std::min(end, forecast.time_left);
+  } else if (purchase.fits_pool && forecast.basis == Basis::stuck && !purchase.lacks_money) {
+    forecast.basis = is_known ? Basis::none : Basis::no_history;
+    forecast.at_risk = forecast.is_overdue();
+  }
 }
 
 EndForecast Forecaster::of(const Job& job) {

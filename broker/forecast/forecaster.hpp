@@ -9,7 +9,10 @@ namespace gridq {
 
 class Forecaster {
  public:
-  Forecaster(const BrokerView& broker, const Clock& clock) : broker_(broker), clock_(clock) {}
+  using Purchases = std::function<Purchase(const Job&)>;
+
+  Forecaster(const BrokerView& broker, const Clock& clock, Purchases purchase_of)
+      : broker_(broker), clock_(clock), purchase_of_(std::move(purchase_of)) {}
 
   /// Comes before each round of questions. It rehearses anew, if that can be afforded.
   void refresh();
@@ -34,10 +37,12 @@ class Forecaster {
   const Prognosis* find(JobId job) const;
   const Prognosis& prognosis_of(const Job& job);
   void mark(Prognosis& prognosis, const Job& job) const;
+  void add_purchase(EndForecast& forecast, const Job& job) const;
   EndForecast as_of_now(const Prognosis& prognosis, const Job& job) const;
 
   BrokerView broker_;
   const Clock& clock_;
+  Purchases purchase_of_;
   EstimateErrors errors_;
   Calibration calibration_;
   std::optional<Rehearsal> rehearsal_;

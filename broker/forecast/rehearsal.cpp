@@ -122,6 +122,12 @@ Rehearsal::Pool& Rehearsal::pool_for(const Job& job) {
       pool.machines.push_back(&machine);
     }
   }
+  double cheapest = no_budget;
+  for (const Machine* machine : pool.machines) {
+    cheapest = std::min(cheapest, machine->resource->asking_price());
+  }
+  std::erase_if(pool.machines,
+                [&](const Machine* one) { return one->resource->asking_price() > cheapest; });
   const auto is_set_aside = [](const Machine* one) {
     return one->resource->aside_until.has_value();
   };

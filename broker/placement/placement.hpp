@@ -29,6 +29,20 @@ struct ResourceView {
   std::uint32_t outstanding = 0;
   std::vector<std::uint32_t> threads;
   AgentId id{};
+
+  /// The rest is for a pool's worker.
+  std::string pool;
+  AgentId pool_id{};
+  Duration lifetime = forever;
+  /// Its tasks must be done by then.
+  Time ends = never;
+  /// Its pool runs it whether or not a job needs it, so no job spares money by staying away.
+  bool is_standing = false;
+
+  /// What its times and its history go by. The workers of a pool are all alike.
+  const std::string& family() const { return pool.empty() ? name : pool; }
+  AgentId family_id() const { return pool.empty() ? id : pool_id; }
+  double asking_price() const { return is_standing ? 0 : capacity.price; }
 };
 
 /// In the order of their indices.
@@ -127,6 +141,8 @@ struct Choice {
   std::string_view stand_in;
   std::vector<NodeLoad> loads;
   Bid bid;
+  /// The dispatcher sets this, as in `Tries`.
+  double allowance = 0;
 };
 
 /// The task waits. The policy is asked again when anything changes, and at `until`.

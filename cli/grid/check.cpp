@@ -34,14 +34,22 @@ ExitCode check(const CheckOptions& options) {
                                                     options.file, options.overrides);
   live::check_executors(config);
   live::check_dialling(config);
+  if (config.workloads.empty()) {
+    live::check_pools(config);
+  }
   check_simulation(config);
   const auto count = [&](Role role) {
-    return std::ranges::count(config.agents, role, &AgentConfig::role);
+    return std::ranges::count_if(config.agents, [&](const AgentConfig& agent) {
+      return agent.role == role && !agent.is_worker;
+    });
   };
-  const nlohmann::ordered_json counts{
+  nlohmann::ordered_json counts{
       {"brokers", count(Role::broker)},       {"routers", count(Role::router)},
       {"resources", count(Role::resource)},   {"links", config.links.size()},
       {"classes", config.classes.declared()}, {"workloads", config.workloads.size()}};
+  if (!config.pools.empty()) {
+    counts["pools"] = config.pools.size();
+  }
   if (options.json) {
     fmt::print("{}\n", counts.dump(2));
     return ExitCode::success;

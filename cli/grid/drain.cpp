@@ -13,7 +13,7 @@ Action declare_drain(Flags& flags) {
     bool undo = false;
   };
   auto options = std::make_shared<DrainOptions>();
-  flags.option("name", "NAME", options->name, "A resource");
+  flags.option("name", "NAME", options->name, "A resource, a pool or a worker");
   flags.require("name");
   flags.flag("--undo", options->undo, "Let it take jobs again");
   declare(flags, options->grid);

@@ -10,6 +10,7 @@
 #include "cli/verbs.hpp"
 #include "client/in_use.hpp"
 #include "client/outcomes.hpp"
+#include "client/pool_status.hpp"
 #include "client/user_status.hpp"
 
 namespace gridq::cli {
@@ -76,6 +77,7 @@ Json as_json(const View& view) {
                    {"memory_used", agent.used.memory.value()},
                    {"gpus_used", gpus_in(agent.used)},
                    {"tags", has.tags},
+                   {"price", has.price},
                    {"enforcement", has.enforcement},
                    {"running", agent.counts.running},
                    {"waiting", agent.counts.waiting},
@@ -105,6 +107,7 @@ Json as_json(const View& view) {
           {"agents", agents},
           {"classes", classes},
           {"users", users_json(view.status)},
+          {"pools", pools_json(view.status)},
           {"starts_paused", view.status.starts_paused},
           {"rescheduler", view.status.rescheduler},
           {"services", service::services_json(view.status.services)},
@@ -172,8 +175,8 @@ ExitCode status(const StatusOptions& options) {
     } else {
       const bool redraw = options.watch && ::isatty(STDOUT_FILENO) != 0;
       fmt::print("{}{}{}", redraw ? "\x1b[H\x1b[2J" : "", agents_table(view),
-                 client ? classes_table(view.status) + users_text(view.status) +
-                              services_table(view.status)
+                 client ? pools_text(view.status) + classes_table(view.status) +
+                              users_text(view.status) + services_table(view.status)
                         : "");
     }
     if (!view.status.trouble.empty()) {

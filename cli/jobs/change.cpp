@@ -52,6 +52,7 @@ Action declare_edit(Flags& flags) {
   field("--expire", "TIME", Field::expire, "When to give up on it, or none");
   field("--not-before", "TIME", Field::not_before, "When it may start, or none");
   field("--priority", "N", Field::priority, "Among its user's jobs, the highest goes first");
+  field("--budget", "MONEY", Field::budget, "The most that it may cost in all, or none");
   field("--time-limit", "TIME", Field::time_limit, "For each task, also one that runs, or none");
   field("--max-running", "N", Field::max_running, "Run at most N of its tasks at once, or none");
   field("--cpus", "N", Field::cpus, "Cores for each task that has yet to start");

@@ -24,6 +24,9 @@ void declare_job_options(Flags& flags, JobOptions& job) {
   moment("--not-before", job.times.not_before, "When it may start");
   flags.option("--priority", "N", "Among your own jobs, the highest goes first (0)",
                [&terms](const std::string& text) { terms.priority = parse_priority(text); });
+  flags.option("--budget", "MONEY",
+               "The most that it may cost; without a deadline, spend it to end sooner",
+               [&terms](const std::string& text) { terms.budget = parse_budget(text); });
   flags.flag("--hold", job.hold, "Start nothing until `gridq release`");
   flags.integer("--max-running", terms.max_running, 1U, 1'000'000'000U,
                 "Run at most N of its tasks at once; --array 1-100%N says the same");

@@ -37,6 +37,8 @@ void print_json(Client& client, const std::vector<Selected>& selected, const Job
   fmt::print("\n]\n");
 }
 
+std::string cost_remark(double cost) { return cost > 0 ? ", cost " + money_text(cost) : ""; }
+
 std::vector<std::string> row_of(const JobInfo& job, TaskRange tasks) {
   const std::tm submitted = fmt::localtime(static_cast<std::time_t>(job.submitted));
   return {label_of(job, tasks), job.user, job.terms.name, job.class_name,
@@ -55,7 +57,8 @@ std::vector<std::string> row_of(const JobInfo& job, const TaskRecord& record,
        is_open ? end_text(job.forecast) : "",
        fmt::format("{}{}{}{}{}", to_text(record.state), record.late ? " late" : warning,
                    ending.empty() ? "" : ": ", ending,
-                   record.state == TaskState::waiting ? describe_stay(job, record.tasks) : "")});
+                   record.state == TaskState::waiting ? describe_stay(job, record.tasks) : "") +
+           cost_remark(record.tries.cost)});
   return row;
 }
 
@@ -69,7 +72,8 @@ void print_table(Client& client, const std::vector<Selected>& selected, const Jo
     if (one.job.is_array && one.tasks == all_tasks && !each_task) {
       std::vector<std::string> row = row_of(one.job, all_tasks);
       row.insert(row.end(), {"", "", end_text(forecast),
-                             describe(one.job.counts) + describe_stay(one.job, all_tasks) + risk});
+                             describe(one.job.counts) + describe_stay(one.job, all_tasks) + risk +
+                                 cost_remark(one.job.cost)});
       table.add(std::move(row));
       continue;
     }

@@ -71,7 +71,13 @@ void Admissions::admit(const Admit& admit) {
     return;
   }
   const bool invited_before = known != peers_.end() && known->second.invited;
-  if (admit.name == broker_.settings().name || (known != peers_.end() && !invited_before)) {
+  const bool is_of_pool = std::ranges::any_of(broker_.pools().all(), [&](const Pool& pool) {
+    const std::string& name = pool.settings.name;
+    return admit.name == name || (admit.name.starts_with(name + '-') &&
+                                  parse_number<unsigned>(admit.name.substr(name.size() + 1)));
+  });
+  if (admit.name == broker_.settings().name || is_of_pool ||
+      (known != peers_.end() && !invited_before)) {
     throw InputError(
         fmt::format(R"(the config has an agent "{}"; choose another name)", admit.name));
   }
@@ -87,6 +93,9 @@ void Admissions::admit(const Admit& admit) {
 }
 
 void Admissions::revoke(const std::string& name) {
+  if (broker_.pools().revoke(name)) {
+    return;
+  }
   Admission& peer = peer_named(name);
   peer.revoked = true;
   journal_.save(peer);
@@ -100,7 +109,7 @@ void Admissions::revoke(const std::string& name) {
 
 void Admissions::check_busy_are_admitted() const {
   for (const ResourceState& resource : broker_.roster().resources()) {
-    if (resource.has_attempts() && !peers_.contains(resource.name)) {
+    if (resource.has_attempts() && resource.pool.empty() && !peers_.contains(resource.name)) {
       throw InputError(
           fmt::format("the resource {0} is gone from it, and has tasks; `gridq drain {0}` and let "
                       "them end first",
@@ -110,6 +119,9 @@ void Admissions::check_busy_are_admitted() const {
 }
 
 void Admissions::drain(const std::string& name, bool drained) {
+  if (broker_.pools().set_drained(name, drained)) {
+    return;
+  }
   Admission& peer = peer_named(name);
   if (peer.role != Role::resource) {
     throw InputError(

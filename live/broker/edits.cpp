@@ -43,6 +43,9 @@ JobTerms edited(JobTerms terms, const ChangeJobs& edit, Duration age) {
         std::erase_if(requirements.tags, [](const auto& tag) { return tag != container_tag; });
         std::ranges::copy(wanted.requirements.tags, std::back_inserter(requirements.tags));
         break;
+      case Field::budget:
+        terms.budget = wanted.budget;
+        break;
       case Field::front:
         terms.front = wanted.front;
         break;
@@ -75,6 +78,7 @@ void keep_edits(Order& order, const JobTerms& present) {
   follow_edits(order.command, terms, present);
   terms.requirements = present.requirements;
   terms.priority = present.priority;
+  terms.budget = present.budget;
   terms.max_running = present.max_running;
   terms.held.clear();
   terms.not_before = {};

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/units.hpp"
+#include "live/broker/money_reasons.hpp"
 #include "live/broker/stays.hpp"
 
 namespace gridq::live {
@@ -18,12 +19,9 @@ std::string first_few(const std::vector<std::string>& items) {
                      rest > 0 ? fmt::format(" and {} more", rest) : "");
 }
 
-std::string misfit(const ResourceState& resource, const Requirements& requirements) {
+std::string misfit(const ResourceView& resource, const Requirements& requirements) {
   const Capacity& has = resource.capacity;
   const Needs& needs = requirements.needs;
-  if (!resource.has_cores_for_jobs() || (!needs.fit(has) && needs.fit(resource.advertised))) {
-    return fmt::format("services have reserved too much of {}", resource.name);
-  }
   if (needs.cpus > has.cores) {
     return fmt::format("{} has {} of the {} cpus", resource.name, has.cores, needs.cpus);
   }
@@ -58,8 +56,23 @@ struct Fit {
   /// Those that lack only the folder.
   std::vector<std::string> elsewhere;
 
-  Fit(const Roster& roster, const Requirements& requirements) {
-    for (const ResourceState& resource : roster.resources()) {
+  bool fits_pool = false;
+
+  Fit(const Broker& broker, const Requirements& requirements) {
+    const Needs& needs = requirements.needs;
+    const Requirements anywhere{
+        .needs = needs, .tags = requirements.tags, .command_version = requirements.command_version};
+    for (const Pool& pool : broker.pools().all()) {
+      if (satisfies(pool.model, requirements)) {
+        fits_pool = true;
+        continue;
+      }
+      misfits.push_back(misfit(pool.model, requirements));
+      if (satisfies(pool.model, anywhere)) {
+        elsewhere.push_back(pool.model.name);
+      }
+    }
+    for (const ResourceState& resource : broker.roster().resources()) {
       if (resource.incarnation == 0) {
         continue;
       }
@@ -67,11 +80,12 @@ struct Fit {
         fitting.push_back(&resource);
         continue;
       }
-      misfits.push_back(misfit(resource, requirements));
-      if (resource.has_cores_for_jobs() &&
-          satisfies(resource, {.needs = requirements.needs,
-                               .tags = requirements.tags,
-                               .command_version = requirements.command_version})) {
+      const bool is_reserved = !resource.has_cores_for_jobs() ||
+                               (!needs.fit(resource.capacity) && needs.fit(resource.advertised));
+      misfits.push_back(is_reserved
+                            ? fmt::format("services have reserved too much of {}", resource.name)
+                            : misfit(resource, requirements));
+      if (resource.has_cores_for_jobs() && satisfies(resource, anywhere)) {
         elsewhere.push_back(resource.name);
       }
     }
@@ -104,9 +118,12 @@ std::string why_unplaced(const Broker& broker, const Job& job, const TaskRecord&
   }
   Requirements requirements = job.view.terms.requirements;
   requirements.needs.memory = std::max(requirements.needs.memory, record.tries.memory);
-  const Fit fit{broker.roster(), requirements};
-  if (fit.fitting.empty()) {
+  const Fit fit{broker, requirements};
+  if (fit.fitting.empty() && !fit.fits_pool) {
     return fit.nowhere();
+  }
+  if (std::string money = why_unbought(broker, job); !money.empty()) {
+    return money;
   }
   std::vector<std::string> busy;
   std::vector<std::string> out;
@@ -134,10 +151,10 @@ std::string why_unplaced(const Broker& broker, const Job& job, const TaskRecord&
 
 }  // namespace
 
-std::vector<std::string> placement_warnings(const Roster& roster,
+std::vector<std::string> placement_warnings(const Broker& broker,
                                             const Requirements& requirements) {
-  const Fit fit{roster, requirements};
-  if (fit.fitting.empty()) {
+  const Fit fit{broker, requirements};
+  if (fit.fitting.empty() && !fit.fits_pool) {
     return {"the job waits, because " + fit.nowhere()};
   }
   if (!fit.elsewhere.empty()) {

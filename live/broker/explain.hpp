@@ -7,7 +7,7 @@
 namespace gridq::live {
 
 /// What a submitter should know about the resources that are ruled out.
-std::vector<std::string> placement_warnings(const Roster& roster, const Requirements& requirements);
+std::vector<std::string> placement_warnings(const Broker& broker, const Requirements& requirements);
 
 /// `record` is that of one task.
 Explanation explain(const TaskRecord& record, const Broker& broker, const JobFiles& files);

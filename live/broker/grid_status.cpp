@@ -59,12 +59,16 @@ std::vector<AgentStatus> agent_statuses(const Broker& broker, const std::vector<
     agents[name] = {name, peer.role, state_of(peer, paths.contains(agent_id(name)))};
   }
   for (const ResourceState& resource : broker.roster().resources()) {
+    if (!resource.pool.empty() && resource.incarnation == 0 && !resource.has_attempts()) {
+      continue;  // It is yet to come, or gone.
+    }
     const auto peer = peers.find(resource.name);
     agents[resource.name] = {
         .name = resource.name,
         .role = Role::resource,
-        .state = state_of(peer != peers.end() ? peer->second : Admission{},
-                          resource.reachable && !resource.silent),
+        .state =
+            state_of(peer != peers.end() ? peer->second : Admission{.drained = resource.drained},
+                     resource.reachable && !resource.silent),
         .remark = broker.remark_on(resource),
         .capacity = resource.incarnation > 0 ? resource.advertised : Capacity{.cores = 0},
         .shares = shares_of(resource, classes)};
@@ -136,6 +140,9 @@ Status grid_status(const Broker& broker, SqliteJournal& journal,
     }
   }
   status.agents = agent_statuses(broker, listed, peers);
+  for (const Pool& pool : broker.pools().all()) {
+    status.pools.push_back(pool.status(broker.now()));
+  }
   return status;
 }
 

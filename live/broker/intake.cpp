@@ -71,7 +71,7 @@ Accepted Intake::enter(const Identity& client, const std::string& token, const O
                     .holds_outputs = order.home.empty() &&
                                      (!order.command.outputs.empty() || terms.has_checkpoints)},
                    order, [this, terms](JobId accepted) { broker_.submit(accepted, terms); });
-  Accepted accepted{id, placement_warnings(broker_.roster(), terms.requirements)};
+  Accepted accepted{id, placement_warnings(broker_, terms.requirements)};
   if (broker_.dispatcher().starts_are_paused()) {
     accepted.warnings.emplace_back("the job waits, because all starts are paused");
   }
@@ -94,7 +94,7 @@ void Intake::check(const Order& order) const {
 Accepted Intake::preview(const Identity& client, const Order& order) const {
   check(order);
   const JobTerms terms = terms_of(client, order);
-  return {.warnings = placement_warnings(broker_.roster(), terms.requirements),
+  return {.warnings = placement_warnings(broker_, terms.requirements),
           .forecast = broker_.forecaster() != nullptr ? broker_.forecaster()->preview(terms)
                                                       : EndForecast{}};
 }

@@ -201,7 +201,7 @@ void JobChanges::edit(const std::vector<Picked>& picked, const ChangeJobs& chang
   }
 
   if (changes_needs(change) && !revised.empty()) {
-    std::ranges::move(placement_warnings(broker_.roster(), revised.begin()->second.requirements),
+    std::ranges::move(placement_warnings(broker_, revised.begin()->second.requirements),
                       std::back_inserter(done.warnings));
   }
   if (changes_needs(change) && running > 0) {

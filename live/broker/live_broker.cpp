@@ -38,11 +38,13 @@ LiveBroker::LiveBroker(const AgentContext& context, const PlacementTable& placem
              return broker.open_job(job)->view.terms;
            }}),
       history(store, setup.retention.history),
+      supply(disk.loop(), store, mesh, setup.supply),
       broker(context, {.placements = placements,
                        .journal = journal,
                        .files = files,
                        .history = &history,
-                       .forecasts = true}),
+                       .forecasts = true,
+                       .workers = &supply}),
       sharing(context.clock, store, broker),
       services(context.clock, broker, journal),
       pruner(context.clock, store, files, setup.retention),
@@ -54,6 +56,7 @@ LiveBroker::LiveBroker(const AgentContext& context, const PlacementTable& placem
   store.on_commit([this] { mark.update(); });
   store.on_durable([this] { clients.on_news(); });
   history.brief(broker);
+  supply.attach(broker);
   journal.replay(broker.settings().classes,
                  [this](ResumedJob job) { services.resume(std::move(job)); });
 }

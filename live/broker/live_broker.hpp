@@ -5,6 +5,7 @@
 #include "live/broker/job_id_mark.hpp"
 #include "live/broker/pruner.hpp"
 #include "live/broker/service_api.hpp"
+#include "live/pools/live_supply.hpp"
 
 namespace gridq::live {
 
@@ -15,6 +16,7 @@ struct LiveBroker {
     std::vector<Admission> others;
     std::vector<Neighbour> neighbours;
     Admitted welcome;
+    LiveSupply::Setup supply;
   };
 
   /// Its logs and held files go beside the journal.
@@ -26,6 +28,7 @@ struct LiveBroker {
   JobIdMark mark;
   JobFiles files;
   SqliteHistory history;
+  LiveSupply supply;
   Broker broker;
   SharingState sharing;
   ServiceApi services;

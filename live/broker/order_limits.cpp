@@ -109,6 +109,9 @@ void check_limits(const Order& order) {
 }
 
 void check_terms(const JobTerms& terms) {
+  if (terms.budget < 0) {
+    throw InputError("a budget cannot be negative");
+  }
   const Requirements& requirements = terms.requirements;
   if (requirements.needs.cpus == 0) {
     throw InputError("a job needs a cpu");

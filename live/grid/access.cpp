@@ -25,6 +25,14 @@ Access from_json(const nlohmann::json& json, const Origin& origin) {
                 .broker_key = json.at("broker_key"),
                 .config = json.value("config", ""),
                 .settings = json.value("settings", std::vector<std::string>{})};
+  if (const auto worker = json.find("worker"); worker != json.end()) {
+    // JSON has no endless number, and writes null for one.
+    const auto time = [&](const char* key) {
+      return worker->at(key).is_null() ? forever : Duration{worker->at(key).get<double>()};
+    };
+    access.worker = {worker->at("config_file").get<std::string>(), time("lifetime"),
+                     time("patience"), time("silence")};
+  }
   if (json.contains("address")) {
     access.endpoint = Address::parse(json.at("address").get<std::string>());
   } else {
@@ -67,6 +75,12 @@ void Access::save(const fs::path& file) const {
   if (role == Role::resource) {
     json["settings"] = settings;
     json["config"] = config;
+  }
+  if (worker) {
+    json["worker"] = {{"config_file", worker->config_file.native()},
+                      {"lifetime", worker->lifetime.value()},
+                      {"patience", worker->patience.value()},
+                      {"silence", worker->silence.value()}};
   }
   save_private(file, json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
 }

@@ -6,6 +6,16 @@
 
 namespace gridq::live {
 
+/// A pool's worker is what the config says, and ends itself at the first of these times.
+struct WorkerTerms {
+  /// On the broker's machine, since paths in it count from there.
+  fs::path config_file;
+  Duration lifetime = forever;
+  /// Without a link to its broker, and with one on which nothing comes.
+  Duration patience = forever;
+  Duration silence = forever;
+};
+
 struct Access {
   std::string name;
   Role role = Role::client;
@@ -16,6 +26,7 @@ struct Access {
   /// For a resource: the grid's config, and KEY=VALUE settings for what the machine offers.
   std::string config;
   std::vector<std::string> settings;
+  std::optional<WorkerTerms> worker;
 
   /// Tells it from a config file.
   static bool is_one(std::string_view text);

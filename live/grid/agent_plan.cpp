@@ -66,6 +66,18 @@ void check_dialling(const GridConfig& config) {
   }
 }
 
+void check_pools(const GridConfig& config) {
+  for (const PoolConfig& pool : config.pools) {
+    if (!pool.settings.is_slurm && pool.settings.start.empty()) {
+      throw InputError(
+          pool.worker.origin,
+          fmt::format(R"(pool.{}.start: a live grid needs it; add a line like start = )"
+                      R"('ssh "$GRIDQ_WORKER_HOST" gridq worker -', or kind = "slurm")",
+                      pool.settings.name));
+    }
+  }
+}
+
 AgentPlan plan_agent(const GridConfig& config, const AgentConfig& agent, const StateFolder& state) {
   const KeyFolder keys = key_folder_of(config, state);
   const auto self = static_cast<std::size_t>(&agent - config.agents.data());
@@ -96,6 +108,10 @@ AgentPlan plan_agent(const GridConfig& config, const AgentConfig& agent, const S
       plan.others.push_back({other.name, other.role, keys.public_key(other.name)});
     }
   }
+  plan.config_file = config.file;
+  for (const PoolConfig& pool : config.pools) {
+    plan.workers.push_back(pool.worker);
+  }
   return plan;
 }
 
@@ -118,6 +134,18 @@ AgentPlan plan_invited(const Access& access, const fs::path& file, const PolicyN
           .settings = std::move(followed),
           .keys = access.keys,
           .neighbours = {{access.broker, Role::broker, access.broker_key, access.endpoint}}};
+}
+
+AgentPlan plan_worker(const Access& access, const PolicyNames& policies) {
+  const GridConfig grid = parse_config(access.config, access.worker->config_file, {}, policies);
+  const AgentConfig& agent = grid.agent_named(access.name);
+  AgentSettings followed = live_settings(grid, agent);
+  followed.follows_classes = true;
+  return {.agent = agent,
+          .settings = std::move(followed),
+          .keys = access.keys,
+          .neighbours = {{access.broker, Role::broker, access.broker_key, access.endpoint}},
+          .as_worker = access.worker};
 }
 
 }  // namespace gridq::live

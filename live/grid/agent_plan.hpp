@@ -18,6 +18,10 @@ struct AgentPlan {
   /// For a broker: the config's other agents, and its text.
   std::vector<Admission> others;
   std::string config_text;
+  fs::path config_file;
+  /// For a broker: what the workers of each of its pools are.
+  std::vector<AgentConfig> workers;
+  std::optional<WorkerTerms> as_worker;
 };
 
 /// Beside the config if the grid spans machines, so that both can be copied; else in the state
@@ -29,7 +33,11 @@ std::size_t make_missing_keys(const GridConfig& config, const StateFolder& state
 /// Throws an InputError for a link that neither end could dial.
 void check_dialling(const GridConfig& config);
 
+/// Throws an InputError for a pool that could start no worker.
+void check_pools(const GridConfig& config);
+
 AgentPlan plan_agent(const GridConfig& config, const AgentConfig& agent, const StateFolder& state);
 AgentPlan plan_invited(const Access& access, const fs::path& file, const PolicyNames& policies);
+AgentPlan plan_worker(const Access& access, const PolicyNames& policies);
 
 }  // namespace gridq::live

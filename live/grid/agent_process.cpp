@@ -12,6 +12,7 @@
 #include "live/files/local_copy.hpp"
 #include "live/grid/folder_watch.hpp"
 #include "live/grid/learned_file.hpp"
+#include "live/grid/worker_life.hpp"
 #include "live/system/log.hpp"
 #include "live/system/machine.hpp"
 #include "live/system/spawn.hpp"
@@ -56,7 +57,8 @@ class AgentProcess {
                      plan_.agent.retention,
                      plan_.others,
                      plan_.neighbours,
-                     {public_address(), plan_.config_text}}};
+                     {public_address(), plan_.config_text},
+                     {plan_.workers, access_for_workers(), folder() / "workers"}}};
     if (life_.is_restart() && life_.problem.empty()) {
       live.admissions.check_busy_are_admitted();
     }
@@ -65,6 +67,9 @@ class AgentProcess {
     admit_owner();
     get_ready(live.broker);
     serve();
+    if (!restarts() && !has_lost_state()) {
+      stop_workers(live.broker.pools());
+    }
     live.sharing.save_use();
     live.store.flush();
     flush();
@@ -89,6 +94,10 @@ class AgentProcess {
     };
     capacity.file_view = std::ranges::all_of(plan_.neighbours, is_direct) ? own_file_view() : "";
     executor_ = executor.get();
+    capacity.price = plan_.agent.price;
+    if (plan_.as_worker) {
+      plan_.settings.leaves = loop_.now() + plan_.as_worker->lifetime;
+    }
     std::optional<Resource> resource;
     try {
       resource.emplace(context(), std::move(capacity), *executor);
@@ -100,6 +109,12 @@ class AgentProcess {
       throw;
     }
     executor->attach(*resource);
+    if (plan_.as_worker) {
+      worker_life_.emplace(loop_, *plan_.as_worker, *resource, [this](std::string_view reason) {
+        log::info("{}", reason);
+        stopping_ = true;
+      });
+    }
     serve();
     if (restarts()) {
       learned_.reset();
@@ -119,6 +134,7 @@ class AgentProcess {
             {life_.file, {}, life_.detached, lock_descriptor_, std::move(tasks), life_.text});
   }
 
+  bool was_in_vain() const { return worker_life_ && !worker_life_->has_met_broker(); }
   const std::optional<std::string>& refusal() const { return refusal_; }
   bool has_lost_state() const { return file_id(state_.lock_of(plan_.agent.name)) != lock_; }
 
@@ -138,6 +154,32 @@ class AgentProcess {
       address->host = host_name();
     }
     return address ? address->text() : "";
+  }
+
+  Access access_for_workers() const {
+    const std::string address = public_address();
+    return {.role = Role::resource,
+            .keys = plan_.keys,
+            .broker = plan_.agent.name,
+            .broker_key = plan_.keys.public_key,
+            .endpoint = address.empty() ? Endpoint{state_.socket_of(plan_.agent.name)}
+                                        : Endpoint{Address::parse(address)},
+            .config = plan_.config_text,
+            .worker = WorkerTerms{plan_.config_file}};
+  }
+
+  /// The next broker stops those that take longer than `gridq down` waits.
+  void stop_workers(Pools& pools) {
+    pools.stop_all();
+    run_for_at_most(Duration{12}, [&] { return !pools.has_workers(); });
+    flush();
+  }
+
+  void run_for_at_most(Duration patience, const std::function<bool()>& is_done) {
+    bool is_over = false;
+    Timers timers{loop_};
+    timers.after(patience, [&] { is_over = true; });
+    loop_.run_until([&] { return is_over || is_done(); });
   }
 
   /// The key stays the same, so that a client that waits can carry on after a restart.
@@ -162,6 +204,9 @@ class AgentProcess {
 
   void on_activity() {
     learned_->on_activity();
+    if (worker_life_) {
+      worker_life_->on_activity();
+    }
     for (; refused_frames_ < agent_->refused_frames(); ++refused_frames_) {
       log::dropped("a neighbour");
     }
@@ -221,11 +266,9 @@ class AgentProcess {
 
   /// Not for long, since the broker may be away, and `gridq down` loses patience.
   void await_checkpoints() {
-    constexpr Duration patience{7};
-    bool is_over = has_lost_state();
-    Timers timers{loop_};
-    timers.after(patience, [&] { is_over = true; });
-    loop_.run_until([&] { return is_over || executor_->hand_in_checkpoints(); });
+    if (!has_lost_state()) {
+      run_for_at_most(Duration{7}, [this] { return executor_->hand_in_checkpoints(); });
+    }
   }
 
   /// Lets what the agent has just said reach its sockets.
@@ -249,6 +292,7 @@ class AgentProcess {
   std::uint64_t refused_frames_ = 0;
   ClientApi* client_api_ = nullptr;
   std::optional<LearnedFile> learned_;
+  std::optional<WorkerLife> worker_life_;
   std::vector<Loop::Watch> signals_;
   bool stopping_ = false;
   bool restart_wanted_ = false;
@@ -274,6 +318,7 @@ bool run_claimed_agent(AgentPlan plan, const StateFolder& state, const Policies&
                        AgentLife& life, const AgentLock& lock, const Containers* containers) {
   const std::string name = plan.agent.name;
   const Role role = plan.agent.role;
+  const std::string broker = plan.as_worker ? to_text(*plan.neighbours.front().endpoint) : "";
   AgentProcess process{std::move(plan), state, policies, life, lock};
   if (role == Role::broker) {
     process.run_broker();
@@ -284,6 +329,9 @@ bool run_claimed_agent(AgentPlan plan, const StateFolder& state, const Policies&
   }
   if (process.refusal()) {
     throw Refused(*process.refusal());
+  }
+  if (process.was_in_vain()) {
+    throw std::runtime_error(fmt::format("{} has never reached its broker at {}", name, broker));
   }
   if (process.has_lost_state()) {
     throw std::runtime_error(fmt::format("{} was deleted or replaced while {} ran, so it has ended",

@@ -103,6 +103,13 @@ constexpr std::array migrations{R"(
     time  REAL NOT NULL,        -- and when that was.
     batch BLOB NOT NULL         -- EventBatch
   );
+)",
+                                R"(
+  CREATE TABLE pools (
+    name   TEXT PRIMARY KEY,
+    time   REAL NOT NULL,  -- When it was stored, in seconds since 1970.
+    record BLOB NOT NULL   -- PoolRecord
+  );
 )"};
 
 std::uint64_t pragma(const Database& database, const char* question) {

@@ -52,6 +52,7 @@ void SqliteJournal::replay(const Classes& classes, const std::function<void(Resu
       resumed.fresh.take(record.tasks);
       if (is_final(record.state)) {
         count_outcome(open.counts, record);
+        resumed.spent = open.cost += record.tries.cost;
       } else {
         record.opening = record.opening == 0 ? id_ : record.opening;
         trails_.resume(record);
@@ -140,6 +141,7 @@ void SqliteJournal::record(const TaskRecord& record) {
   OpenJob& job = open_.at(record.job);
   if (is_final(record.state)) {
     count_outcome(job.counts, record);
+    job.cost += record.tries.cost;
   }
   if (job.job_class) {
     ClassTotals& totals = totals_[*job.job_class];
@@ -195,6 +197,7 @@ JobInfo SqliteJournal::info_from(JobId job, JobInfo stored) const {
   stored.id = job;
   if (const auto open = open_.find(job); open != open_.end()) {
     stored.counts = open->second.counts;
+    stored.cost = open->second.cost;
   }
   return stored;
 }

@@ -77,6 +77,7 @@ class SqliteJournal final : public Journal {
   struct OpenJob {
     std::optional<ClassId> job_class;
     Counts counts;
+    double cost = 0;
   };
 
   Duration age_of(const JobInfo& job) const;

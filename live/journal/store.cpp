@@ -9,6 +9,8 @@ namespace gridq::live {
 namespace {
 
 constexpr Duration between_commits{0.008};
+/// A broker that has been idle makes so many at once, which see a short job through.
+constexpr double commits_in_a_burst = 8;
 constexpr Duration between_vain_commits{0.5};
 
 const fs::path& opened_journal(Database& database, const fs::path& file) {
@@ -37,7 +39,11 @@ void Store::begin() {
   }
 }
 
-void Store::commit_soon() { commit_.ring_by(std::max(clock_.now(), tried_ + between_commits)); }
+void Store::commit_soon() {
+  commit_.ring_by(trouble_
+                      ? std::max(clock_.now(), tried_ + between_commits)
+                      : std::max(clock_.now(), paid_until_ - between_commits * commits_in_a_burst));
+}
 
 Statement Store::run(Statement statement) {
   begin();
@@ -83,6 +89,9 @@ void Store::commit() {
   const std::optional<std::string> problem = try_to_commit();
   files_.note_own_write();
   tried_ = clock_.now();
+  paid_until_ =
+      std::min(std::max(paid_until_, tried_), tried_ + between_commits * commits_in_a_burst) +
+      between_commits;
   problem ? hold_back(*problem) : hand_to_sync();
   for (const Action& reader : std::exchange(readers_, {})) {
     reader();

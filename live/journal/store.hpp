@@ -1,5 +1,5 @@
-// A broker's database, with group commit. Writes gather in one transaction, which is committed at
-// most once every few milliseconds, and then synced on a disk thread. While the disk takes no
+// A broker's database, with group commit. Writes gather in one transaction, which under load is
+// committed once every few milliseconds, and then synced on a disk thread. While the disk takes no
 // commit, they wait in memory, where queries see them.
 #pragma once
 
@@ -89,6 +89,8 @@ class Store {
   std::vector<Action> on_durable_;
   std::optional<std::string> trouble_;
   Time tried_;
+  /// When the commits so far would have been through, at the lasting rate.
+  Time paid_until_;
   Alarm commit_{clock_, [this] { commit(); }};
 };
 

@@ -1,5 +1,6 @@
 #include "live/net/keys.hpp"
 
+#include <sodium.h>
 #include <zmq.h>
 
 #include <array>
@@ -36,6 +37,16 @@ std::optional<KeyPair> KeyPair::from_secret(const std::string& secret_key) {
     return std::nullopt;
   }
   return KeyPair{public_key.data(), secret_key};
+}
+
+KeyPair KeyPair::derive(std::string_view purpose) const {
+  std::array<std::uint8_t, 32> secret{};
+  ::crypto_generichash(secret.data(), secret.size(),
+                       reinterpret_cast<const std::uint8_t*>(purpose.data()), purpose.size(),
+                       reinterpret_cast<const std::uint8_t*>(secret_key.data()), secret_key.size());
+  KeyText text{};
+  ::zmq_z85_encode(text.data(), secret.data(), secret.size());
+  return *from_secret(text.data());
 }
 
 std::size_t KeyFolder::complete(const std::vector<std::string>& names) const {

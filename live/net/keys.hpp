@@ -12,6 +12,8 @@ struct KeyPair {
   static KeyPair generate();
   /// Nothing if it is no key.
   static std::optional<KeyPair> from_secret(const std::string& secret_key);
+  /// Another pair for each purpose, which tells nothing of this one.
+  KeyPair derive(std::string_view purpose) const;
 };
 
 bool is_key(const std::string& text);

@@ -12,6 +12,7 @@ void map(auto io, Is<Advert> auto& advert) {
   GRIDQ_FIELD(Neighbours, advert.neighbours);
   GRIDQ_FIELD(Capacity, advert.capacity);
   GRIDQ_FIELD(Trouble, advert.trouble);
+  GRIDQ_FIELD(TimeLeft, advert.time_left);
 }
 
 void map(auto io, Is<AttemptId> auto& id) {
@@ -80,6 +81,7 @@ void map(auto io, Is<Dispatch> auto& dispatch) {
   GRIDQ_FIELD(Bid, dispatch.bid);
   GRIDQ_FIELD(Restartable, dispatch.restartable);
   GRIDQ_FIELD(Cacheable, dispatch.cacheable);
+  GRIDQ_FIELD(PaidTime, dispatch.paid_time);
 }
 
 void map(auto io, Is<Amend> auto& amend) {

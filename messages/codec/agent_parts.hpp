@@ -21,6 +21,7 @@ void map(auto io, Is<Capacity> auto& capacity) {
   GRIDQ_FIELD(CommandVersion, capacity.command_version);
   GRIDQ_FIELD(Cache, capacity.cache);
   GRIDQ_FIELD(FileView, capacity.file_view);
+  GRIDQ_FIELD(Price, capacity.price);
 }
 
 void map(auto io, Is<Needs> auto& needs) {

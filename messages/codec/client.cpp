@@ -3,6 +3,7 @@
 #include "client.capnp.h"
 #include "messages/codec/history_parts.hpp"
 #include "messages/codec/job_parts.hpp"
+#include "messages/codec/pool_parts.hpp"
 #include "messages/codec/service_parts.hpp"
 #include "messages/codec/watching_parts.hpp"
 
@@ -106,6 +107,7 @@ void map(auto io, Is<JobInfo> auto& info) {
   GRIDQ_FIELD(HoldsOutputs, info.holds_outputs);
   GRIDQ_FIELD(Ended, info.ended);
   GRIDQ_FIELD(Forecast, info.forecast);
+  GRIDQ_FIELD(Cost, info.cost);
 }
 
 void map(auto io, Is<Found> auto& found) {
@@ -244,6 +246,7 @@ void map(auto io, Is<Status> auto& status) {
   GRIDQ_FIELD(OutputTrouble, status.output_trouble);
   GRIDQ_FIELD(StartsPaused, status.starts_paused);
   GRIDQ_FIELD(Users, status.users);
+  GRIDQ_FIELD(Pools, status.pools);
 }
 
 void map(auto io, Is<Admit> auto& admit) {
@@ -329,6 +332,7 @@ void map(auto io, Is<Reply> auto& reply) {
 
 }  // namespace codec
 
+GRIDQ_ROOT(PoolRecord)
 GRIDQ_ROOT(Request)
 GRIDQ_ROOT(Reply)
 GRIDQ_ROOT(Order)

@@ -38,6 +38,8 @@ void map(auto io, Is<HistoryRecord> auto& record) {
   GRIDQ_FIELD(TimeLimit, record.time_limit);
   GRIDQ_FIELD(After, record.after);
   GRIDQ_FIELD(NoPause, record.no_pause);
+  GRIDQ_FIELD(Cost, record.cost);
+  GRIDQ_FIELD(Budget, record.budget);
 }
 
 void map(auto io, Is<QueryHistory> auto& query) {

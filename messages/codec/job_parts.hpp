@@ -60,6 +60,7 @@ void map(auto io, Is<JobTerms> auto& terms) {
   GRIDQ_FIELD(Restartable, terms.restartable);
   GRIDQ_FIELD(HasCheckpoints, terms.has_checkpoints);
   GRIDQ_FIELD(Notes, terms.notes);
+  GRIDQ_FIELD(Budget, terms.budget);
 }
 
 void map(auto io, Is<ProcessLimit> auto& limit) {
@@ -104,6 +105,8 @@ void map(auto io, Is<Tries> auto& tries) {
   GRIDQ_FIELD(InfrastructureFailures, tries.infrastructure_failures);
   GRIDQ_FIELD(Restarts, tries.restarts);
   GRIDQ_FIELD(Memory, tries.memory);
+  GRIDQ_FIELD(Cost, tries.cost);
+  GRIDQ_FIELD(Allowance, tries.allowance);
 }
 
 void map(auto io, Is<Rationale> auto& rationale) {

@@ -16,6 +16,7 @@ void map(auto io, Is<EndForecast> auto& forecast) {
   GRIDQ_FIELD(AtRisk, forecast.at_risk);
   GRIDQ_FIELD(MoreSlots, forecast.more_slots);
   GRIDQ_FIELD(TaskTime, forecast.task_time);
+  GRIDQ_FIELD(Cost, forecast.cost);
 }
 
 void map(auto io, Is<Search> auto& search) {

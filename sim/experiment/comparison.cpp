@@ -53,6 +53,9 @@ std::vector<Column> columns_for(const Findings& findings) {
   std::vector<Column> columns{{"jobs", &RunResult::jobs},
                               {"missed %", percent_missed, Column::Kind::rate},
                               {"slowdown", &RunResult::mean_slowdown, Column::Kind::time}};
+  if (std::ranges::any_of(findings.runs, [](const RunResult& run) { return run.cost > 0; })) {
+    columns.push_back({"cost", &RunResult::cost, Column::Kind::rate});
+  }
   for (const auto& [heading, count] : {std::pair{"failed", &RunResult::failed},
                                        {"expired", &RunResult::expired},
                                        {"rejected", &RunResult::rejected}}) {

@@ -15,7 +15,7 @@ constexpr std::string_view header =
     "final_state,starting_time,execution_time,finish_time,waiting_time,turnaround_time,stretch,"
     "allocated_resources,"
     "name,class,broker,resource,host,deadline,missed,attempts,compute_time,work_flop,input_size,"
-    "output_size,user,paused_time\n";
+    "output_size,user,paused_time,cost\n";
 
 std::string_view batsim_state(std::optional<TaskState> state) {
   if (!state) {
@@ -65,7 +65,7 @@ void JobsCsv::add(const JobOutcome& job) {
                                                          *job.started, job.ended)
           : "";
   file_ << fmt::format(
-      "{},{},{},{},{},{:d},{},{},{},{},{},{},{},{},{},{:d},{},{},{},{},{},{},{}\n",
+      "{},{},{},{},{},{:d},{},{},{},{},{},{},{},{},{},{:d},{},{},{},{},{},{},{},{}\n",
       csv_cell(arrival.label()), csv_cell(job.workload.terms.name), arrival.time.seconds(),
       arrival.terms.requirements.needs.cpus, arrival.requested_time.value_or(Duration{-1}).value(),
       job.state == TaskState::completed, batsim_state(job.state), times_of(job), cores,
@@ -76,7 +76,7 @@ void JobsCsv::add(const JobOutcome& job) {
       arrival.terms.deadline < forever ? fmt::to_string(arrival.terms.deadline.value()) : "",
       job.missed, job.attempts, job.computing.value(), arrival.program.work.value(),
       arrival.input.value(), arrival.program.output.value(), csv_cell(arrival.terms.user),
-      job.paused.value());
+      job.paused.value(), job.cost);
   check();
 }
 

@@ -16,7 +16,8 @@ Capacity capacity_of(const AgentConfig& agent) {
           .memory = agent.memory.value_or(ample),
           .gpus = agent.gpus,
           .tags = agent.tags,
-          .cache = agent.cache};
+          .cache = agent.cache,
+          .price = agent.price};
 }
 
 Reach reach_of(std::size_t broker, const GridConfig& config, Platform& platform) {
@@ -24,7 +25,8 @@ Reach reach_of(std::size_t broker, const GridConfig& config, Platform& platform)
   Reach reach;
   for (std::size_t i = 0; i < config.agents.size(); ++i) {
     if (const AgentConfig& agent = config.agents[i]; reached[i] && agent.role == Role::resource) {
-      reach.add(agent.name, capacity_of(agent), Speed{platform.host(i).get_speed()});
+      reach.add(agent.is_worker ? agent.group : agent.name, capacity_of(agent),
+                Speed{platform.host(i).get_speed()});
     }
   }
   return reach;
@@ -68,6 +70,8 @@ Grid::Grid(const Scenario& scenario, const Policies& policies, std::uint64_t see
           [this, i](const JobOutcome& job, const std::string& at) { conclude(job, i, at); },
           observer_.on_history ? &history_ : nullptr, goes_down(i, config_));
       hosts_[i].reach = reach_of(i, config_, platform_);
+      hosts_[i].supply = std::make_unique<SimulatedSupply>(
+          config_, calendar_, seed_, std::bind_front(&Grid::turn_worker, this));
     } else if (agent.role == Role::resource) {
       hosts_[i].cpu = std::make_unique<Cpu>(platform_.host(i), agent, config_.workloads, calendar_,
                                             workers_, events);
@@ -75,7 +79,11 @@ Grid::Grid(const Scenario& scenario, const Policies& policies, std::uint64_t see
     if (const auto state = scenario.learned.find(agent.name); state != scenario.learned.end()) {
       hosts_[i].learned = state->second;
     }
-    start_agent(i);
+    if (agent.is_worker) {
+      hosts_[i].outages.insert(Cause::pool);
+    } else {
+      start_agent(i);
+    }
   }
 }
 
@@ -87,12 +95,18 @@ void Grid::start_agent(std::size_t index) {
   AgentContext context{config_.settings_of(config), sharings_, ports, ports};
   context.settings.seed = seed_;
   context.settings.incarnation = ++host.incarnation;
+  context.settings.leaves = host.leaves;
 
   if (host.journal) {
     // Every simulated failure shows as a link going down, so probing busy resources finds nothing.
     auto broker = std::make_unique<Broker>(
         context, Broker::Parts{policies_.placements, *host.journal, *host.journal, false,
-                               host.journal->wants_history() ? host.journal.get() : nullptr});
+                               host.journal->wants_history() ? host.journal.get() : nullptr, false,
+                               host.supply.get()});
+    host.supply->attach(&broker->pools());
+    if (is_winding_down_) {
+      broker->pools().wind_down();
+    }
     host.journal->attach(broker.get());
     host.agent = std::move(broker);
   } else if (host.cpu) {
@@ -129,10 +143,44 @@ void Grid::stop_agent(std::size_t index) {
   if (host.journal) {
     take_counts(host);
     host.journal->attach(nullptr);
+    host.supply->attach(nullptr);
   }
   host.learned = host.agent->save_learned();
   host.agent.reset();
   platform_.set_running(index, false);
+}
+
+void Grid::turn_worker(const std::string& name, std::optional<Time> leaves) {
+  const std::size_t index = positions_.at(agent_id(name));
+  hosts_[index].leaves = leaves.value_or(never);
+  hosts_[index].learned.clear();
+  calendar_.touch_engine();
+  set_down(index, Cause::pool, !leaves);
+}
+
+void Grid::wind_down() {
+  is_winding_down_ = true;
+  for (const Host& host : hosts_) {
+    if (auto* const broker = dynamic_cast<Broker*>(host.agent.get())) {
+      broker->pools().wind_down();
+    }
+  }
+}
+
+void Grid::add_costs(RunResult& result) {
+  for (const PoolConfig& pool : config_.pools) {
+    result.pools[pool.settings.name] = {};
+  }
+  for (std::size_t i = 0; i < hosts_.size(); ++i) {
+    if (hosts_[i].supply) {
+      hosts_[i].supply->add_results(result.pools);
+    } else if (hosts_[i].cpu && !config_.agents[i].is_worker) {
+      result.cost += cost_of(hosts_[i].cpu->busy_core_time(), config_.agents[i].price);
+    }
+  }
+  for (const auto& [name, pool] : result.pools) {
+    result.cost += pool.cost;
+  }
 }
 
 JobId Grid::submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival) {
@@ -227,6 +275,7 @@ RunResult Grid::run() {
            .host = resource.host});
     }
   }
+  add_costs(result);
   return result;
 }
 

@@ -9,6 +9,7 @@
 #include "sim/runtime/memory_journal.hpp"
 #include "sim/runtime/network.hpp"
 #include "sim/runtime/reach.hpp"
+#include "sim/runtime/simulated_supply.hpp"
 #include "sim/scenario.hpp"
 #include "sim/tally.hpp"
 
@@ -18,7 +19,7 @@ namespace gridq::sim {
 class Grid {
  public:
   /// Why an agent is down.
-  enum class Cause : std::uint8_t { event, host };
+  enum class Cause : std::uint8_t { event, host, pool };
 
   Grid(const Scenario& scenario, const Policies& policies, std::uint64_t seed, Observer& observer);
 
@@ -34,6 +35,8 @@ class Grid {
   /// A job that no resource in the broker's reach could ever hold is rejected.
   JobId submit(std::size_t broker, const WorkloadConfig& workload, const Arrival& arrival);
   bool has_open_jobs() const;
+  /// No more jobs will come.
+  void wind_down();
   /// Whether a job has ended since then, or one is being computed.
   bool worked_since(Time time) const;
 
@@ -52,10 +55,15 @@ class Grid {
     std::set<Cause> outages;
     /// For a broker.
     Reach reach;
+    std::unique_ptr<SimulatedSupply> supply;
+    /// For a worker.
+    Time leaves = never;
   };
 
   void start_agent(std::size_t index);
   void stop_agent(std::size_t index);
+  void turn_worker(const std::string& name, std::optional<Time> leaves);
+  void add_costs(RunResult& result);
   void conclude(JobOutcome job, std::size_t broker, const std::string& resource);
   /// Of a broker that is about to go.
   void take_counts(const Host& host);
@@ -76,6 +84,7 @@ class Grid {
   /// By resource: how often it was set aside, and why.
   std::map<std::string, std::pair<std::uint64_t, std::string>> quarantines_;
   ForecastScore forecasts_;
+  bool is_winding_down_ = false;
 };
 
 }  // namespace gridq::sim

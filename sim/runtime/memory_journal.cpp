@@ -52,7 +52,8 @@ void MemoryJournal::hand_over(JobId id, const Entry& entry) {
                  .terms = arrival.terms,
                  .age = clock_.now() - arrival.time,
                  .fresh = entry.fresh,
-                 .all_succeeded = entry.all_succeeded};
+                 .all_succeeded = entry.all_succeeded,
+                 .spent = entry.spent};
   job.terms.input_size = arrival.input + entry.workload->shared_input;
   job.terms.data_size = arrival.tasks > 1 ? arrival.input : Bytes{};
   for (const auto& [task, tried] : entry.tried) {
@@ -73,6 +74,7 @@ void MemoryJournal::record(const TaskRecord& record) {
   if (record.state != TaskState::completed) {
     unsuccessful_[record.job].add(record.tasks);
   }
+  entry.spent += record.tries.cost;
   entry.all_succeeded = entry.all_succeeded && record.state == TaskState::completed;
   for (std::uint32_t task = record.tasks.first; task <= record.tasks.last; ++task) {
     conclude(entry, record, task);
@@ -94,7 +96,8 @@ void MemoryJournal::conclude(const Entry& entry, const TaskRecord& record, std::
                .paused = record.usage.paused,
                .cpu = record.usage.cpu,
                .alone = arrival.program.work / entry.best_speed,
-               .rationale = record.rationale},
+               .rationale = record.rationale,
+               .cost = record.tries.cost},
               record.resource);
 }
 

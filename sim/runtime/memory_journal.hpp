@@ -78,6 +78,7 @@ class MemoryJournal final : public Journal, public AttemptFiles, public HistoryL
     TaskSet fresh;
     std::map<std::uint32_t, Tried> tried;
     bool all_succeeded = true;
+    double spent = 0;
   };
 
   void hand_over(JobId id, const Entry& entry);

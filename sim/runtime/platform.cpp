@@ -1,6 +1,7 @@
 #include "sim/runtime/platform.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <simgrid/kernel/ProfileBuilder.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Host.hpp>
@@ -50,6 +51,8 @@ s4u::Engine& start_engine() {
 #ifdef __SANITIZE_ADDRESS__
   words.back() = "--cfg=contexts/factory:thread";  // ASan cannot follow SimGrid's own stacks.
 #endif
+  // SimGrid asks for zeroed stacks. Those that are mapped take memory only as far as they are used.
+  ::mallopt(M_MMAP_THRESHOLD, 128 * 1024);
   std::vector<char*> argv;
   argv.reserve(words.size() + 1);
   for (std::string& word : words) {

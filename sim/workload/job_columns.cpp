@@ -63,7 +63,8 @@ const std::vector<Field> job_fields{
     {{"require", "requires", "tags"}},
     {{"priority"}},
     {{"max_running"}},
-    {{"no_pause"}}};
+    {{"no_pause"}},
+    {{"budget"}}};
 // clang-format on
 
 Headings with_unit(const std::string& heading, const std::string& unit) {

@@ -182,6 +182,7 @@ class JobListReader {
         .tasks = count("tasks").value_or(0)};
     read_gpus(record.needs);
     record.restartable = is_yes("restartable");
+    record.budget = budget();
     record.peak_memory = amount<Bytes>("peak_memory", "").value_or(Bytes{});
     if (record.tasks > most_tasks) {
       throw table_.error(columns_.at("tasks").place,
@@ -236,6 +237,19 @@ class JobListReader {
                                             printable(text("priority"))));
     }
     return static_cast<std::int32_t>(std::clamp<double>(*number, -most_priority, most_priority));
+  }
+
+  std::optional<double> budget() const {
+    if (lacks_number("budget")) {
+      return std::nullopt;
+    }
+    const std::size_t place = columns_.at("budget").place;
+    const double number = parse_number<double>(table_.decimal(place)).value_or(-1);
+    if (const bool is_sane = number >= 0 && number <= most_money; !is_sane) {
+      throw table_.error(place, fmt::format(R"("{}" is no amount of money, like 12.50)",
+                                            printable(text("budget"))));
+    }
+    return number;
   }
 
   bool is_yes(std::string_view name) const {

@@ -63,6 +63,7 @@ void TraceSource::set_terms(const Trace::Record& record, Arrival& arrival) const
   terms.no_pause = terms.no_pause || record.no_pause;
   terms.priority = record.priority.value_or(terms.priority);
   terms.max_running = record.max_running.value_or(terms.max_running);
+  terms.budget = record.budget.value_or(terms.budget);
   terms.restartable = terms.restartable || record.restartable;
   if (record.job_class && record.job_class != terms.job_class) {
     const JobClass& own = classes_[*record.job_class];

@@ -35,6 +35,7 @@ struct Trace {
     std::vector<Earlier> after;
     bool restartable = false;
     Bytes peak_memory;
+    std::optional<double> budget;
   };
 
   /// In the order of submission.

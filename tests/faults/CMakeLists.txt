@@ -1,4 +1,4 @@
-add_library(gridq_storm STATIC audit.cpp meddler.cpp storm.cpp)
+add_library(gridq_storm STATIC audit.cpp meddler.cpp pool_storm.cpp storm.cpp)
 target_link_libraries(gridq_storm PUBLIC gridq::fake_grid)
 
 add_executable(storms main.cpp)

@@ -5,7 +5,7 @@
 #include <csignal>
 
 #include "base/strings.hpp"
-#include "tests/faults/storm.hpp"
+#include "tests/faults/pool_storm.hpp"
 
 namespace {
 
@@ -37,7 +37,9 @@ int main(int argc, char** argv) {
   for (std::uint64_t seed = *first; seed <= *last; ++seed) {
     how_to_replay = fmt::format("Seed {0} fails. Replay it with: scripts/faults {0}\n", seed);
     ::alarm(seconds_before_it_counts_as_hung);
-    if (const auto broken = gridq::testing::weather_storm(seed, counts)) {
+    std::optional<std::string> broken = gridq::testing::weather_storm(seed, counts);
+    broken = broken ? broken : gridq::testing::weather_pool_storm(seed, counts);
+    if (broken) {
       fmt::print(stderr, "{}\n{}", *broken, how_to_replay);
       ++failed;
     }
@@ -45,9 +47,10 @@ int main(int argc, char** argv) {
   fmt::print(
       "{} seeds, {} failed: {} tasks, {} crashes, {} partitions, {} disk failures, {} restores, "
       "{} spoiled frames, {} pauses, {} tasks taken back, {} reservations, {} holds, "
-      "{} edits, {} reloads\n",
+      "{} edits, {} reloads, {} workers\n",
       *last - *first + 1, failed, counts.tasks, counts.crashes, counts.partitions,
       counts.disk_failures, counts.restores, counts.spoiled_frames, counts.pauses,
-      counts.taken_back, counts.reservations, counts.holds, counts.edits, counts.reloads);
+      counts.taken_back, counts.reservations, counts.holds, counts.edits, counts.reloads,
+      counts.workers);
   return failed == 0 ? 0 : 1;
 }

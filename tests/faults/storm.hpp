@@ -18,6 +18,7 @@ enum class Defect : std::uint8_t {
   keeps_no_room,
   repeats_attempt_ids,
   forgets_holds,
+  forgets_workers,
 };
 
 /// What a storm did, to show that it was one.
@@ -34,6 +35,7 @@ struct StormCounts {
   std::uint64_t holds = 0;
   std::uint64_t edits = 0;
   std::uint64_t reloads = 0;
+  std::uint64_t workers = 0;
 };
 
 /// Returns the first broken promise. One seed gives one run.

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "tests/faults/pool_storm.hpp"
+
 namespace gridq::testing {
 namespace {
 
@@ -59,6 +61,16 @@ TEST(Storm, CatchesABrokerWhoseAttemptsIdsRepeatAfterARestore) {
 
 TEST(Storm, CatchesABrokerThatForgetsHoldsWhenItRestarts) {
   EXPECT_TRUE(is_caught(Defect::forgets_holds, "started while it was held"));
+}
+
+TEST(Storm, CatchesABrokerThatForgetsItsWorkersWhenItRestarts) {
+  StormCounts counts;
+  std::string complaints;
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+    complaints += weather_pool_storm(seed, counts, Defect::forgets_workers).value_or("");
+  }
+  EXPECT_THAT(complaints, ::testing::HasSubstr("too many workers"));
+  EXPECT_THAT(complaints, ::testing::HasSubstr("past its cap"));
 }
 
 TEST(Storm, CatchesAResourceThatOverstatesItsMemory) {

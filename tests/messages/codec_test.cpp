@@ -52,7 +52,7 @@ TEST(Codec, AnAdvertKeepsEveryField) {
                           {any_bytes}, "cgroup",           16, true,        true};
   const Path neighbours{AgentId{4}, AgentId{5}};
   EXPECT_THAT(as_message(Advert{"gr1", Role::resource, 11, 12, neighbours, capacity, "full"}),
-              FieldsAre("gr1", Role::resource, 11, 12, neighbours, capacity, "full"));
+              FieldsAre("gr1", Role::resource, 11, 12, neighbours, capacity, "full", forever));
 }
 
 TEST(Codec, ADispatchAndItsResultKeepEveryField) {
@@ -68,7 +68,7 @@ TEST(Codec, ADispatchAndItsResultKeepEveryField) {
                           Duration{11}, ClassKey{12}, claim, Bytes{13}, true, links_and_times}),
       FieldsAre(attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10}, any_bytes,
                 Duration{11}, ClassKey{12}, is_claim, Bytes{13}, true, links_and_times,
-                ::testing::_, false, ::testing::IsEmpty()));
+                ::testing::_, false, ::testing::IsEmpty(), forever));
   EXPECT_THAT(as_message(Amend{ticket, claim, true, Duration{2}}),
               FieldsAre(ticket, is_claim, true, Duration{2}));
 
@@ -119,7 +119,7 @@ TEST(Codec, ATaskRecordKeepsItsHistory) {
   EXPECT_EQ(record.job, JobId{1});
   EXPECT_EQ(record.tasks, (TaskRange{2, 3}));
   EXPECT_EQ(record.state, TaskState::expired);
-  EXPECT_THAT(record.tries, FieldsAre(4, 5, 6, 7, 0, Bytes{}));
+  EXPECT_THAT(record.tries, FieldsAre(4, 5, 6, 7, 0, Bytes{}, 0, 0));
   EXPECT_EQ(record.resource, "gr1");
   EXPECT_FALSE(record.under_way);
   EXPECT_TRUE(record.late);

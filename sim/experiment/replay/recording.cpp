@@ -108,7 +108,7 @@ Recording::Recording(std::vector<HistoryRecord> records, const std::vector<Agent
 std::string Recording::job_list(const Classes& classes, bool sent_only) const {
   std::string text =
       "arrival,id,name,class,deadline,work,cpus,memory,gpus,input,output,"
-      "user,array,after,require,time_limit,no_pause\n";
+      "user,array,after,require,time_limit,no_pause,budget\n";
   std::map<JobId, double> arrays;
   for (const HistoryRecord& record : records_) {
     const Work work = *resources_.at(record.resource).speed * prediction::service_in(record.usage);
@@ -119,10 +119,10 @@ std::string Recording::job_list(const Classes& classes, bool sent_only) const {
         record.needs.cpus, record.needs.memory.value(), record.needs.gpus,
         (sent_only ? record.sent_size : record.data_size).value(), record.output_size.value());
     text += fmt::format(
-        "{},{},{},{},{},{:d}\n", csv_cell(valid_utf8(record.user)), array_of(record, arrays),
+        "{},{},{},{},{},{:d},{}\n", csv_cell(valid_utf8(record.user)), array_of(record, arrays),
         ids_text(record.after), csv_cell(valid_utf8(fmt::to_string(fmt::join(record.tags, " ")))),
         record.time_limit < forever ? fmt::format("{:.6f}", record.time_limit.value()) : "",
-        record.no_pause);
+        record.no_pause, record.budget < no_budget ? fmt::to_string(record.budget) : "");
   }
   return text;
 }

@@ -18,6 +18,7 @@ struct Past {
   std::vector<AgentStatus> agents;
   /// Empty for a file.
   std::string broker;
+  std::vector<PoolStatus> pools;
 };
 
 /// The client, and ZeroMQ's threads with it, are gone before any run is forked.
@@ -26,7 +27,9 @@ Past read_past(const ReplayOptions& options) {
     return {parse_history(read_file(options.file, largest_history_file), options.file)};
   }
   const auto client = options.grid.connect();
-  return {fetch_history(*client), client->ask<Status>(GetStatus{}).agents, client->access().broker};
+  auto status = client->ask<Status>(GetStatus{});
+  return {fetch_history(*client), std::move(status.agents), client->access().broker,
+          std::move(status.pools)};
 }
 
 void keep_replayable(std::vector<HistoryRecord>& records, const ReplayOptions& options) {
@@ -63,7 +66,8 @@ TwinRequest request_for(const ReplayOptions& options, const std::string& given, 
                        : fmt::format("[broker.{}]\n", broker.empty() ? "main" : broker),
           .file = file.value_or(std::filesystem::absolute("grid.toml")),
           .broker = broker,
-          .knows_who_is_up = given.empty() && !past.agents.empty()};
+          .knows_who_is_up = given.empty() && !past.agents.empty(),
+          .pools = past.pools};
 }
 
 }  // namespace

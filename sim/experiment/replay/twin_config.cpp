@@ -64,6 +64,7 @@ class TwinBuilder {
 
   TwinConfig build() {
     add_resources();
+    add_pools();
     add_links();
     each_policy_table(document_, [&](toml::table& table) {
       if (const auto folder = table["learned"].value<std::string>()) {
@@ -94,7 +95,7 @@ class TwinBuilder {
     if (of_resource && keys[2] == "count" && trim(std::string_view{setting}.substr(sign)) == "=0") {
       removed_.emplace(keys[1]);
     } else if ((of_resource && document_["resource"][keys[1]]["count"]) || keys[0] == "link" ||
-               keys.back() == "learned" || keys.back() == "plugins") {
+               keys[0] == "pool" || keys.back() == "learned" || keys.back() == "plugins") {
       early.push_back(setting);
     } else {
       twin_.overrides.push_back(setting);
@@ -102,7 +103,9 @@ class TwinBuilder {
   }
 
   static bool declares(const GridConfig& config, const std::string& name) {
-    return std::ranges::count(config.agents, name, &AgentConfig::name) > 0;
+    return std::ranges::any_of(config.agents, [&](const AgentConfig& agent) {
+      return agent.name == name || (agent.is_worker && agent.group == name);
+    });
   }
 
   /// The mean over the measured members of its group, or else over all resources.
@@ -112,7 +115,10 @@ class TwinBuilder {
     for (const auto& [name, resource] : recording_.resources()) {
       if (resource.speed) {
         all.push_back(&resource);
-        if (declares(original_, name) && original_.agent_named(name).group == group) {
+        if (std::ranges::any_of(original_.agents, [&, &own = name](const AgentConfig& agent) {
+              return agent.group == group &&
+                     (agent.name == own || (agent.is_worker && group == own));
+            })) {
           kin.push_back(&resource);
         }
       }
@@ -139,6 +145,9 @@ class TwinBuilder {
     }
     table.insert("speed", fmt::format("{:.6f}MIPS", std::max(speed.value() / 1e6, 1e-6)));
     table.insert("cores", std::int64_t{resource.capacity.cores});
+    if (resource.capacity.price > 0) {
+      table.insert("price", resource.capacity.price);
+    }
     table.insert("gpus", std::int64_t{resource.capacity.gpus});
     if (resource.capacity.memory > Bytes{}) {
       table.insert("memory", fmt::format("{}B", resource.capacity.memory.value()));
@@ -157,7 +166,7 @@ class TwinBuilder {
     for (const AgentConfig& agent : config_.agents) {
       const bool was_absent = request_.knows_who_is_up && declares(original_, agent.name) &&
                               !recording_.resources().contains(agent.name);
-      if (agent.role == Role::resource && !was_absent) {
+      if (agent.role == Role::resource && !agent.is_worker && !was_absent) {
         add_resource(agent.name, agent.group, *document_["resource"][agent.group].as_table());
       }
     }
@@ -174,10 +183,26 @@ class TwinBuilder {
                                      suggest(name, known_names())));
       }
     }
-    if (resources_.empty()) {
+    if (resources_.empty() && config_.pools.empty()) {
       throw InputError(Origin{"--set"}, "that leaves no resource to run the jobs");
     }
     document_.insert_or_assign("resource", resources_);
+  }
+
+  /// A pool that has run no job is as fast as its `speed` says, or else as the mean resource.
+  void add_pools() {
+    for (const PoolConfig& pool : config_.pools) {
+      const std::string& name = pool.settings.name;
+      toml::table& table = *document_["pool"][name].as_table();
+      if (recording_.resources().contains(name)) {
+        table.erase("speed");
+      }
+      table.insert("speed", fmt::format("{:.6f}MIPS", likeness_of(name).speed->value() / 1e6));
+      const auto status = std::ranges::find(request_.pools, name, &PoolStatus::name);
+      if (status != request_.pools.end() && status->delay < pool.settings.start_timeout) {
+        table.insert("start_delay", fmt::format("{:.3f}s", status->delay.value()));
+      }
+    }
   }
 
   std::vector<std::string> known_names() const {

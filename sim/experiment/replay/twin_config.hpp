@@ -14,6 +14,8 @@ struct TwinRequest {
   std::string broker;
   /// Whether the recording lists all resources that count, or only those that ran jobs.
   bool knows_who_is_up = false;
+  /// Of the live grid.
+  std::vector<PoolStatus> pools;
   std::vector<std::string> overrides;
 };
 

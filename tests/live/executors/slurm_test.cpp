@@ -37,6 +37,35 @@ class Slurm : public LiveGrid {
                   source_file("tests/live/executors/slurm.sh").string());
 };
 
+TEST_F(Slurm, APoolRunsEachTaskOnceAcrossTheEndOfAllocationsAndLeavesNone) {
+  EXPECT_EQ(on_cluster(R"sh(start_slurm
+      grid < <(printf '%s\n' '[pool.hpc]' 'kind = "slurm"' 'cores = 4' 'max_workers = 3' \
+        'lifetime = "10s"' 'idle = "3s"' 'slurm_poll = "300ms"' "shared = ['$PWD']")
+      gridq submit -q --wait --array 1-2000 -- sh -c 'echo $GRIDQ_TASK >>ran; sleep 0.05' &>/dev/null
+      sort -u ran | wc -l; wc -l <ran
+      echo $(($(slurm_jobs %i | wc -l) > 3))
+      await slurm_is_idle)sh"),
+            "2000\n2000\n1\n");
+}
+
+TEST_F(Slurm, ARestartedBrokerCancelsAllocationsThatItNoLongerNeeds) {
+  EXPECT_THAT(
+      on_cluster(R"sh(start_slurm
+      grid < <(printf '%s\n' '[pool.hpc]' 'kind = "slurm"' 'cores = 4' 'max_workers = 2' \
+        'idle = "2s"' 'slurm_poll = "300ms"' 'slurm_options = ["--hold"]' \
+        '[pool.brief]' 'kind = "slurm"' 'cores = 1' 'max_workers = 1' 'slurm_poll = "300ms"' \
+        'slurm_partition = "brief"')
+      gridq submit -q --scratch --require @hpc --array 1-100 -- true >/dev/null
+      await slurm_has 2 pending
+      broker=$(agent main pid); kill -KILL "$broker"; await gone "$broker"
+      gridq up --detach 2>/dev/null; gridq cancel 1 2>/dev/null
+      await slurm_is_idle; slurm_jobs %T
+      gridq submit -q --scratch --require @brief -- true >/dev/null
+      says() { gridq status | grep 'never would'; }
+      await says; says)sh"),
+      AllOf(::testing::StartsWith("CANCELLED\nCANCELLED\nbrief"), HasSubstr("PartitionTimeLimit")));
+}
+
 TEST_F(Slurm, FiftyJobsOutlastRestartsAndUrgentOnesLearnToStayLocal) {
   EXPECT_EQ(on_cluster(R"sh(start_slurm; slurm_grid '[resource.desk]' 'cores = 1'
       code_of() { echo $(($1 % 7 == 0 ? $1 : 0)); }

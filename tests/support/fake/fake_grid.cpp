@@ -2,6 +2,7 @@
 
 #include "messages/codec.hpp"
 #include "router/router.hpp"
+#include "tests/support/fake/fake_supply.hpp"
 
 namespace gridq::testing {
 
@@ -100,8 +101,8 @@ void FakeGrid::restart(const std::string& name) {
   ++own_settings.incarnation;
   const AgentContext context{own_settings, policies.sharings, ports, ports};
   if (ports.role() == Role::broker) {
-    agent = std::make_unique<Broker>(
-        context, Broker::Parts{policies.placements, *store_, *store_, probe_busy});
+    agent = std::make_unique<Broker>(context, Broker::Parts{policies.placements, *store_, *store_,
+                                                            probe_busy, nullptr, false, supply});
   } else if (ports.role() == Role::router) {
     agent = std::make_unique<Router>(context);
   } else {
@@ -110,13 +111,25 @@ void FakeGrid::restart(const std::string& name) {
     agent = std::move(resource);
   }
   ports.attach(agent.get());
-  if (ports.role() == Role::broker && on_broker_start) {
-    on_broker_start(ports, store_->recover());
-  } else if (ports.role() == Role::broker) {
-    for (ResumedJob& job : store_->recover()) {
-      broker().resume(std::move(job));
-    }
+  if (ports.role() != Role::broker) {
+    return;
   }
+  std::vector<ResumedJob> open = store_->recover();
+  if (supply != nullptr) {
+    supply->on_broker_start();
+  }
+  if (on_broker_start) {
+    on_broker_start(ports, std::move(open));
+    return;
+  }
+  for (ResumedJob& job : open) {
+    broker().resume(std::move(job));
+  }
+}
+
+void FakeGrid::start_worker(const std::string& name, Time leaves) {
+  host(name).settings.leaves = leaves;
+  restart(name);
 }
 
 void FakeGrid::reload_broker() {

@@ -13,6 +13,8 @@ namespace gridq::testing {
 /// Bytes in which no two stretches are alike, so that a misplaced chunk shows.
 std::string noise(std::size_t size, std::uint64_t seed = 1);
 
+class FakeSupply;
+
 /// It has one broker, named "broker". An agent starts as it is added, with the settings of then.
 class FakeGrid {
  public:
@@ -21,6 +23,7 @@ class FakeGrid {
   Policies policies;
   /// See Leases.
   bool probe_busy = true;
+  FakeSupply* supply = nullptr;
   /// In place of resuming the open jobs, each time that the broker starts.
   std::function<void(Clock&, std::vector<ResumedJob>)> on_broker_start;
 
@@ -39,6 +42,7 @@ class FakeGrid {
   void offer(const JobTerms& terms, Script script, std::function<void(JobId)> accepted);
   void run_for(Duration span) { timeline_.run_for(span); }
   Time now() const { return timeline_.now(); }
+  void at(Time when, std::function<void()> action) { timeline_.at(when, std::move(action)); }
   /// No timer is set and nothing is on its way.
   bool quiet() const { return timeline_.quiet(); }
 
@@ -48,6 +52,7 @@ class FakeGrid {
   bool is_up(const std::string& name) { return host(name).agent != nullptr; }
   /// Does nothing to an agent that runs.
   void restart(const std::string& name);
+  void start_worker(const std::string& name, Time leaves);
   /// The broker restarts with the classes and the people that `settings` has now.
   void reload_broker();
   /// It restarts under its running tasks.

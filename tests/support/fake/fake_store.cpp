@@ -152,8 +152,9 @@ ResumedJob FakeStore::resumed(JobId id, const Submission& submission) const {
     job.fresh.take(record.tasks);
     if (!is_final(record.state)) {
       job.tried.push_back(record);
-    } else if (record.state != TaskState::completed) {
-      job.all_succeeded = false;
+    } else {
+      job.spent += record.tries.cost;
+      job.all_succeeded = job.all_succeeded && record.state == TaskState::completed;
     }
   }
   return job;

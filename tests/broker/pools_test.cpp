@@ -1,0 +1,124 @@
+// A pool of up to four workers of two cores, which take five seconds to come, beside a free core.
+#include <gmock/gmock.h>
+
+#include "tests/support/fake/fake_supply.hpp"
+
+namespace gridq::testing {
+namespace {
+
+struct PoolOfWorkers : ::testing::Test, FakeGrid {
+  PoolSettings pool{.name = "pool",
+                    .capacity = {.cores = 2, .price = 3600},
+                    .max_workers = 4,
+                    .idle = 10_s,
+                    .start_timeout = 30_s,
+                    .patience = 5_s};
+  std::optional<FakeSupply> machines;
+
+  void open() {
+    machines.emplace(*this, pool);
+    add_resource("free");
+    chain({"broker", "free"});
+    submit({.name = "ten", .requirements = {.tags = {"@free"}}, .tasks = {{1, 40}}},
+           {.takes = 10_s});
+    run_for(500_s);
+  }
+
+  JobId array_of(std::uint32_t tasks, Duration deadline = forever) {
+    return submit({.name = "ten", .deadline = deadline, .tasks = {{1, tasks}}}, {.takes = 10_s});
+  }
+
+  PoolStatus status() { return broker().pools().all().front().status(now()); }
+};
+
+TEST_F(PoolOfWorkers, APaidPoolStartsAsFewAsADeadlineNeedsAndStopsThemWhenIdle) {
+  open();
+  array_of(30);
+  array_of(10, 500_s);
+  run_for(500_s);
+  EXPECT_EQ(machines->machines().size(), 0);
+
+  const JobId job = array_of(100, 400_s);
+  run_for(400_s);
+  EXPECT_TRUE(store().closed(job));
+  EXPECT_EQ(machines->machines().size(), 1);
+  run_for(11_s);
+  EXPECT_EQ(machines->existing(), 0);
+  EXPECT_NEAR(status().delay.value(), 5, 0.1);
+  EXPECT_NEAR(status().spent, machines->spent(), 1);
+  EXPECT_LT(status().spent, 1.15 * 600);
+}
+
+TEST_F(PoolOfWorkers, AFreePoolStartsOnlyWhatEndsTheWorkUsefullySooner) {
+  pool.capacity.price = 0;
+  open();
+  array_of(1);
+  run_for(50_s);
+  EXPECT_EQ(machines->machines().size(), 0);
+  const JobId job = array_of(90);
+  run_for(130_s);
+  EXPECT_TRUE(store().closed(job));
+  EXPECT_EQ(machines->most_at_once(), 4);
+}
+
+TEST_F(PoolOfWorkers, NoTaskIsSentToAWorkerThatItWouldOutlast) {
+  pool.capacity.price = 0;
+  pool.lifetime = 45_s;
+  open();
+  const JobId endless = submit({.requirements = {{2}}, .time_limit = 60_s});
+  const JobId job = array_of(200);
+  run_for(500_s);
+  EXPECT_TRUE(store().closed(job));
+  EXPECT_EQ(executions(job).size(), 200);
+  EXPECT_GT(machines->machines().size(), 8);
+  EXPECT_THAT(executions(endless), ::testing::IsEmpty());
+}
+
+TEST_F(PoolOfWorkers, StartsThatFailOrHangBackOffUntilOneWorks) {
+  using Kind = FakeSupply::Fate::Kind;
+  open();
+  Kind fate = Kind::fails;
+  machines->next_fate = [&] { return FakeSupply::Fate{fate, 100_ms}; };
+  const JobId job = submit({.requirements = {{2}}});
+  run_for(60_s);
+  EXPECT_EQ(machines->machines().size(), 5);  // After 0, 2, 6, 14 and 30 s.
+  EXPECT_THAT(status().remark, ::testing::HasSubstr("pool-1 failed; the next try"));
+  fate = Kind::hangs;
+  run_for(40_s);
+  EXPECT_THAT(status().remark, ::testing::HasSubstr("pool-2 has not joined in 30s"));
+  fate = Kind::joins;
+  run_for(100_s);
+  EXPECT_EQ(state(job), TaskState::completed);
+  EXPECT_EQ(status().remark, "");
+}
+
+TEST_F(PoolOfWorkers, ARestartedBrokerKeepsItsWorkersAndItsCap) {
+  pool.max_spend = 300;
+  open();
+  const JobId job = array_of(100, 130_s);
+  run_for(12_s);
+  const std::size_t started = machines->machines().size();
+  crash("broker");
+  run_for(2_s);
+  restart("broker");
+  run_for(3_s);
+  EXPECT_EQ(status().running, started);
+  run_for(2000_s);
+  EXPECT_TRUE(store().closed(job));
+  EXPECT_THAT(machines->spent(), ::testing::AllOf(::testing::Gt(150), ::testing::Le(300)));
+}
+
+TEST_F(PoolOfWorkers, AStopThatFailsIsTriedAgainUntilTheWorkerIsRevoked) {
+  open();
+  int stops = 0;
+  machines->next_stop_problem = [&] { return ++stops > 0 ? "is stuck" : ""; };
+  submit({.requirements = {{2}}});
+  run_for(40_s);
+  EXPECT_GT(stops, 2);
+  EXPECT_EQ(status().remark, "pool-1 is stuck");
+  EXPECT_TRUE(broker().pools().revoke("pool-1"));
+  EXPECT_EQ(status().stopping, 0);
+}
+
+}  // namespace
+}  // namespace gridq::testing
