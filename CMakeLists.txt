@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gridq VERSION 0.1.0 LANGUAGES C CXX)  # Cap'n Proto's package probes with the C compiler.
+project(gridq VERSION 0.2.0 LANGUAGES C CXX)  # Cap'n Proto's package probes with the C compiler.
 
 option(GRIDQ_TESTS "Build the tests and benchmarks" ON)
 option(GRIDQ_UNITY_BY_FOLDER "Smaller unity files: a slower first build, and quicker later ones" OFF)

@@ -14,3 +14,6 @@ target_link_libraries(policies-cost PRIVATE gridq::broker gridq::test_support)
 
 add_executable(bench-queue-filler queue_filler.cpp)
 target_link_libraries(bench-queue-filler PRIVATE gridq::client)
+
+add_executable(bench-null-resources null_resources.cpp)
+target_link_libraries(bench-null-resources PRIVATE gridq::client)

@@ -23,8 +23,12 @@ Broker::Broker(AgentContext context, const Parts& parts)
           parts.placements.make(settings().policy.placement, {settings(), random_for("placement")}),
           roster_, clock(), *this, settings().people),
       pools_(settings(), clock(), roster_, journal_, parts.workers, pool_events()),
-      purchasing_(jobs_, {jobs_, attempts_, roster_, dispatcher_.grid()}, dispatcher_, pools_,
-                  clock(), settings().lease) {
+      purchasing_(jobs_,
+                  {{jobs_, attempts_, roster_, dispatcher_.grid()},
+                   dispatcher_.backlog(),
+                   pools_.all(),
+                   track_record_},
+                  dispatcher_, pools_, clock(), settings().lease) {
   if (settings().policy.forecast.value_or(parts.forecasts)) {
     forecaster_ = std::make_unique<Forecaster>(
         BrokerView{jobs_, attempts_, roster_, dispatcher_.grid()}, clock(),

@@ -34,6 +34,16 @@ void TrackRecord::add(const std::string& program, const std::string& resource, b
   runs.latest = ++added_;
 }
 
+std::optional<Duration> TrackRecord::usual_time(const std::string& program,
+                                                const std::string& resource) const {
+  constexpr double a_few = 4;
+  const auto found = runs_.find({program, resource});
+  if (found == runs_.end() || found->second.count < a_few || !found->second.seconds.known()) {
+    return std::nullopt;
+  }
+  return Duration{found->second.seconds.mean()};
+}
+
 void TrackRecord::save(Learned& learned) const {
   for (const auto& [resource, price] : prices_) {
     learned.tables[prices_table][resource] = std::clamp(price, 0.0, 1e9);

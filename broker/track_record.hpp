@@ -16,6 +16,8 @@ class TrackRecord {
   void add(const std::string& program, const std::string& resource, bool succeeded,
            const Usage& usage);
   void on_price(const std::string& resource, double price) { prices_[resource] = price; }
+  /// The mean of its recent runs there, if there have been a few.
+  std::optional<Duration> usual_time(const std::string& program, const std::string& resource) const;
 
   /// Programs that it no longer follows are dropped from `learned`, unless it follows none.
   void save(Learned& learned) const;

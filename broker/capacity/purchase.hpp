@@ -19,7 +19,7 @@ struct Purchase {
   /// Of the cheapest resources that can run it, which it may always use.
   double base_price = 0;
   std::vector<Permit> permits;
-  /// From then on, some resources are too slow for its deadline.
+  /// From then on, some resources may be too slow for its deadline, and others too busy.
   Time hurried_from = never;
   /// The longest that one of its tasks has run, while its program has no history.
   Duration least_length;

@@ -206,10 +206,17 @@ void PurchasePlan::serve(const Job& job) {
 
 /// A program without a history is not paid for on a guess.
 Duration PurchasePlan::length_of(const Demand& demand, const ResourceView& resource,
-                                 const Estimate& estimate) {
+                                 const Estimate& estimate) const {
   const Job& job = demand.job;
   if (demand.prospect.known) {
-    const Duration run = job.own_times.mean_on(resource, estimate.cpu * demand.correction);
+    // The plain mean is steadier than the estimate, unless that knows this job to be different.
+    constexpr double steady_within = 3;
+    const Duration expected = estimate.cpu * demand.correction;
+    const Duration usual =
+        setting_.track_record.usual_time(job.view.terms.name, resource.family()).value_or(expected);
+    const bool is_usual = demand.prospect.curves == nullptr &&
+                          std::max(usual / expected, expected / usual) < steady_within;
+    const Duration run = job.own_times.mean_on(resource, is_usual ? usual : expected);
     return std::max(estimate.input + run + estimate.output, shortest_length);
   }
   return std::max({demand.purchase.least_length, job.longest_restarted, shortest_length});
@@ -280,7 +287,7 @@ double PurchasePlan::plan_for_deadline(Demand& demand, const Offers& offers) {
   const Reckoning hopeful{horizon * (1 + 2 * error)};
   Reckoning cautious{horizon - std::min(deadline_margin, horizon / 4), 1 + error / 2, true};
   if (demand.prospect.known) {
-    demand.purchase.hurried_from = view.due() - offers.longest() * 1.5;
+    demand.purchase.hurried_from = view.due() - offers.longest() * 3;
   } else if (demand.job.open_tasks == 1) {
     // Nothing else will show its length, so it waits for at most half of its time.
     cautious.horizon -= std::min(view.terms.time_limit, (view.due() - view.submitted) / 2);

@@ -6,6 +6,7 @@
 #include "broker/capacity/pool.hpp"
 #include "broker/dispatch/backlog.hpp"
 #include "broker/forecast/rehearsal.hpp"
+#include "broker/track_record.hpp"
 
 namespace gridq {
 
@@ -15,6 +16,7 @@ class PurchasePlan {
     BrokerView broker;
     const Backlog& backlog;
     const std::deque<Pool>& pools;
+    const TrackRecord& track_record;
   };
 
   /// `newcomer` is a job that the broker does not have, or null.
@@ -49,8 +51,8 @@ class PurchasePlan {
   void book_own_tasks(Demand& demand);
   /// Sets the base price.
   std::vector<Offer> offers_for(Demand& demand);
-  static Duration length_of(const Demand& demand, const ResourceView& resource,
-                            const Estimate& estimate);
+  Duration length_of(const Demand& demand, const ResourceView& resource,
+                     const Estimate& estimate) const;
   /// Returns how many tasks cannot be in time.
   double plan_for_deadline(Demand& demand, const Offers& offers);
   struct EarlyEnd {

@@ -14,10 +14,10 @@ constexpr double most_steps_for_a_trial = 1e5;
 
 }  // namespace
 
-Purchasing::Purchasing(std::map<JobId, Job>& jobs, const BrokerView& broker, Dispatcher& dispatcher,
-                       Pools& pools, const Clock& clock, Duration lease)
+Purchasing::Purchasing(std::map<JobId, Job>& jobs, const PurchasePlan::Setting& setting,
+                       Dispatcher& dispatcher, Pools& pools, const Clock& clock, Duration lease)
     : jobs_(jobs),
-      setting_{broker, dispatcher.backlog(), pools.all()},
+      setting_(setting),
       dispatcher_(dispatcher),
       pools_(pools),
       clock_(clock),

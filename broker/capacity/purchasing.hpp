@@ -9,8 +9,8 @@ namespace gridq {
 
 class Purchasing {
  public:
-  Purchasing(std::map<JobId, Job>& jobs, const BrokerView& broker, Dispatcher& dispatcher,
-             Pools& pools, const Clock& clock, Duration lease);
+  Purchasing(std::map<JobId, Job>& jobs, const PurchasePlan::Setting& setting,
+             Dispatcher& dispatcher, Pools& pools, const Clock& clock, Duration lease);
 
   /// See `Dispatcher::Port::plan_purchases`.
   Time plan(bool has_news);

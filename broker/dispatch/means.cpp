@@ -36,6 +36,13 @@ auto permit_for(auto& permits, const ResourceView& resource) {
   });
 }
 
+void keep_if_any(WithinMeans& within, const auto& is_wanted) {
+  if (std::ranges::any_of(within.candidates, is_wanted) &&
+      std::erase_if(within.candidates, std::not_fn(is_wanted)) > 0) {
+    within.is_particular = true;
+  }
+}
+
 }  // namespace
 
 Duration stay_needed(const Job& job, const Forecast& forecast, const Estimate& estimate,
@@ -80,12 +87,13 @@ WithinMeans within_means(const Job& job, const Outlook& task, Candidates candida
     }
   }
 
-  const auto is_too_slow = [&](const ResourceView* resource) {
-    return now + task.estimate_at(*resource).service() > job.view.due();
-  };
-  if (now >= purchase.hurried_from && !std::ranges::all_of(within.candidates, is_too_slow)) {
-    within.is_particular =
-        std::erase_if(within.candidates, is_too_slow) > 0 || within.is_particular;
+  if (now >= purchase.hurried_from && now < job.view.due()) {
+    // The plan counts on every core that can still end a task in time, and on no other.
+    keep_if_any(within, [&](const ResourceView* resource) {
+      return now + task.estimate_at(*resource).service() <= job.view.due();
+    });
+    keep_if_any(within,
+                [&](const ResourceView* resource) { return task.room_at(*resource).starts(); });
   }
   return within;
 }

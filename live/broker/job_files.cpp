@@ -103,8 +103,8 @@ JobFiles::JobFiles(DiskThreads& disk, fs::path folder, SqliteJournal& journal, E
     : disk_(disk), folder_(std::move(folder)), journal_(journal), events_(std::move(events)) {}
 
 JobFiles::~JobFiles() {
-  while (!transfers_.empty()) {
-    discard(transfers_.begin()->first);
+  while (!opened_.empty()) {
+    discard(opened_.begin()->first);
   }
 }
 
@@ -122,42 +122,62 @@ fs::path JobFiles::log_file(TaskId task, RecordHeader::Kind kind, std::uint32_t 
 }
 
 bool JobFiles::has_stale_logs(Ticket ticket) const {
-  return transfers_.at(ticket)->arrival->logs.are_stale();
+  const Transfer* const transfer = find_transfer(ticket);
+  return transfer != nullptr && transfer->arrival->logs.are_stale();
 }
 
 const std::string& JobFiles::trouble(Ticket ticket) const {
-  return transfers_.at(ticket)->output.trouble();
+  static const std::string none;
+  const Transfer* const transfer = find_transfer(ticket);
+  return transfer != nullptr ? transfer->output.trouble() : none;
 }
 
 std::string JobFiles::trouble() const {
   std::string first;
-  for (const auto& [ticket, transfer] : transfers_) {
-    const std::string& own = transfer->output.trouble();
+  for (const auto& [ticket, opened] : opened_) {
+    const std::string& own = trouble(ticket);
     first = first.empty() || (!own.empty() && own < first) ? own : first;
   }
   return first;
 }
 
-std::shared_ptr<const TaskCommands> JobFiles::commands_of(JobId job) {
+JobFiles::RecentJob& JobFiles::recent(JobId job) {
   constexpr std::size_t most_recent = 8;
-  const auto found =
-      std::ranges::find_if(recent_, [&](const auto& entry) { return entry.first == job; });
-  if (found != recent_.end()) {
+  if (const auto found = std::ranges::find(recent_, job, &RecentJob::id); found != recent_.end()) {
     std::rotate(found, std::next(found), recent_.end());
-  } else {
-    recent_.erase(recent_.begin(), recent_.begin() + (recent_.size() == most_recent ? 1 : 0));
-    recent_.emplace_back(job, std::make_shared<TaskCommands>(journal_.order(job)));
+    return recent_.back();
   }
-  return recent_.back().second;
+  recent_.erase(recent_.begin(), recent_.begin() + (recent_.size() == most_recent ? 1 : 0));
+  auto commands = std::make_shared<TaskCommands>(journal_.order(job));
+  const Command& command = commands->order().command;
+  std::error_code unreadable;
+  const bool is_bare = !takes_files(command) && command.outputs.empty() &&
+                       !fs::exists(log_folder(job), unreadable) && !unreadable;
+  return recent_.emplace_back(RecentJob{job, std::move(commands), is_bare});
 }
 
 std::optional<Bytes> JobFiles::data_size(TaskId task) {
-  return commands_of(task.job)->data_size(task.task);
+  return recent(task.job).commands->data_size(task.task);
 }
 
 void JobFiles::open(Ticket ticket, TaskId task) {
-  const std::shared_ptr<const TaskCommands> commands = commands_of(task.job);
-  const Order& order = commands->order();
+  const RecentJob& job = recent(task.job);
+  opened_[ticket] = {task, job.commands};
+  if (!job.is_bare || retiring_.contains(task)) {
+    transfer_of(ticket);
+  }
+}
+
+JobFiles::Transfer& JobFiles::transfer_of(Ticket ticket) {
+  Opened& opened = opened_.at(ticket);
+  if (opened.transfer) {
+    return *opened.transfer;
+  }
+  const TaskId task = opened.task;
+  const Order& order = opened.commands->order();
+  if (const auto job = std::ranges::find(recent_, task.job, &RecentJob::id); job != recent_.end()) {
+    job->is_bare = false;
+  }
   const fs::path home = order.home.empty() ? held_folder(order.token) : fs::path{order.home};
   auto arrival = std::make_shared<Arrival>(
       log_stem(task), ticket, journal_.trails().last_ended(task),
@@ -166,12 +186,15 @@ void JobFiles::open(Ticket ticket, TaskId task) {
   if (earlier != retiring_.end()) {
     arrival->logs.set_stale();
   }
-  Transfer& transfer =
-      *(transfers_[ticket] = std::make_unique<Transfer>(
-            *this, ticket, earlier != retiring_.end() ? earlier->second : DiskQueue{disk_},
-            std::move(arrival)));
-  transfer.task = task;
-  transfer.commands = commands;
+  if (opened.reads_local_files) {
+    arrival->sink.accept_local_files();
+  }
+  opened.transfer = std::make_unique<Transfer>(
+      *this, ticket, earlier != retiring_.end() ? earlier->second : DiskQueue{disk_},
+      std::move(arrival));
+  opened.transfer->task = task;
+  opened.transfer->commands = opened.commands;
+  return *opened.transfer;
 }
 
 /// The logs are those of the latest attempt. If this fails, the first write tries again.
@@ -182,7 +205,7 @@ void JobFiles::trim_logs(Transfer& transfer) {
 }
 
 void JobFiles::resume(Ticket ticket) {
-  Transfer& transfer = *transfers_.at(ticket);
+  Transfer& transfer = transfer_of(ticket);
   transfer.arrival->logs.resume();
   transfer.arrival->sink.accept_local_files();  // The last broker may have allowed them.
   transfer.output.skip(transfer.arrival->logs.kept());
@@ -190,7 +213,11 @@ void JobFiles::resume(Ticket ticket) {
 }
 
 bool JobFiles::list_input(Ticket ticket, std::uint8_t stream_version, Bytes cache) {
-  Transfer& transfer = *transfers_.at(ticket);
+  if (Opened& opened = opened_.at(ticket); !opened.transfer) {
+    opened.reads_local_files = stream_version >= local_files;
+    return true;
+  }
+  Transfer& transfer = transfer_of(ticket);
   if (std::exchange(transfer.is_listed, true)) {
     return true;
   }
@@ -230,16 +257,19 @@ bool JobFiles::list_input(Ticket ticket, std::uint8_t stream_version, Bytes cach
 }
 
 AttemptFiles::Packed JobFiles::pack(Ticket ticket) {
-  const Transfer& transfer = *transfers_.at(ticket);
-  Command command = transfer.commands->of(transfer.task);
-  follow_edits(command, transfer.order().terms, events_.terms_of(transfer.task.job));
-  return {.program = encode(command),
-          .input_size = transfer.input.size(),
-          .cacheable = transfer.cacheable->files};
+  const Opened& opened = opened_.at(ticket);
+  Command command = opened.commands->of(opened.task);
+  follow_edits(command, opened.commands->order().terms, events_.terms_of(opened.task.job));
+  Packed packed{.program = encode(command)};
+  if (opened.transfer) {
+    packed.input_size = opened.transfer->input.size();
+    packed.cacheable = opened.transfer->cacheable->files;
+  }
+  return packed;
 }
 
 Bytes JobFiles::narrow_input(const Wanted& wanted) {
-  Transfer& transfer = *transfers_.at(wanted.ticket);
+  Transfer& transfer = transfer_of(wanted.ticket);
   transfer.input.leave_out(transfer.cacheable->entries_not_in(wanted));
   return transfer.input.size();
 }
@@ -247,7 +277,10 @@ Bytes JobFiles::narrow_input(const Wanted& wanted) {
 std::string_view JobFiles::file_view() const { return own_file_view(); }
 
 std::vector<KeyedFile> JobFiles::take_large_files(Ticket ticket) {
-  Transfer& transfer = *transfers_.at(ticket);
+  if (find_transfer(ticket) == nullptr) {
+    return {};
+  }
+  Transfer& transfer = transfer_of(ticket);
   std::vector<KeyedFile> files;
   if (!std::exchange(transfer.has_told_inputs, true)) {
     for (const CacheableFile& input : transfer.cacheable->files) {
@@ -263,7 +296,7 @@ std::vector<KeyedFile> JobFiles::take_large_files(Ticket ticket) {
 }
 
 std::vector<std::uint64_t> JobFiles::input_keys(TaskId task) {
-  const std::shared_ptr<const TaskCommands> commands = commands_of(task.job);
+  const std::shared_ptr<const TaskCommands> commands = recent(task.job).commands;
   const Order& order = commands->order();
   std::vector<std::uint64_t> keys;
   for (const auto* paths : {&order.command.inputs, &order.command.checkpoints}) {
@@ -275,25 +308,31 @@ std::vector<std::uint64_t> JobFiles::input_keys(TaskId task) {
 }
 
 Bytes JobFiles::read_ahead(Ticket ticket, Bytes offset, Bytes end) {
-  return std::min(transfers_.at(ticket)->input.read_ahead(offset), end);
+  return std::min(transfer_of(ticket).input.read_ahead(offset), end);
 }
 
-void JobFiles::rewind(Ticket ticket) { transfers_.at(ticket)->input.rewind(); }
+void JobFiles::rewind(Ticket ticket) { transfer_of(ticket).input.rewind(); }
 
 Payload JobFiles::read(Ticket ticket, Bytes offset, Bytes size) {
-  return transfers_.at(ticket)->input.read(offset, size);
+  return transfer_of(ticket).input.read(offset, size);
 }
 
 void JobFiles::append(Ticket ticket, const Payload& payload) {
-  transfers_.at(ticket)->output.append(payload.bytes);
+  transfer_of(ticket).output.append(payload.bytes);
 }
 
-bool JobFiles::is_behind(Ticket ticket) const { return transfers_.at(ticket)->output.is_behind(); }
+bool JobFiles::is_behind(Ticket ticket) const {
+  const Transfer* const transfer = find_transfer(ticket);
+  return transfer != nullptr && transfer->output.is_behind();
+}
 
-Bytes JobFiles::kept(Ticket ticket) const { return transfers_.at(ticket)->arrival->logs.kept(); }
+Bytes JobFiles::kept(Ticket ticket) const {
+  const Transfer* const transfer = find_transfer(ticket);
+  return transfer != nullptr ? transfer->arrival->logs.kept() : Bytes{};
+}
 
 void JobFiles::on_change(Ticket ticket) {
-  Transfer& transfer = *transfers_.at(ticket);
+  Transfer& transfer = transfer_of(ticket);
   if (!transfer.output.trouble().empty() && !std::exchange(transfer.has_warned, true)) {
     log::warn("the output of job {} waits: {}", static_cast<std::uint64_t>(transfer.task.job),
               transfer.output.trouble());
@@ -307,7 +346,7 @@ void JobFiles::on_change(Ticket ticket) {
 void JobFiles::fail(Ticket ticket, const DiskFailure& failure, std::string_view context) {
   /// A file that is being written needs some time to come to rest.
   constexpr Duration before_new_attempt{1};
-  Transfer& transfer = *transfers_.at(ticket);
+  Transfer& transfer = transfer_of(ticket);
   if (std::exchange(transfer.has_failed, true)) {
     return;
   }
@@ -319,7 +358,10 @@ void JobFiles::fail(Ticket ticket, const DiskFailure& failure, std::string_view 
 }
 
 bool JobFiles::store_output(Ticket ticket, bool succeeded) {
-  Transfer& transfer = *transfers_.at(ticket);
+  if (find_transfer(ticket) == nullptr) {
+    return true;
+  }
+  Transfer& transfer = transfer_of(ticket);
   const Order& order = transfer.order();
   std::vector<std::string> paths = order.command.checkpoints;
   if (succeeded) {
@@ -348,7 +390,10 @@ bool JobFiles::store_output(Ticket ticket, bool succeeded) {
 std::optional<std::string> JobFiles::deliver(Ticket /*ticket*/, bool /*succeeded*/) { return {}; }
 
 void JobFiles::discard(Ticket ticket) {
-  std::unique_ptr<Transfer> transfer = std::move(transfers_.extract(ticket).mapped());
+  std::unique_ptr<Transfer> transfer = std::move(opened_.extract(ticket).mapped().transfer);
+  if (!transfer) {
+    return;
+  }
   const DiskQueue queue = transfer->queue;
   const bool has_outputs =
       !transfer->order().command.outputs.empty() || !transfer->order().command.checkpoints.empty();

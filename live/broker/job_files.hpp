@@ -60,7 +60,24 @@ class JobFiles final : public AttemptFiles {
   struct Arrival;
   struct Transfer;
 
-  std::shared_ptr<const TaskCommands> commands_of(JobId job);
+  /// An attempt that has no files gets a Transfer only once it writes something.
+  struct Opened {
+    TaskId task;
+    std::shared_ptr<const TaskCommands> commands;
+    bool reads_local_files = false;
+    std::unique_ptr<Transfer> transfer;
+  };
+
+  struct RecentJob {
+    JobId id{};
+    std::shared_ptr<const TaskCommands> commands;
+    /// It has no inputs or outputs, and none of its tasks has left a log.
+    bool is_bare = false;
+  };
+
+  RecentJob& recent(JobId job);
+  Transfer& transfer_of(Ticket ticket);
+  Transfer* find_transfer(Ticket ticket) const { return opened_.at(ticket).transfer.get(); }
   std::string log_stem(TaskId task) const;
   static void trim_logs(Transfer& transfer);
   void on_change(Ticket ticket);
@@ -71,11 +88,11 @@ class JobFiles final : public AttemptFiles {
   SqliteJournal& journal_;
   Events events_;
   std::shared_ptr<Digests> digests_ = std::make_shared<Digests>();
-  std::unordered_map<Ticket, std::unique_ptr<Transfer>> transfers_;
+  std::unordered_map<Ticket, Opened> opened_;
   /// Of attempts that have ended and may still write. A task's next attempt gets in line there.
   std::multimap<TaskId, DiskQueue> retiring_;
   /// The orders used last, the latest at the back. Waiting jobs keep theirs in the journal alone.
-  std::vector<std::pair<JobId, std::shared_ptr<const TaskCommands>>> recent_;
+  std::vector<RecentJob> recent_;
 };
 
 }  // namespace gridq::live

@@ -53,6 +53,10 @@ LiveBroker::LiveBroker(const AgentContext& context, const PlacementTable& placem
               setup.welcome) {
   journal.on_close([this] { pruner.on_job_closed(); });
   pruner.on_pruned([this](JobId job) { clients.on_pruned(job); });
+  store.gather_while([this] {
+    constexpr std::size_t a_few = 4;
+    return broker.attempts().all().size() > a_few;
+  });
   store.on_commit([this] { mark.update(); });
   store.on_durable([this] { clients.on_news(); });
   history.brief(broker);

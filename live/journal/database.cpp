@@ -44,6 +44,8 @@ int bind_value(sqlite3_stmt* statement, int position, const Statement::Value& va
 Blob::Blob(std::string bytes) : sealed(std::move(bytes)) { sealed += seal_of(sealed); }
 
 Database::Database(const std::filesystem::path& file) : name_(file) {
+  // The statistics take a lock for each allocation.
+  [[maybe_unused]] static const int configured = ::sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   check(::sqlite3_open_v2(file.c_str(), &connection_,
                           SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
                           nullptr));

@@ -9,8 +9,6 @@ namespace gridq::live {
 namespace {
 
 constexpr Duration between_commits{0.008};
-/// A broker that has been idle makes so many at once, which see a short job through.
-constexpr double commits_in_a_burst = 8;
 constexpr Duration between_vain_commits{0.5};
 
 const fs::path& opened_journal(Database& database, const fs::path& file) {
@@ -40,9 +38,8 @@ void Store::begin() {
 }
 
 void Store::commit_soon() {
-  commit_.ring_by(trouble_
-                      ? std::max(clock_.now(), tried_ + between_commits)
-                      : std::max(clock_.now(), paid_until_ - between_commits * commits_in_a_burst));
+  const bool gathers = trouble_ || is_busy_();
+  commit_.ring_by(gathers ? std::max(clock_.now(), tried_ + between_commits) : clock_.now());
 }
 
 Statement Store::run(Statement statement) {
@@ -59,7 +56,8 @@ void Store::when_tried(Action if_durable, Action otherwise) {
     return;
   }
   if (otherwise) {
-    commit_soon();
+    // A client waits. Those that come while the disk syncs share the next commit.
+    trouble_ ? commit_soon() : log_.when_synced([this] { commit_.ring_soon(); });
   }
   waiting_.push_back({std::move(if_durable), std::move(otherwise)});
 }
@@ -89,9 +87,6 @@ void Store::commit() {
   const std::optional<std::string> problem = try_to_commit();
   files_.note_own_write();
   tried_ = clock_.now();
-  paid_until_ =
-      std::min(std::max(paid_until_, tried_), tried_ + between_commits * commits_in_a_burst) +
-      between_commits;
   problem ? hold_back(*problem) : hand_to_sync();
   for (const Action& reader : std::exchange(readers_, {})) {
     reader();

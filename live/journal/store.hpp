@@ -53,6 +53,8 @@ class Store {
 
   /// Makes sure that a commit follows, for a writer that waits for `before_commit`.
   void begin();
+  /// While it says no, writes wait for no others.
+  void gather_while(std::function<bool()> is_busy) { is_busy_ = std::move(is_busy); }
   void before_commit(Action write_now) { before_commit_.push_back(std::move(write_now)); }
   void on_commit(Action action) { on_commit_.push_back(std::move(action)); }
   void on_durable(Action action) { on_durable_.push_back(std::move(action)); }
@@ -89,8 +91,7 @@ class Store {
   std::vector<Action> on_durable_;
   std::optional<std::string> trouble_;
   Time tried_;
-  /// When the commits so far would have been through, at the lasting rate.
-  Time paid_until_;
+  std::function<bool()> is_busy_ = [] { return true; };
   Alarm commit_{clock_, [this] { commit(); }};
 };
 

@@ -106,7 +106,7 @@ TEST_F(Depending, TheRestartableJobThatHasDoneLeastMakesRoomAndUsesUpNoRetry) {
   EXPECT_EQ(executions(older).size(), 1);
   EXPECT_EQ(executions(firm).size(), 1);
   EXPECT_EQ(state(younger), TaskState::completed);
-  EXPECT_THAT(task(younger).tries, ::testing::FieldsAre(2, 2, 0, 0, 1, Bytes{}));
+  EXPECT_THAT(task(younger).tries, ::testing::FieldsAre(2, 2, 0, 0, 1, Bytes{}, 0, 0));
 }
 
 TEST_F(Depending, NothingIsRestartedInVainOrForEver) {

@@ -1,4 +1,5 @@
 // Every parser that gridq has of its own, in families. An input's first byte picks the parser.
+#include "agents/learning/knowledge.hpp"
 #include "agents/learning/learned.hpp"
 #include "base/files.hpp"
 #include "base/strings.hpp"

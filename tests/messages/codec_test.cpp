@@ -63,12 +63,30 @@ TEST(Codec, ADispatchAndItsResultKeepEveryField) {
                     true,        9,           -10};
   const auto is_claim = FieldsAre(Duration{1}, forever, Duration{3}, Duration{-4}, Duration{5},
                                   Duration{6}, Duration{7}, Duration{8}, true, 9, -10);
-  EXPECT_THAT(
-      as_message(Dispatch{attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10}, any_bytes,
-                          Duration{11}, ClassKey{12}, claim, Bytes{13}, true, links_and_times}),
-      FieldsAre(attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10}, any_bytes,
-                Duration{11}, ClassKey{12}, is_claim, Bytes{13}, true, links_and_times,
-                ::testing::_, false, ::testing::IsEmpty(), forever));
+  const Dispatch sent = as_message(Dispatch{attempt,
+                                            ClassId{9},
+                                            needs,
+                                            forever,
+                                            Duration{0.5},
+                                            Bytes{10},
+                                            any_bytes,
+                                            Duration{11},
+                                            ClassKey{12},
+                                            claim,
+                                            Bytes{13},
+                                            true,
+                                            links_and_times,
+                                            {},
+                                            true,
+                                            {},
+                                            Duration{14}});
+  EXPECT_THAT(std::tie(sent.attempt, sent.job_class, sent.needs, sent.time_left, sent.return_time,
+                       sent.input_size, sent.program, sent.service, sent.class_key, sent.claim,
+                       sent.usual_memory, sent.no_pause, sent.stream_version, sent.restartable,
+                       sent.paid_time),
+              FieldsAre(attempt, ClassId{9}, needs, forever, Duration{0.5}, Bytes{10}, any_bytes,
+                        Duration{11}, ClassKey{12}, is_claim, Bytes{13}, true, links_and_times,
+                        true, Duration{14}));
   EXPECT_THAT(as_message(Amend{ticket, claim, true, Duration{2}}),
               FieldsAre(ticket, is_claim, true, Duration{2}));
 
