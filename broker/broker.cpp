@@ -214,7 +214,7 @@ std::uint64_t Broker::end_tasks(JobId id, TaskRange tasks, TaskState state,
     if (stop_for_checkpoints(*attempt, state)) {
       continue;
     }
-    charge(*attempt, !attempt->resource->reachable);
+    charge(*attempt, attempt->inherited || !attempt->resource->reachable);
     TaskRecord record = record_of(*attempt);
     record.state = state;
     note_cut_short(*attempt, state);

@@ -39,7 +39,7 @@ void Broker::lose_to_planned_stop(ResourceState& resource) {
       Duration& longest = attempt->job->longest_restarted;
       longest = std::max(longest, attempt->placed.ran_until(now()));
     }
-    charge(*attempt, false);
+    charge(*attempt, attempt->inherited || !resource.reachable);
     attempt->started = false;
     lose(*attempt, "was stopped");
   }
@@ -63,7 +63,7 @@ void Broker::lose(Attempt& attempt, std::string_view what_happened) {
 void Broker::settle(Attempt& attempt, Ending ending) {
   Job& job = *attempt.job;
   Tries& tries = attempt.tries;
-  charge(attempt, attempt.inherited || !attempt.resource->usable());
+  charge(attempt, attempt.inherited || attempt.restarted_for == JobId{});
   // A task that only waited on a lost resource has had no try.
   const bool blameless =
       (ending.kind == Ending::Kind::lost && !attempt.started) || gets_free_try(attempt, ending);

@@ -23,8 +23,10 @@ void Broker::charge(Attempt& attempt, bool may_run_on) const {
   if (attempt.cost) {
     return;
   }
+  // Without a result, the news of its start took a while, and so will the word to stop.
+  const Duration unseen = attempt.started ? turnaround * 4 : Duration{};
   const Duration ran =
-      attempt.result ? attempt.result->usage.wall : attempt.placed.ran_until(now());
+      attempt.result ? attempt.result->usage.wall : attempt.placed.ran_until(now()) + unseen;
   double cost = cost_of(ran * attempt.placed.job->needs().cpus, attempt.resource->capacity.price);
   Job& job = *attempt.job;
   if (const double allowance = attempt.tries.allowance; allowance > 0) {

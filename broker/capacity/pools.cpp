@@ -48,7 +48,9 @@ Pools::Pools(const AgentSettings& settings, Clock& clock, Roster& roster, Journa
       last_token_(Random{journal.opening() + settings.incarnation, settings.name}.next()) {
   for (const PoolSettings& pool : settings.pools) {
     add(pool);
-    review_.ring_soon();
+    if (pool.start_when == PoolSettings::StartWhen::always) {
+      review_.ring_soon();
+    }
   }
 }
 
@@ -102,12 +104,14 @@ void Pools::resume(const PoolRecord& record, Duration away) {
     worker.stage = stored.stage;
     worker.asked = now - stored.age - away;
     if (stored.billed > Duration{} || stored.stage == Stage::running || !record.is_slurm) {
-      worker.billed_from = now - stored.billed - outlived;
+      const bool was_ending = stored.stage == Stage::stopping;
+      worker.billed_from = now - stored.billed - (was_ending ? Duration{} : outlived);
     }
     supply_->follow(pool.settings, stored);
     if (stored.stage == Stage::stopping || stored.number > pool.settings.max_workers) {
       worker.stage = Stage::stopping;
       worker.resource->drained = true;
+      worker.billed_until = pool.settings.stop.empty() ? now : never;
       worker.next_stop = now;
     }
   }

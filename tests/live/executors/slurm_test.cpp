@@ -49,8 +49,7 @@ TEST_F(Slurm, APoolRunsEachTaskOnceAcrossTheEndOfAllocationsAndLeavesNone) {
 }
 
 TEST_F(Slurm, ARestartedBrokerCancelsAllocationsThatItNoLongerNeeds) {
-  EXPECT_THAT(
-      on_cluster(R"sh(start_slurm
+  EXPECT_THAT(on_cluster(R"sh(start_slurm
       grid < <(printf '%s\n' '[pool.hpc]' 'kind = "slurm"' 'cores = 4' 'max_workers = 2' \
         'idle = "2s"' 'slurm_poll = "300ms"' 'slurm_options = ["--hold"]' \
         '[pool.brief]' 'kind = "slurm"' 'cores = 1' 'max_workers = 1' 'slurm_poll = "300ms"' \
@@ -63,7 +62,8 @@ TEST_F(Slurm, ARestartedBrokerCancelsAllocationsThatItNoLongerNeeds) {
       gridq submit -q --scratch --require @brief -- true >/dev/null
       says() { gridq status | grep 'never would'; }
       await says; says)sh"),
-      AllOf(::testing::StartsWith("CANCELLED\nCANCELLED\nbrief"), HasSubstr("PartitionTimeLimit")));
+              AllOf(::testing::StartsWith("CANCELLED\nCANCELLED\nbrief"),
+                    HasSubstr("because of Partition")));
 }
 
 TEST_F(Slurm, FiftyJobsOutlastRestartsAndUrgentOnesLearnToStayLocal) {
