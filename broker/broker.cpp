@@ -214,7 +214,7 @@ std::uint64_t Broker::end_tasks(JobId id, TaskRange tasks, TaskState state,
     if (stop_for_checkpoints(*attempt, state)) {
       continue;
     }
-    charge(*attempt, attempt->inherited || !attempt->resource->reachable);
+    charge(*attempt, attempt->inherited || attempt->resource->in_doubt);
     TaskRecord record = record_of(*attempt);
     record.state = state;
     note_cut_short(*attempt, state);

@@ -39,7 +39,7 @@ void Broker::lose_to_planned_stop(ResourceState& resource) {
       Duration& longest = attempt->job->longest_restarted;
       longest = std::max(longest, attempt->placed.ran_until(now()));
     }
-    charge(*attempt, attempt->inherited || !resource.reachable);
+    charge(*attempt, attempt->inherited || resource.in_doubt);
     attempt->started = false;
     lose(*attempt, "was stopped");
   }

@@ -13,9 +13,12 @@ Pools::Events Broker::pool_events() {
 Duration Broker::paid_time_of(const Attempt& attempt) {
   const double per_second =
       cost_of(Duration{1.0 * attempt.placed.job->needs().cpus}, attempt.resource->capacity.price);
-  return attempt.tries.allowance > 0 && per_second > 0
-             ? Duration{attempt.tries.allowance / per_second}
-             : forever;
+  if (attempt.tries.allowance == 0 || per_second == 0) {
+    return forever;
+  }
+  // Ending it takes a moment too.
+  const Duration covered{attempt.tries.allowance / per_second};
+  return covered - std::min(covered / 2, turnaround);
 }
 
 /// Only the first call counts. An attempt that `may_run_on` unseen costs all of its allowance.

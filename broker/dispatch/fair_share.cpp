@@ -25,6 +25,9 @@ constexpr double rounds_let_pass = 2;
 double fading(Duration age) { return std::exp2(-std::max(age / use_half_life, 0.0)); }
 
 void settle_account(Account& account, Time now) {
+  if (account.settled == now) {
+    return;
+  }
   for (std::size_t scale = 0; scale < account.used.size(); ++scale) {
     account.used[scale] = account.used_at(scale, now);
   }

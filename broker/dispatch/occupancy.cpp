@@ -51,12 +51,12 @@ void Occupancy::count(const Assignment& task, int sign) {
 }
 
 void Occupancy::add(const Assignment& task) {
-  entries_.push_back({&task});
+  tasks_.push_back(&task);
   count(task, 1);
 }
 
 void Occupancy::remove(const Assignment& task) {
-  entries_.erase(std::ranges::find(entries_, &task, &Entry::task));
+  tasks_.erase(std::ranges::find(tasks_, &task));
   count(task, -1);
 }
 
@@ -67,8 +67,10 @@ std::uint32_t Occupancy::idle_cores(const ResourceView& resource) const {
 Contest Occupancy::contest_with(const Request& request, Time now) const {
   if (std::exchange(ranked_, now) != now) {
     contest_ = {};
-    for (auto& [task, contender] : entries_) {
-      contender = contender_of(*task, now);
+    entries_.clear();
+    for (const Assignment* task : tasks_) {
+      const Contender& contender =
+          entries_.emplace_back(Entry{task, contender_of(*task, now)}).contender;
       if (contender.cpus > 0) {
         contest_.enter(contender.rank);
       }

@@ -60,7 +60,8 @@ class Occupancy {
   Relation relation_of(const Entry& entry, const Request& request, const ResourceView& resource,
                        const Contest& contest) const;
 
-  /// Their ranks are worked out once for each instant at which any is needed.
+  std::vector<const Assignment*> tasks_;
+  /// The same with their ranks, which are worked out once for each instant at which any is needed.
   mutable std::vector<Entry> entries_;
   mutable Contest contest_;
   mutable std::optional<Time> ranked_;

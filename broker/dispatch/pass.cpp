@@ -87,6 +87,7 @@ bool Pass::settle_on(Cursor& cursor, const std::optional<Backlog::Position>& aft
   const auto& line = cursor.queue->bands[static_cast<std::size_t>(cursor.band)];
   for (auto next = after ? line.upper_bound(*after) : line.begin(); next != line.end();) {
     cursor.entry = (next++)->second;
+    cursor.latest.followers = 0;
     cursor.rank = outlook_of(cursor).rank();
     if (cursor.rank.band == cursor.band) {
       return true;
@@ -144,22 +145,12 @@ Pass::Then Pass::serve(Cursor& cursor) {
     }
     actions_.measure(job, entry.lot.tasks.first());
     const Outlook task = outlook_of(cursor);
-    const std::vector<const ResourceView*> roomy = roomy_candidates(task, *cursor.queue);
-    Candidates candidates = roomy.empty() ? cursor.queue->candidates : roomy;
-    WithinMeans within;
-    if (grid_.has_market && !job.view.needs().is_replica()) {
-      within = within_means(job, task, candidates, now_);
-      candidates = within.candidates;
-    }
-    if (candidates.empty()) {
-      return pass_over(cursor, Then::next_queue, within.is_particular);
-    }
-    Decision decision = decide(task, candidates);
-    if (const Hold* held = std::get_if<Hold>(&decision)) {
-      return pass_over(cursor, hold(cursor, task, candidates, *held), within.is_particular);
+    std::variant<Choice, Then> chosen = choose(cursor, task);
+    if (const Then* const then = std::get_if<Then>(&chosen)) {
+      return *then;
     }
     const bool had_turn = job.turn.has_value();
-    launch(entry, std::get<Choice>(std::move(decision)), task);
+    launch(entry, std::get<Choice>(std::move(chosen)), task);
     if (had_turn && left > 1) {
       backlog_.refile(entry);  // A turn is for one task.
       again_ = now_;
@@ -171,6 +162,34 @@ Pass::Then Pass::serve(Cursor& cursor) {
     }
   }
   return Then::next_lot;
+}
+
+std::variant<Choice, Pass::Then> Pass::choose(Cursor& cursor, const Outlook& task) {
+  if (cursor.latest.followers > 0) {
+    --cursor.latest.followers;
+    return cursor.latest;
+  }
+  const Job& job = *cursor.entry->lot.job;
+  const std::vector<const ResourceView*> roomy = roomy_candidates(task, *cursor.queue);
+  Candidates candidates = roomy.empty() ? cursor.queue->candidates : roomy;
+  WithinMeans within;
+  if (grid_.has_market && !job.view.needs().is_replica()) {
+    within = within_means(job, task, candidates, now_);
+    candidates = within.candidates;
+  }
+  if (candidates.empty()) {
+    return pass_over(cursor, Then::next_queue, within.is_particular);
+  }
+  Decision decision = decide(task, candidates);
+  if (const Hold* held = std::get_if<Hold>(&decision)) {
+    return pass_over(cursor, hold(cursor, task, candidates, *held), within.is_particular);
+  }
+  // A permit or a budget is for so many tasks, and a worker's time may run out.
+  const Choice& choice = std::get<Choice>(decision);
+  if (choice.followers > 0 && !within.is_particular) {
+    cursor.latest = choice;
+  }
+  return std::get<Choice>(std::move(decision));
 }
 
 /// What holds up a task for reasons of its own need not hold up the rest of its queue.

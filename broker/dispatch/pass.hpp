@@ -32,6 +32,8 @@ class Pass {
     /// How many lots of its user, each with a higher priority, it stands behind at that place.
     std::size_t deferrals = 0;
     std::size_t passed_over = 0;
+    /// The latest for its lot, while more tasks may follow that.
+    Choice latest;
 
     bool operator<(const Cursor& other) const {
       return std::tie(other.place, other.deferrals, other.entry->id) <
@@ -46,6 +48,7 @@ class Pass {
   static bool defer(Cursor& cursor, std::span<const Cursor> others);
   bool is_over_cap(const Job& job);
   Then serve(Cursor& cursor);
+  std::variant<Choice, Then> choose(Cursor& cursor, const Outlook& task);
   static Then pass_over(Cursor& cursor, Then otherwise, bool is_particular);
   Decision decide(const Outlook& task, Candidates candidates);
   void launch(Backlog::Entry& entry, Choice choice, const Outlook& task);

@@ -64,6 +64,9 @@ Time Stragglers::review(Time now) {
 }
 
 bool Stragglers::ask_back(const Assignment& task, Promises& promises, Time now) {
+  if (task.known && task.estimate.service() < turnaround && backlog_.has_tasks_of(task.job->id)) {
+    return false;  // Any room goes to those that have not left yet.
+  }
   const Backlog::Queue& queue = backlog_.queue_for(*task.owner, {});
   const Outlook outlook{grid_, *task.owner, {queue.slots}, now};
   const WithinMeans within =

@@ -15,6 +15,8 @@ constexpr double prior_slope = 0.3;
 /// Keeps differences that are tiny beside the horizon from looking large.
 constexpr double negligible = 0.01;
 constexpr double most_ahead_per_core = 32;
+/// On a large grid it is the broker that limits the rate, and longer queues only slow that down.
+constexpr double most_ahead_in_all = 2048;
 /// A task goes ahead only if it saves a core at least this share of a run time.
 constexpr double least_gain = 0.12;
 /// Joining a queue also delays those that come later.
@@ -66,6 +68,28 @@ bool suits_better(const Estimate& first, const Estimate& second) {
          least_waste + first.doubt + second.doubt;
 }
 
+Duration own_wait_at(const Applicant& task, const ResourceView& resource, const Room& room) {
+  if (room.starts()) {
+    return {};
+  }
+  // Behind tiny tasks their pace is as good a guide, and far cheaper than a look at each.
+  const Duration by_pace = room.pace * room.lacking;
+  return room.permitted && room.pace < turnaround / 10 ? by_pace : task.wait_at(resource);
+}
+
+/// Choosing for each of many tiny tasks would take longer than running them.
+std::uint32_t followers_of(const Applicant& task, const Estimate& estimate, double spare,
+                           double resources) {
+  constexpr double most_followers = 128;
+  const Needs& needs = task.job().needs();
+  if (estimate.service() > turnaround / 4 || needs.gpus > 0 || needs.memory > Bytes{}) {
+    return 0;
+  }
+  const double even_part = static_cast<double>(task.own_tasks()) / resources;
+  return static_cast<std::uint32_t>(
+      std::clamp(std::min(spare / needs.cpus - 1, even_part / 4), 0.0, most_followers));
+}
+
 /// No choice changes the reward of a late task, so nothing that was learned applies to it.
 bool is_late(const Applicant& task) { return task.rank().band == Band::late; }
 
@@ -88,7 +112,11 @@ EstimatePlacement::Option EstimatePlacement::option_at(const Applicant& task,
   const Room& room = option.room;
   // Enough tasks go ahead to keep the cores busy while results and new tasks travel.
   const Duration travel = option.estimate.input + option.estimate.output + turnaround;
-  const double ahead = std::min(travel / room.pace, resource.capacity.cores * most_ahead_per_core);
+  const double cores = resource.capacity.cores;
+  const double ahead =
+      std::min(travel / room.pace,
+               std::clamp(most_ahead_in_all / resources_, 2 * cores, most_ahead_per_core * cores));
+  option.spare = ahead - room.lacking;
   option.open = room.starts() || (room.permitted && (room.lacking - 1 + least_gain < ahead ||
                                                      (!late_binding_ && option.estimate.tried)));
   return option;
@@ -97,6 +125,7 @@ EstimatePlacement::Option EstimatePlacement::option_at(const Applicant& task,
 /// Returns whether one of them is open.
 bool EstimatePlacement::list_options(const Applicant& task, Candidates candidates) {
   options_.clear();
+  resources_ = static_cast<double>(candidates.size());
   const auto add = [&](const ResourceView* resource) {
     if (std::ranges::find(options_, resource, &Option::resource) == options_.end()) {
       options_.push_back(option_at(task, *resource));
@@ -133,7 +162,7 @@ void EstimatePlacement::add_waits(const Applicant& task, Time now) {
   for (Option& option : options_) {
     const auto& [resource, estimate, room] =
         std::tie(*option.resource, option.estimate, option.room);
-    Duration own_wait = room.starts() ? Duration{} : task.wait_at(resource);
+    Duration own_wait = own_wait_at(task, resource, room);
     if (const auto line = lines_.find(resource.index);
         line != lines_.end() && !option.open && is_predictable(task)) {
       own_wait += line->second.core_time / resource.capacity.cores;
@@ -211,7 +240,7 @@ Decision EstimatePlacement::place(const Applicant& task, Candidates candidates, 
   add_waits(task, now);
   add_charges(task, now);
   const Duration shortest = shortest_service();
-  if (const std::optional<Hold> hold = hold_for_better(task, candidates.size(), now)) {
+  if (const std::optional<Hold> hold = hold_for_better(task, now)) {
     return *hold;
   }
   if (has_room) {
@@ -220,8 +249,7 @@ Decision EstimatePlacement::place(const Applicant& task, Candidates candidates, 
   Choice choice = choose(task, now);
   if (task.forecast().known) {
     // An array is as pressing as a job of its whole length.
-    const double slots = 1.0 * static_cast<double>(candidates.size()) *
-                         choice.resource->capacity.cores / task.job().needs().cpus;
+    const double slots = resources_ * choice.resource->capacity.cores / task.job().needs().cpus;
     const double rounds = std::ceil(static_cast<double>(task.own_tasks()) / slots);
     choice.bid.weight = 1 / (shortest.value() * rounds);
   }
@@ -238,8 +266,7 @@ Hold EstimatePlacement::keep_for(const Applicant& task, const Option& option, Ho
   return {strictly_after(now, std::max(option.response() / 4, turnaround)), reason};
 }
 
-std::optional<Hold> EstimatePlacement::hold_for_better(const Applicant& task, std::size_t resources,
-                                                       Time now) {
+std::optional<Hold> EstimatePlacement::hold_for_better(const Applicant& task, Time now) {
   const Forecast& forecast = task.forecast();
   if (!late_binding_ || !forecast.known || forecast.spread > largest_useful_spread ||
       task.rank().has_turn || std::ranges::all_of(options_, &Option::open)) {
@@ -263,7 +290,7 @@ std::optional<Hold> EstimatePlacement::hold_for_better(const Applicant& task, st
     const double slots = 1.0 * option.resource->capacity.cores / task.job().needs().cpus;
     throughput += 1 / std::max(option.estimate.pace(slots).value(), 1e-9);
   }
-  throughput *= static_cast<double>(resources) / static_cast<double>(options_.size());
+  throughput *= resources_ / static_cast<double>(options_.size());
   const double behind = task.job().is_array ? static_cast<double>(task.own_tasks() - 1)
                                             : queue_growth * static_cast<double>(task.tasks() - 1);
   // A queue is no reason to waste a resource on a program that it does not suit.
@@ -320,6 +347,7 @@ Choice EstimatePlacement::choose(const Applicant& task, Time now) {
   choice.rationale.wait = taken->wait;
   choice.rationale.price = taken->price + taken->harm;
   choice.rationale.risk = taken->risk;
+  choice.followers = followers_of(task, taken->estimate, taken->spare, resources_);
   options_.erase(taken);
   if (!options_.empty()) {
     const Option runner_up = std::ranges::min(options_, {}, &Option::response);

@@ -48,6 +48,8 @@ class EstimatePlacement final : public Placement {
     Duration risk;
     /// Below 1 for a resource that is worth trying, or trying again.
     double hope = 1;
+    /// How many more such tasks could go ahead to it.
+    double spare = 0;
 
     Duration response() const { return estimate.service() + wait; }
     Duration cost() const { return (response() + harm + price + risk) * hope; }
@@ -66,7 +68,7 @@ class EstimatePlacement final : public Placement {
   void add_charges(const Applicant& task, Time now);
   Duration shortest_service() const;
   Hold keep_for(const Applicant& task, const Option& option, Hold::Reason reason, Time now);
-  std::optional<Hold> hold_for_better(const Applicant& task, std::size_t resources, Time now);
+  std::optional<Hold> hold_for_better(const Applicant& task, Time now);
   double value_of(const Applicant& task, const Option& option, Duration lowest_cost);
   Choice choose(const Applicant& task, Time now);
   void note_vacancy(const Placed& attempt);
@@ -82,7 +84,9 @@ class EstimatePlacement final : public Placement {
   Learner learner_;
   /// For each class, since a resource may give each its own slots.
   std::vector<Vacancies> vacancies_;
+  /// For the present task, and how many candidates they were drawn from.
   std::vector<Option> options_;
+  double resources_ = 1;
   /// Whether the learner made the latest Choice, for the `on_placed` that follows it.
   bool decided_ = false;
 };

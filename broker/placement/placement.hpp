@@ -141,6 +141,8 @@ struct Choice {
   std::string_view stand_in;
   std::vector<NodeLoad> loads;
   Bid bid;
+  /// So many more tasks of its job may follow it there, without being offered.
+  std::uint32_t followers = 0;
   /// The dispatcher sets this, as in `Tries`.
   double allowance = 0;
 };

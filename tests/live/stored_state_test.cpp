@@ -26,7 +26,8 @@ TEST_P(StoredState, KeepsOutcomesLogsAndOpenJobs) {
 }
 
 TEST_P(StoredState, KeepsHistoryModelsAndLearnedState) {
-  EXPECT_EQ(run("gridq history --last 100 --json | jq length"), "70\n");
+  EXPECT_EQ(run("gridq history --last 100 --json | jq 'map(select(.name != \"paid\")) | length'"),
+            "70\n");
   EXPECT_THAT(run("gridq status; cat state/agents/*/log"),
               ::testing::Not(::testing::ContainsRegex("least-load|aside|damaged")));
   EXPECT_THAT(run("gridq learned main"), ::testing::HasSubstr("class timed on"));
@@ -40,7 +41,20 @@ TEST_P(StoredState, KeepsServicesAndKeys) {
             "admitted\n");
 }
 
-INSTANTIATE_TEST_SUITE_P(Releases, StoredState, ::testing::Values("0.1.0"));
+INSTANTIATE_TEST_SUITE_P(Releases, StoredState, ::testing::Values("0.1.0", "0.2.0"));
+
+class StoredStateWithMoney : public StoredState {};
+
+TEST_P(StoredStateWithMoney, KeepsCostsBudgetsHoldsAndPools) {
+  EXPECT_EQ(
+      run(R"sh(gridq jobs --name paid --json | jq -c '.[0] | [.cost > 0.2, .budget, .priority]'
+      gridq jobs --name held --json | jq -c '.[0] | [.held, .budget]'
+      gridq usage --by machine --json | jq '.[] | select(.machine == "cloud").cost > 0.2'
+      gridq status --json | jq -c '.pools[0] | [.spent > 0.2, .start_delay > 0, .remark]')sh"),
+      "[true,50,3]\n[true,7]\ntrue\n[true,true,\"it is drained\"]\n");
+}
+
+INSTANTIATE_TEST_SUITE_P(Releases, StoredStateWithMoney, ::testing::Values("0.2.0"));
 
 }  // namespace
 }  // namespace gridq::testing
