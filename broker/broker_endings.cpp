@@ -63,7 +63,7 @@ void Broker::lose(Attempt& attempt, std::string_view what_happened) {
 void Broker::settle(Attempt& attempt, Ending ending) {
   Job& job = *attempt.job;
   Tries& tries = attempt.tries;
-  charge(attempt, attempt.inherited || attempt.restarted_for == JobId{});
+  charge(attempt, true);
   // A task that only waited on a lost resource has had no try.
   const bool blameless =
       (ending.kind == Ending::Kind::lost && !attempt.started) || gets_free_try(attempt, ending);

@@ -5,7 +5,11 @@
 namespace gridq {
 
 Pools::Events Broker::pool_events() {
-  return {.on_leaving = [this](ResourceState& worker) { lose_to_planned_stop(worker); },
+  return {.on_leaving =
+              [this](ResourceState& worker) {
+                worker.in_doubt = true;  // It may have been cut off a moment ago.
+                lose_to_planned_stop(worker);
+              },
           .on_forgotten = [this](ResourceState& worker) { routes_.forget(worker); },
           .on_change = [this] { dispatcher_.on_resources_changed(); }};
 }

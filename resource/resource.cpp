@@ -301,13 +301,13 @@ void Resource::watch_paid_time(Ticket ticket) {
   }
   const Attempt& attempt = found->second;
   const Duration left = attempt.paid_time + attempt.pending_time - queue_.ran(ticket);
-  if (left < Duration{1e-6}) {
+  // One that is paused would else be looked at without end, for the next to nothing that it has
+  // left.
+  if (left < Duration{queue_.is_paused(ticket) ? 0.02 : 1e-6}) {
     on_stop(attempt.broker, ticket);
     return;
   }
-  // One that is paused may have next to nothing left for a long time.
-  const Duration wait = queue_.is_paused(ticket) ? std::max(left, Duration{1}) : left;
-  clock().at(strictly_after(now(), wait), [this, ticket] { watch_paid_time(ticket); });
+  clock().at(strictly_after(now(), left), [this, ticket] { watch_paid_time(ticket); });
 }
 
 /// While short tasks wait here, the news of many shares a packet, and so one turn of the broker.

@@ -49,16 +49,28 @@ struct Cpu::Idler {
   s4u::ExecPtr exec;
   double priority = 0;
 
-  void set_priority(s4u::Host& host, double wanted) {
+  /// SimGrid signals a cancelled execution once more, and must still find it then.
+  std::vector<s4u::ExecPtr> cancelled;
+  Time last_cancelled;
+
+  void set_priority(s4u::Host& host, double wanted, Time now) {
     if (std::exchange(priority, wanted) == wanted) {
+      return;
+    }
+    if (wanted == 0) {
+      if (std::exchange(last_cancelled, now) < now) {
+        cancelled.clear();
+      }
+      // Not suspended, since SimGrid ignores an execution's second suspension.
+      exec->cancel();
+      cancelled.push_back(std::exchange(exec, nullptr));
       return;
     }
     if (!exec) {
       exec = s4u::Exec::init()->set_flops_amount(1e30)->set_host(&host);
       exec->set_thread_count(host.get_core_count())->start();
     }
-    // SimGrid ignores an execution's second suspension, so it only ever gives way.
-    exec->update_priority(std::max(wanted, lowest_priority));
+    exec->update_priority(wanted);
   }
 };
 
@@ -93,11 +105,7 @@ void Cpu::crash() {
   running_.clear();
   cache_.crash();
   jobs_.clear();
-  if (idler_->exec) {
-    idler_->exec->cancel();
-    // SimGrid signals a cancelled execution once more, and must still find it then.
-    cancelled_idlers_.push_back(std::exchange(idler_, std::make_unique<Idler>()));
-  }
+  idler_->set_priority(host_, 0, calendar_.now());
 }
 
 void Cpu::prepare(Ticket ticket, const Dispatch& dispatch) {
@@ -297,7 +305,7 @@ void Cpu::apportion(std::span<const Allotment> lanes) {
   const double idler_priority = held_back ? idle / best : 0;
   if (changed || idler_priority != idler_->priority) {
     calendar_.touch_engine();
-    idler_->set_priority(host_, idler_priority);
+    idler_->set_priority(host_, idler_priority, calendar_.now());
     for (const auto& [ticket, job] : running_) {
       update_priority(*job);
     }

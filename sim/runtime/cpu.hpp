@@ -84,7 +84,6 @@ class Cpu final : public Executor {
   /// Some task here has said what memory it really takes.
   bool has_true_memory_ = false;
   std::unique_ptr<Idler> idler_;
-  std::vector<std::unique_ptr<Idler>> cancelled_idlers_;
 
   double busy_cores_ = 0;
   Time accounted_;

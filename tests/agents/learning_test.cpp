@@ -110,6 +110,8 @@ TEST(Learner, LateRewardsGoToTheirOwnDecisionsAndLostOnesTimeOut) {
     learner.decide({cell(feature)}, Time{1.0 * feature});
     learner.expect(Ticket{feature}, Time{10});
   }
+  learner.expect(Ticket{9}, Time{10});
+  learner.pay(Ticket{9}, spent_by_failure);
   learner.pay(Ticket{2}, 0);
   learner.pay(Ticket{1}, spent_by_failure);
   learner.decide({cell(3)}, Time{3});
@@ -117,8 +119,9 @@ TEST(Learner, LateRewardsGoToTheirOwnDecisionsAndLostOnesTimeOut) {
   EXPECT_EQ(learner.values().weight(1), 0);  // It waits for the first decision's reward.
 
   learner.decide({cell(3)}, Time{11});
-  EXPECT_EQ(learner.values().weight(1), -1);
-  EXPECT_EQ(learner.values().weight(2), 1);
+  // Each counts by how far it is from the mean of those paid so far.
+  EXPECT_DOUBLE_EQ(learner.values().weight(1), -2.0 / 3);
+  EXPECT_DOUBLE_EQ(learner.values().weight(2), 1);
   EXPECT_FALSE(learner.pay(Ticket{0}, 0));
 }
 

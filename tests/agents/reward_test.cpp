@@ -33,11 +33,13 @@ TEST(Rewards, AMissCountsInFullUntilItsGradeReplacesIt) {
     learner.expect(Ticket{feature}, Time{1.5});
     learner.miss(Ticket{feature});
     if (feature == 1) {
+      learner.expect(Ticket{9}, Time{1.5});
+      learner.pay(Ticket{9}, 0);
       learner.pay(Ticket{1}, 1.5);
     }
   }
   EXPECT_DOUBLE_EQ(learner.values().weight(0), -1);
-  EXPECT_DOUBLE_EQ(learner.values().weight(1), -0.8);
+  EXPECT_DOUBLE_EQ(learner.values().weight(1), -0.4);  // The mean of 0 and -0.8 is taken off.
 }
 
 /// How often, in 300 choices, it takes the worse of two actions.

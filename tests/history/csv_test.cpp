@@ -44,10 +44,13 @@ TEST(HistoryCsv, ARowHoldsEveryFieldAndReadsBack) {
                              "ann",
                              Duration{60},
                              {JobId{4}, JobId{5}},
-                             true};
+                             true,
+                             0.25,
+                             20};
   const std::string row =
       "zip,pack,0.7500,60,1000,4.000000,4000,16,8,gr1,7.3,fast,failed,1.500000,9.000000,0.500000,"
-      "6.000000,0.500000,80,1020,30,2,100,1,gpu x,least-load,gr1=0.25 gr2=1,ann,60.000000,4 5,1\n";
+      "6.000000,0.500000,80,1020,30,2,100,1,gpu x,least-load,gr1=0.25 gr2=1,ann,60.000000,4 "
+      "5,1,0.25,20\n";
   EXPECT_EQ(history_row(record), row);
   EXPECT_EQ(history_row(first_in(history_header() + row)), row);
 }

@@ -168,9 +168,9 @@ await is 1 running
 gridq cancel 1 2>/dev/null
 gridq usage --by program --since 1h --json | jq -c '.[] | [.program, .core_hours > 0, .tasks]')sh"),
       "user,tasks,failed,core_hours,cpu_hours,gpu_hours,memory_asked,memory_used,peak_memory,"
-      "deadlines,deadlines_met\n"
-      "ann,2,0,10.00000000,0.00000000,2.00000000,6000,1000,1000,2,1\n"
-      "bob,1,0,0.50000000,0.00000000,0.00000000,,,500,0,0\n"
+      "deadlines,deadlines_met,cost\n"
+      "ann,2,0,10.00000000,0.00000000,2.00000000,6000,1000,1000,2,1,0.00000000\n"
+      "bob,1,0,0.50000000,0.00000000,0.00000000,,,500,0,0,0.00000000\n"
       "program,machine,core_hours\n'=fit,a,8.00000000\n'=fit,b,2.00000000\nplot,b,0.50000000\n"
       "[\"ann\",5,1]\n[\"sleep\",true,0]\n");
 }

@@ -22,7 +22,8 @@ TEST_F(Configs, EveryFileIsCheckedOrRun) {
   // By name, or else by folder and extension.
   const std::map<std::string, std::string> commands{
       {"/.toml", R"(gridq check "$file"
-          ! grep -qF '[[workload]]' "$file" || gridq sim "$file" --set sim.duration=60s --json |
+          length=60s; ! grep -qF '[pool.' "$file" || length=12h
+          ! grep -qF '[[workload]]' "$file" || gridq sim "$file" --set sim.duration=$length --json |
             jq -e '.runs[0].completed > 0')"},
       {"services/.toml", R"(gridq up --detach; gridq service apply "$file"; gridq down)"},
       {"batch/.csv", plan + "$file --nodes batch/nodes.csv"},

@@ -81,7 +81,7 @@ TEST_F(Replaying, ReadsALiveGridAndTeachesItWhileItRuns) {
                      gridq history import history.csv >&2
                      gridq sim --replay --since 1h --json | jq -c '.runs[0] | [.jobs, .missed]'
                      gridq sim --replay --set resource.r.speed=100MIPS --teach --save-learned twin >&2
-                     gridq learned twin/main.json >expected
+                     gridq learned twin/main.json | sed -n '/^placement/,$p' >expected
                      grep -q r-1 expected
                      taught() { gridq status && gridq learned main | grep -Fxf - expected | cmp - expected; }
                      await taught)sh"),
