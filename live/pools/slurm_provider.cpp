@@ -16,6 +16,12 @@ std::string in_single_quotes(std::string_view word) {
   return fmt::format("'{}'", fmt::join(split(word, '\''), R"('\'')"));
 }
 
+/// Empty if the allocation ended without one.
+std::string failure_of(const slurm::ListedJob* job, const LiveWorker& worker) {
+  const bool has_failed = job != nullptr && job->state == "FAILED";
+  return has_failed ? fmt::format("failed in Slurm's job {}{}", job->id, worker.last_words()) : "";
+}
+
 }  // namespace
 
 SlurmProvider::SlurmProvider(Loop& loop, AgentConfig worker, bool shares_files, Events events)
@@ -123,10 +129,7 @@ void SlurmProvider::on_listed(const slurm::Answer& answer) {
       }
       list_within(between_listings_at_stop);
     } else if (is_over) {
-      const bool has_failed = job != nullptr && job->state == "FAILED";
-      events_.on_gone(token, has_failed ? fmt::format("failed in Slurm's job {}{}", job->id,
-                                                      allocation.worker.last_words())
-                                        : "");
+      events_.on_gone(token, failure_of(job, allocation.worker));
     } else if (job != nullptr && job->is_over_a_limit() && !job->has_several_partitions()) {
       events_.on_gone(token, "did not start: Slurm never would, because of " + job->reason);
     }
