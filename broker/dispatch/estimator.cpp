@@ -88,7 +88,7 @@ Estimator::Prospect Estimator::prospect_of(const JobView& job) const {
 }
 
 Duration Estimator::time_on(const Program& program, const Habit& habit, AgentId resource) const {
-  const auto mean_in = [&](const std::unordered_map<AgentId, Term>& terms) {
+  const auto mean_in = [&](const auto& terms) {
     const auto term = terms.find(resource);
     return term == terms.end() ? 0 : term->second.mean;
   };
@@ -111,8 +111,12 @@ Estimate Estimator::estimate(const Prospect& prospect, const JobView& job,
     estimate.doubt = std::sqrt(estimate.tried ? pairing->second.variance : pairing_prior);
     // A time limit makes a task shorter on all resources alike, and none of them faster.
     const Habit& habit = *prospect.habit;
-    estimate.cpu = time_on(*prospect.program, habit, resource.family_id()) *
-                   (prospect.typical / from_log(habit.level.mean + habit.places.mean()));
+    const double limited = prospect.typical / from_log(habit.level.mean + habit.places.mean());
+    estimate.cpu = time_on(program, habit, resource.family_id()) * limited;
+    if (estimate.tried) {
+      estimate.lately =
+          from_log(habit.level.mean + std::ranges::min(pairing->second.latest)) * limited;
+    }
   } else {
     estimate.tried = speed != resources_.end();
     estimate.cpu = prospect.typical / estimate.speed;
@@ -195,8 +199,8 @@ std::array<Estimator::Habit*, 2> Estimator::learn(const Sample& sample) {
   }
   const double prior = resources_.contains(sample.resource) ? pairing_prior : first_pairing_prior;
   Term& resource = resources_.try_emplace(sample.resource, Term{0, resource_prior}).first->second;
-  const auto [found, is_first_there] = program.on.try_emplace(sample.resource, Term{0, prior});
-  Term& pairing = found->second;
+  const auto [found, is_first_there] = program.on.try_emplace(sample.resource, Pairing{{0, prior}});
+  Pairing& pairing = found->second;
   Habit& closest = sample.array ? arrays_[*sample.array] : program.by_request[sample.request];
   terms_ += (is_first_there ? 1 : 0) + (sample.array || closest.scatter.known() ? 0 : 1);
   const std::array habits{&closest, &program.habit};
@@ -226,6 +230,7 @@ std::array<Estimator::Habit*, 2> Estimator::learn(const Sample& sample) {
     habit->places.add(resource.mean + pairing.mean);
     is_closest = false;
   }
+  pairing.latest = {pairing.latest[1], seen - closest.level.mean};
   return habits;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <map>
 #include <unordered_map>
 
@@ -51,12 +52,18 @@ class Estimator {
     Bytes memory;
   };
 
+  /// Of a program and a resource.
+  struct Pairing : Term {
+    /// How far the last two runs were above their habit's level.
+    std::array<double, 2> latest{-HUGE_VAL, -HUGE_VAL};
+  };
+
   using Request = std::pair<std::uint32_t, Duration>;
 
   struct Program {
     Habit habit;
     std::map<Request, Habit> by_request;
-    std::unordered_map<AgentId, Term> on;
+    std::unordered_map<AgentId, Pairing> on;
     std::uint64_t used = 0;
   };
 

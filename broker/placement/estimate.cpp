@@ -227,7 +227,8 @@ void EstimatePlacement::add_charges(const Applicant& task, Time now) {
         .has_deadline = time_left < forever};
     option.price = prices_.charge(*option.resource, use, now);
     if (time_left < forever && !is_late(task)) {
-      option.risk = risk_of(estimate.service(), time_left - option.wait, shortest);
+      const Duration more = std::max(estimate.lately - estimate.cpu, Duration{});
+      option.risk = risk_of(estimate.service() + more, time_left - option.wait, shortest);
     }
   }
 }

@@ -92,6 +92,8 @@ struct Estimate {
   double speed = 1;
   /// How far the logarithm of `cpu` may be off because its program has seldom run there.
   double doubt = 0;
+  /// What the last two runs there both suggest at least. `cpu` takes them for outliers at first.
+  Duration lately;
 
   Duration service() const { return input + cpu + output; }
   /// The time between results while the resource is kept busy with such tasks.

@@ -70,6 +70,23 @@ TEST(Estimate, UsesAResourceThatOnlyLookedSlowBecauseItGotALongJob) {
   EXPECT_GE(rig.resource(1).outstanding, 16U);
 }
 
+TEST(Estimate, KeepsTasksOffAResourceOnWhichTheLastRunsTookLongerThanTheirDeadline) {
+  const auto sent_to_slow = [](Duration allowed) {
+    DispatcherRig rig{"smart", 2};
+    for (int run = 0; run < 30; ++run) {
+      const std::size_t resource = run == 5 || run == 6 ? 1 : 0;
+      const Duration time{resource == 1 ? 40.0 : 4.0};
+      rig.submit(1, never, {.tags = {"@r" + std::to_string(resource)}});
+      rig.advance(time);
+      rig.finish(resource, time);
+    }
+    rig.submit(7, rig.now() + allowed);
+    return rig.resource(1).outstanding;
+  };
+  EXPECT_EQ(sent_to_slow(hour), 1U);
+  EXPECT_EQ(sent_to_slow(Duration{30}), 0U);
+}
+
 TEST(Estimate, FindsTheFewResourcesThatHaveATagAmongManyIdleOnes) {
   DispatcherRig rig{"smart", 2000};
   for (std::size_t i = 0; i < 2000; i += 100) {
