@@ -8,14 +8,21 @@
 
 namespace gridq {
 
+std::vector<std::string> cells_of(const PoolStatus& pool) {
+  const std::string cap = pool.max_spend < no_budget ? " of " + money_text(pool.max_spend) : "";
+  return {pool.name,
+          fmt::format("{} of {}", pool.running, pool.max_workers),
+          std::to_string(pool.starting),
+          std::to_string(pool.stopping),
+          pool.price > 0 || pool.spent > 0 ? money_text(pool.spent) + cap : "",
+          pool.delay > Duration{} ? to_text(pool.delay) : "",
+          pool.remark};
+}
+
 std::string pools_text(const Status& status) {
   TextTable table{{"pool", ">running", ">starting", ">stopping", ">spent", ">start takes", ""}};
   for (const PoolStatus& pool : status.pools) {
-    const std::string cap = pool.max_spend < no_budget ? " of " + money_text(pool.max_spend) : "";
-    table.add({pool.name, fmt::format("{} of {}", pool.running, pool.max_workers),
-               std::to_string(pool.starting), std::to_string(pool.stopping),
-               pool.price > 0 || pool.spent > 0 ? money_text(pool.spent) + cap : "",
-               pool.delay > Duration{} ? to_text(pool.delay) : "", pool.remark});
+    table.add(cells_of(pool));
   }
   return status.pools.empty() ? "" : '\n' + table.text();
 }

@@ -54,6 +54,18 @@ TEST_F(LivePools, AWorkerComesForAJobLeavesWhenIdleAndIsForgotten) {
             "cloud-1\ncloud-1\ntrue\n[\"main\"]\ncloud\n");
 }
 
+TEST_F(LivePools, TheDashboardAndItsMetricsShowWorkersAndSpending) {
+  EXPECT_THAT(with_pool(R"sh(pool_grid "$starts_here" 'max_workers = 3' 'price = 2' 'max_spend = 50'
+      gridq run --scratch -- true
+      gridq dashboard --port 0 >url 2>errors </dev/null &
+      await test -s url
+      curl --noproxy '*' -s "$(cat url)blocks/" "$(cat url)metrics"; kill $!)sh"),
+              AllOf(HasSubstr(R"(["cloud","1 of 3","0","0",)"),
+                    HasSubstr("gridq_pool_workers{pool=\"cloud\",state=\"running\"} 1\n"),
+                    HasSubstr("gridq_pool_spent{pool=\"cloud\"} "),
+                    HasSubstr("gridq_pool_max_spend{pool=\"cloud\"} 50\n")));
+}
+
 TEST_F(LivePools, StatusAndWhyShowAStartThatFailsOrHangs) {
   EXPECT_THAT(with_pool(R"sh(pool_grid 'machines = ["ant", "bee"]' 'start_timeout = "2s"' \
           'start = "test $GRIDQ_WORKER_HOST = bee && exec sleep 987; echo no quota >&2; exit 3"'

@@ -185,6 +185,10 @@ void grid_page(Client& client, const Visit& visit, const Status& status, const T
   add_timeline(body, visit, status, overview);
   add_list(body, user_list(visit, status, overview));
   add_list(body, resource_list(visit, status));
+  if (!status.pools.empty()) {
+    body.heading("Pools");
+    body.table(pool_table(status));
+  }
   add_list(body, latest_list(client, visit));
   if (!status.services.empty()) {
     body.heading("Services");

@@ -8,6 +8,7 @@
 #include "base/units.hpp"
 #include "client/in_use.hpp"
 #include "client/outcomes.hpp"
+#include "client/pool_status.hpp"
 
 namespace gridq::web {
 namespace {
@@ -101,6 +102,14 @@ List resource_list(const Visit& visit, const Status& status) {
     }
   }
   return list;
+}
+
+Table pool_table(const Status& status) {
+  Table table{{"Pool", ">Running", ">Starting", ">Stopping", ">Spent", ">A start takes", "Remark"}};
+  for (const PoolStatus& pool : status.pools) {
+    table.rows.push_back(cells_of(pool));
+  }
+  return table;
 }
 
 Table replica_table(const Status& status) {

@@ -85,6 +85,19 @@ void add_class(Exposition& metrics, const ClassStatus& one) {
               one.cpu.value());
 }
 
+void add_pool(Exposition& metrics, const PoolStatus& one) {
+  const std::pair<std::string_view, std::string_view> pool{"pool", one.name};
+  for (const auto& [state, workers] : {std::pair{"starting", one.starting},
+                                       {"running", one.running},
+                                       {"stopping", one.stopping}}) {
+    metrics.add("pool_workers", "Workers of a pool.", {pool, {"state", state}}, workers);
+  }
+  metrics.add("pool_spent", "Money that a pool has ever spent.", {pool}, one.spent);
+  if (one.max_spend < no_budget) {
+    metrics.add("pool_max_spend", "The cap on a pool's spending.", {pool}, one.max_spend);
+  }
+}
+
 void add_service(Exposition& metrics, const ServiceStatus& one) {
   const std::pair<std::string_view, std::string_view> service{"service", one.name};
   metrics.add("service_replicas_declared", "Replicas that a service should have.", {service},
@@ -118,6 +131,9 @@ std::string prometheus_metrics(const std::optional<Status>& status) {
   }
   for (const ClassStatus& one : status->classes) {
     add_class(metrics, one);
+  }
+  for (const PoolStatus& one : status->pools) {
+    add_pool(metrics, one);
   }
   for (const ServiceStatus& one : status->services) {
     add_service(metrics, one);
