@@ -6,10 +6,8 @@
 #include <csignal>
 
 #include "agents/told_to_end.hpp"
-#include "base/units.hpp"
 #include "live/executors/endings.hpp"
 #include "live/executors/process/process_job.hpp"
-#include "live/executors/task_program.hpp"
 #include "live/system/log.hpp"
 #include "live/system/processes.hpp"
 #include "live/system/spawn.hpp"
@@ -195,13 +193,6 @@ void ProcessExecutor::launch(Job& job, std::size_t lane, std::span<const std::ui
   follow(job);
 }
 
-/// After a handover it opens the group that the job is in.
-void ProcessExecutor::confine(Job& job) const {
-  if (job.command.memory_limit > Bytes{} && job.command.image.empty()) {
-    job.memory_cgroup = memory_cgroups_.make(job.ticket, job.command.memory_limit);
-  }
-}
-
 /// Also for one that an earlier agent started.
 void ProcessExecutor::follow(Job& job) {
   job.started = loop().now() - job.ran;
@@ -251,37 +242,6 @@ void ProcessExecutor::signal(Ticket ticket, const std::string& name) {
   }
 }
 
-/// It gets no grace, since it may still be growing.
-void ProcessExecutor::kill_for_memory(const MemoryUse& use, Ending ending) {
-  Job& job = *jobs_.at(use.ticket);
-  log::warn("process {} and its tree: {}", job.leader, ending.detail);
-  job.imposed = job.imposed.value_or(std::move(ending));
-  job.memory_reached = use.used;
-  stop(job.ticket);
-  trees_.kill(job.leader);
-}
-
-/// Finds out whether the kernel has ended it for its memory, and tells of a request that was far
-/// off.
-void ProcessExecutor::judge_memory(Job& job, const ProcessTrees::Exit& exit) {
-  constexpr Bytes worth_telling{64'000'000};
-  const MemoryUse use{job.ticket, job.memory_request, exit.peak_memory};
-  const Ending own = ending_of(exit.status);
-  const bool was_killed = own.code == (own.kind == Ending::Kind::exited ? 128 + SIGKILL : SIGKILL);
-  if (job.imposed || !job.container.empty()) {
-    return;
-  }
-  if (job.memory_cgroup && job.memory_cgroup->has_killed()) {
-    job.imposed = past_memory_limit(job.command);
-  } else if (was_killed && use.excess() > worth_telling && guard_.kernel_has_killed()) {
-    job.imposed = ending_for_shortage(use, agent_.name);
-  } else if (job.needs.memory > Bytes{} &&
-             use.excess() > std::max(worth_telling, Bytes{use.request.value() / 2})) {
-    job.pipes->note(fmt::format("it used {} of memory and had requested {}; raise --memory",
-                                gridq::to_text(use.used), gridq::to_text(use.request)));
-  }
-}
-
 void ProcessExecutor::set_time_limit(Ticket ticket, Duration limit) {
   Job& job = *jobs_.at(ticket);
   if (job.imposed || std::exchange(job.command.time_limit, limit) == limit || job.leader == 0 ||
@@ -291,83 +251,6 @@ void ProcessExecutor::set_time_limit(Ticket ticket, Duration limit) {
   job.timers.cancel_all();
   job.ran += loop().now() - job.resumed;
   watch_time_limit(job);
-}
-
-std::string ProcessExecutor::marker_of(const Job& job) const {
-  return marker_ + job.private_folder.filename().string();
-}
-
-std::vector<std::string> ProcessExecutor::variables_of(const Job& job) const {
-  std::vector<std::string> variables{"TMPDIR=" + job.temporary_folder.path.string()};
-  variables.insert(variables.end(), job.command.environment.begin(), job.command.environment.end());
-  variables.push_back("PWD=" + job.working_folder().string());
-  variables.push_back("GRIDQ_RESOURCE=" + agent_.name);
-  if (job.command.relays_signals) {
-    variables.push_back(own_program_variable());
-  }
-  variables.push_back(fmt::format("GRIDQ_CPUS={}", job.cpus));
-  if (job.needs.gpus > 0) {
-    variables.push_back(fmt::format("GRIDQ_GPUS={:g}", job.needs.gpu_amount()));
-  }
-  variables.push_back(marker_of(job));
-  return variables;
-}
-
-pid_t ProcessExecutor::start_process(Job& job, std::size_t lane,
-                                     std::span<const std::uint32_t> gpus) const {
-  std::vector<std::string> variables = variables_of(job);
-  if (job.command.inherit_environment) {
-    variables.insert(variables.begin(), own_environment().begin(), own_environment().end());
-  }
-  // GPUs that were only detected stay in view of the tasks that ask for none.
-  if (agent_.gpus > 0 || !gpus.empty()) {
-    variables.push_back(
-        fmt::format("CUDA_VISIBLE_DEVICES={}", fmt::join(gpus_.names_of(gpus), ",")));
-  }
-  const File input = take_stdin(job.command, job.private_folder);
-  return spawn({.arguments = arguments_to_run(job.command, job.private_folder),
-                .environment = variables,
-                .folder = job.working_folder(),
-                .out = job.pipes->out(),
-                .err = job.pipes->err(),
-                .cgroup = sharer_.entrance(lane),
-                .memory_cgroup = job.memory_cgroup ? job.memory_cgroup->entrance() : -1,
-                .in = input.descriptor(),
-                .is_job = true,
-                .shell = fit_to_machine(job.command.shell, machine_),
-                .ids_in_use = &trees_.ending()});
-}
-
-pid_t ProcessExecutor::start_container(Job& job, std::span<const std::uint32_t> gpus) const {
-  job.container = Containers::prefix_of(::getpid()) + job.private_folder.filename().string();
-  std::vector<fs::path> folders{job.working_folder(), job.temporary_folder.path};
-  if (!job.command.script.empty()) {
-    folders.push_back(script_folder(job.private_folder));
-  }
-  const File input = take_stdin(job.command, job.private_folder);
-  const std::vector<std::string> arguments = containers_->enter(
-      {.name = job.container,
-       .image = job.command.image,
-       .arguments = arguments_to_run(job.command, job.private_folder),
-       .environment = variables_of(job),
-       .folders = std::move(folders),
-       // Docker refuses more than the machine has, which `cores` may promise.
-       .cpus = std::min(job.cpus, static_cast<std::uint32_t>(::sysconf(_SC_NPROCESSORS_ONLN))),
-       .memory = job.command.memory_limit > Bytes{} ? job.command.memory_limit : job.needs.memory,
-       .gpus = gpus_.names_of(gpus),
-       .umask = job.command.shell.machine.empty() ? std::nullopt
-                                                  : std::optional{job.command.shell.umask},
-       .has_stdin = job.command.has_stdin});
-  std::vector<std::string> variables = own_environment();
-  variables.push_back(marker_ + "runtime");
-  return spawn({.arguments = arguments,
-                .environment = variables,
-                .folder = "/",
-                .out = job.pipes->out(),
-                .err = job.pipes->err(),
-                .in = input.descriptor(),
-                .is_job = true,
-                .ids_in_use = &trees_.ending()});
 }
 
 std::vector<pid_t> ProcessExecutor::members_of(Job& job) const {
