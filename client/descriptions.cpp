@@ -161,7 +161,7 @@ Facts public_facts(const JobInfo& job) {
     facts.emplace_back("Budget", money_text(terms.budget));
   }
   if (job.cost > 0) {
-    facts.emplace_back("Cost", money_text(job.cost));
+    facts.emplace_back("Cost", money_text(job.cost) + (job.is_array ? " for all tasks" : ""));
   }
   std::vector<std::string> before;
   for (const std::vector<JobId>* jobs : {&terms.after, &terms.after_each, &terms.after_any}) {

@@ -73,7 +73,7 @@ std::vector<std::string> forecast_sentences(const EndForecast& forecast, const N
     sentences.push_back(
         forecast.has_times()
             ? fmt::format("It should cost about {} in all.", money_text(forecast.cost))
-            : "It uses cores that cost money; --budget sets a limit to that.");
+            : "It uses cores that cost money, and only a --budget limits that.");
   }
   if (forecast.is_overdue()) {
     sentences.push_back(fmt::format("It is overdue: its deadline passed {} ago.",

@@ -16,6 +16,15 @@ struct Purchase {
     std::uint64_t tasks = 0;
   };
 
+  /// Jobs that differ in this may use different resources, so one must not wait behind the other.
+  struct Reach {
+    double base_price = 0;
+    bool fits_pool = false;
+    bool buys = false;
+
+    auto operator<=>(const Reach&) const = default;
+  };
+
   /// Of the cheapest resources that can run it, which it may always use.
   double base_price = 0;
   std::vector<Permit> permits;
@@ -32,6 +41,8 @@ struct Purchase {
   double cost = 0;
   /// If it counts on permits, or on workers that are still to come.
   Time end = never;
+
+  Reach reach() const { return {base_price, fits_pool, !permits.empty()}; }
 };
 
 }  // namespace gridq

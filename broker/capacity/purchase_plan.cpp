@@ -256,6 +256,11 @@ std::vector<Offer> PurchasePlan::offers_for(Demand& demand) {
       fitting_pools[*machine.pool] = demand.purchase.fits_pool = true;
     }
     base_price = std::min(base_price, resource.asking_price());
+    // A worker that the dispatcher would not give the task must not be paid for.
+    if (!could_afford(demand.job, prospect.known ? estimate.cpu : Duration{}, resource)) {
+      demand.purchase.lacks_money = true;
+      continue;
+    }
     const Duration length = length_of(demand, resource, estimate);
     // The dispatcher gives a task up for late once less than its usual time is left.
     const double tail =

@@ -9,7 +9,7 @@ void Backlog::update_candidates(Queue& queue) const {
   if (std::exchange(queue.roster_version, roster_.version()) == roster_.version()) {
     return;
   }
-  const auto& [job_class, requirements, no_pause, avoid, user, buys] = *queue.shape;
+  const auto& [job_class, requirements, no_pause, avoid, user, has_budget, reach] = *queue.shape;
   queue.candidates = roster_.candidates(requirements, job_class, avoid);
   double slots = 0;
   queue.least_memory = Bytes{~0ULL};
@@ -29,7 +29,7 @@ Backlog::Queue& Backlog::queue_for(const Job& job, const std::vector<AgentId>& a
   auto& [shape, queue] = *queues_
                               .try_emplace({job_class, roster_.rounded(std::move(requirements)),
                                             job.view.terms.no_pause, avoid, job.view.terms.user,
-                                            job.has_budget() || !job.purchase.permits.empty()})
+                                            job.has_budget(), job.purchase.reach()})
                               .first;
   queue.shape = &shape;
   update_candidates(queue);

@@ -47,8 +47,8 @@ class Backlog {
     bool no_pause = false;
     std::vector<AgentId> avoid;
     std::string user;
-    /// Its job may use other resources than the cheapest.
-    bool buys = false;
+    bool has_budget = false;
+    Purchase::Reach reach;
 
     auto operator<=>(const Shape&) const = default;
   };

@@ -135,7 +135,7 @@ void Dispatcher::wake_for_news() {
 }
 
 void Dispatcher::set_purchase(Job& job, Purchase purchase) {
-  const bool changes_queue = purchase.permits.empty() != job.purchase.permits.empty();
+  const bool changes_queue = purchase.reach() != job.purchase.reach();
   job.purchase = std::move(purchase);
   if (changes_queue) {
     backlog_.revise(job.view.id);

@@ -59,15 +59,21 @@ Duration stay_needed(const Job& job, const Forecast& forecast, const Estimate& e
   return job.view.terms.has_checkpoints ? std::min(stay, lifetime * 0.5) : stay;
 }
 
+bool could_afford(const Job& job, Duration expected, const ResourceView& resource) {
+  const Duration least = std::max({expected, job.longest_restarted * after_cut_off, turnaround});
+  return resource.capacity.price == 0 ||
+         job.money_left() + job.promised >= cost_on(resource, job, least);
+}
+
 bool can_afford(const Job& job, const Outlook& task, const ResourceView& resource) {
   if (!job.has_budget() || resource.capacity.price == 0 ||
       job.money_left() >= funds_needed(job, task, resource)) {
     return true;
   }
   // With no other task to fund, it may try with all that is left.
-  const Duration expected = task.forecast().known ? task.estimate_at(resource).cpu : Duration{};
-  const Duration least = std::max({expected, job.longest_restarted * after_cut_off, turnaround});
-  return job.promised == 0 && job.money_left() >= cost_on(resource, job, least);
+  return job.promised == 0 &&
+         could_afford(job, task.forecast().known ? task.estimate_at(resource).cpu : Duration{},
+                      resource);
 }
 
 WithinMeans within_means(const Job& job, const Outlook& task, Candidates candidates, Time now) {

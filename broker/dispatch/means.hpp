@@ -9,6 +9,9 @@ namespace gridq {
 Duration stay_needed(const Job& job, const Forecast& forecast, const Estimate& estimate,
                      Duration lifetime);
 
+/// Whether a task that is expected to take so long could start there with all the unspent money.
+bool could_afford(const Job& job, Duration expected, const ResourceView& resource);
+
 /// Whether what is left of its job's budget lets the task start there.
 bool can_afford(const Job& job, const Outlook& task, const ResourceView& resource);
 

@@ -74,6 +74,61 @@ TEST_F(PoolOfWorkers, NoTaskIsSentToAWorkerThatItWouldOutlast) {
   EXPECT_THAT(executions(endless), ::testing::IsEmpty());
 }
 
+TEST_F(PoolOfWorkers, NoneIsPaidForAJobWhoseBudgetWouldNotLetItStart) {
+  open();
+  const JobId job = submit({.requirements = {{2}}, .budget = 0.01});
+  run_for(200_s);
+  EXPECT_EQ(state(job), TaskState::waiting);
+  EXPECT_EQ(machines->machines().size(), 0);
+}
+
+TEST_F(PoolOfWorkers, JobsThatWouldOutlastAWorkerDoNotHoldUpTheOneThatItIsPaidFor) {
+  pool.lifetime = 45_s;
+  open();
+  for (int job = 0; job < 100; ++job) {
+    submit({.requirements = {{2}}, .time_limit = 60_s});
+  }
+  const JobId brief = submit({.name = "brief", .requirements = {{2}}, .time_limit = 20_s});
+  run_for(100_s);
+  EXPECT_EQ(state(brief), TaskState::completed);
+  EXPECT_EQ(machines->machines().size(), 1);
+}
+
+struct PoolWithRandomJobs : PoolOfWorkers, ::testing::WithParamInterface<std::uint64_t> {};
+INSTANTIATE_TEST_SUITE_P(Seeds, PoolWithRandomJobs, ::testing::Range<std::uint64_t>(0, 40));
+
+TEST_P(PoolWithRandomJobs, StopsSpendingOnceAllThatCanRunHasRun) {
+  Random random{GetParam()};
+  const auto between = [&](double low, double high) {
+    return low * std::pow(high / low, random.uniform());
+  };
+  const auto maybe = [&](double low, double high) {
+    return random.below(2) == 0 ? forever : Duration{between(low, high)};
+  };
+  pool.lifetime = maybe(30, 300);
+  pool.max_spend = maybe(100, 10'000).value();
+  settings.policy.placement = random.below(2) == 0 ? "smart" : "round-robin";
+  open();
+  for (int job = 0; job < 5; ++job) {
+    const Duration limit = maybe(1, 300);
+    submit({.name = random.below(2) == 0 ? "ten" : "new",
+            .deadline = maybe(5, 500),
+            .requirements = {{static_cast<std::uint32_t>(1 + random.below(2))}},
+            .tasks = {{1, static_cast<std::uint32_t>(between(1, 10))}},
+            .time_limit = limit,
+            .no_pause = random.below(4) == 0,
+            .priority = static_cast<std::int32_t>(random.below(2)),
+            .max_running = static_cast<std::uint32_t>(random.below(3)),
+            .restartable = random.below(4) == 0,
+            .budget = maybe(0.01, 1000).value()},
+           {.takes = std::min(Duration{between(1, 200)}, limit)});
+  }
+  run_for(20000_s);
+  const double spent = machines->spent();
+  run_for(1000_s);
+  EXPECT_EQ(machines->spent(), spent);
+}
+
 TEST_F(PoolOfWorkers, StartsThatFailOrHangBackOffUntilOneWorks) {
   using Kind = FakeSupply::Fate::Kind;
   open();
