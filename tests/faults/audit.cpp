@@ -83,7 +83,12 @@ void Audit::check_outcomes() const {
       promise(
           record.ending.kind != Ending::Kind::exited || ran_to_its_end(job, task.task, grid_.now()),
           task, "has the outcome of another command than was submitted");
-      promise(has_cause(job, record), task, "has an outcome that nothing explains");
+      promise(has_cause(job, record), task,
+              fmt::format(
+                  "has an outcome that nothing explains: state {} ({}), after {} failures of its "
+                  "own and {} others",
+                  static_cast<int>(record.state), record.ending.detail, record.tries.failures,
+                  record.tries.infrastructure_failures));
     }
   }
 }
