@@ -3,6 +3,8 @@
 #include <csignal>
 #include <utility>
 
+#include "agents/told_to_end.hpp"
+
 namespace gridq::testing {
 
 bool Execution::runs_at(Time time) const {
@@ -40,7 +42,9 @@ void FakeExecutor::hand_over_to(Resource& resource) {
   for (auto& [ticket, job] : jobs_) {
     if (job.usage) {
       resource.adopt(job.dispatch);
-      resource.on_exit(ticket, job.ending, *job.usage, Bytes{job.bytes.size()});
+      // The process executor too hands over that it had told a task to end.
+      resource.on_exit(ticket, job.was_stopped ? told_to_end() : job.ending, *job.usage,
+                       Bytes{job.bytes.size()});
     }
   }
   for (auto& [ticket, job] : jobs_) {
@@ -74,7 +78,7 @@ void FakeExecutor::start(Ticket ticket, std::size_t lane, std::span<const std::u
 }
 
 void FakeExecutor::stop(Ticket ticket) {
-  jobs_.at(ticket).execution->stopped = true;
+  jobs_.at(ticket).was_stopped = jobs_.at(ticket).execution->stopped = true;
   jobs_.at(ticket).ending = {Ending::Kind::signalled, SIGKILL};
   end_after(1_ms, ticket);
 }

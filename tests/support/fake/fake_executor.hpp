@@ -93,6 +93,7 @@ class FakeExecutor final : public Executor {
     Time due;
     /// Once it has ended.
     std::optional<Usage> usage;
+    bool was_stopped = false;
   };
 
   void end_after(Duration span, Ticket ticket);
