@@ -17,6 +17,7 @@ constexpr double lengths_of_credit = 3;
 /// Deadlines may take a user this far ahead of one other who waits, and half as far ahead of two.
 /// Where tasks are long, it is a few tasks' lengths too.
 constexpr Duration most_borrowed{4.5 * 3600};
+constexpr double lengths_borrowed = 2;
 /// An array that needs more rounds of the grid than this lets pass, whatever its deadline, those
 /// who have had less than `rounds_let_pass` of them.
 constexpr double rounds_of_long_array = 6;
@@ -94,7 +95,7 @@ void FairShare::weigh(Claim& claim, const Job& job, Duration length, std::size_t
   claim.handicap = (Duration{used} + horizon_ * held) * handicap_per_use;
 
   const double others = std::max(waiting_users_ - (account.waits ? 1 : 0), 1.0);
-  const Duration credit = std::max(most_borrowed, horizon_ * 2 * lengths_of_credit);
+  const Duration credit = std::max(most_borrowed, horizon_ * 2 * lengths_borrowed);
   const bool has_credit = used - level_ < credit.value() / others;
   // A task that was sent on credit keeps it, or its work so far would be for nothing.
   claim.borrows = !is_long_array && (claim.borrows || has_credit);

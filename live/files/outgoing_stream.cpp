@@ -103,7 +103,7 @@ void OutgoingStream::load(std::function<std::string()> reader) {
                    events_.on_unreadable(*failure);
                    return;
                  }
-                 buffer_ += is_wanted ? *bytes : "";
+                 buffer_ += is_wanted ? std::string_view{*bytes} : "";
                  events_.on_change();
                });
 }

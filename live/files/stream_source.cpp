@@ -95,7 +95,8 @@ std::string StreamSource::read(Bytes offset, Bytes size) const {
       offset = std::min(stop, data_start);
     }
     if (entry.kind == RecordHeader::Kind::file && !is_local(entry) && offset >= data_start) {
-      bytes += read_unchanged(entry, offset - data_start, stop - offset);
+      std::string data = read_unchanged(entry, offset - data_start, stop - offset);
+      bytes = bytes.empty() ? std::move(data) : std::move(bytes) + data;
     }
     offset = stop;
   }
