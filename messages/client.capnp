@@ -375,6 +375,7 @@ struct AgentStatus {
   shares @7 :List(Float64);   # Of a resource, for each of `classes`, as of its last result.
   used @8 :Agent.Needs;
   # By tasks that have started. Millicores add to its cpus, and the share to its GPUs.
+  pool @9 :Text;  # Of a worker.
 }
 
 struct UserStatus {

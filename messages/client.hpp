@@ -275,6 +275,8 @@ struct AgentStatus {
   std::vector<std::string> neighbours;
   std::vector<double> shares;
   Needs used{0};
+  /// Of a worker.
+  std::string pool;
 };
 
 struct ClassStatus {

@@ -17,8 +17,12 @@ void BrokerRunner::resume(ResumedJob job, Services& services) {
 std::vector<ReplicaHost> BrokerRunner::hosts() const {
   std::vector<ReplicaHost> hosts;
   for (const ResourceState& resource : broker_.roster().resources()) {
-    hosts.push_back({{resource.index, resource.name, resource.advertised},
-                     resource.usable() && !resource.in_doubt,
+    // A replica never ends, so it would keep a worker running, and paid for.
+    hosts.push_back({{.index = resource.index,
+                      .name = resource.name,
+                      .capacity = resource.advertised,
+                      .pool = resource.pool},
+                     resource.usable() && !resource.in_doubt && resource.pool.empty(),
                      resource.drained});
   }
   return hosts;

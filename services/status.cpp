@@ -20,6 +20,9 @@ std::string_view obstacle(const ServiceSpec& spec, const ReplicaHost& host,
                           const Occupancy& occupancy) {
   const Needs& needs = spec.requirements.needs;
   const Needs& taken = occupancy.reserved();
+  if (!host.pool.empty()) {
+    return "only for jobs, in a pool";
+  }
   if (!host.usable) {
     return host.drained ? "drained" : "down";
   }

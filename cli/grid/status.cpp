@@ -82,6 +82,9 @@ Json as_json(const View& view) {
                    {"running", agent.counts.running},
                    {"waiting", agent.counts.waiting},
                    {"remark", agent.remark}});
+      if (!agent.pool.empty()) {
+        json["pool"] = agent.pool;
+      }
       for (std::size_t i = 0; i < std::min(agent.shares.size(), view.status.classes.size()); ++i) {
         json["shares"][view.status.classes[i].name] = agent.shares[i];
       }

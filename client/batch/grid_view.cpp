@@ -29,24 +29,27 @@ GridView::GridView(Client& client, const Request& request) : client_(client), re
     if (agent.role == Role::resource) {
       resources_[agent.name] = {.name = agent.name, .capacity = agent.capacity};
     }
-    if (agent.role == Role::resource && agent.state == "up") {
+    if (agent.role == Role::resource && agent.state == "up" && agent.pool.empty()) {
       up_.push_back(agent.name);
     }
   }
 }
 
 std::vector<Node> GridView::nodes() const {
-  std::vector<Node> nodes;
+  std::map<double, std::vector<Node>> by_price;
   for (const std::string& name : up_) {
-    if (const std::size_t slots = resources_.at(name).capacity.cores / request_.cpus(); slots > 0) {
-      nodes.push_back({name, 1, request_.slots > 0 ? std::min(request_.slots, slots) : slots});
+    const Capacity& has = resources_.at(name).capacity;
+    if (const std::size_t slots = has.cores / request_.cpus(); slots > 0) {
+      by_price[has.price].push_back(
+          {name, 1, request_.slots > 0 ? std::min(request_.slots, slots) : slots});
     }
   }
-  if (nodes.empty()) {
-    throw std::runtime_error(fmt::format(
-        "no resource with {} or more cores is up; see `gridq status`", request_.cpus()));
+  if (by_price.empty()) {
+    throw std::runtime_error(
+        fmt::format("no resource with {} or more cores is up, outside pools; see `gridq status`",
+                    request_.cpus()));
   }
-  return nodes;
+  return by_price.begin()->second;
 }
 
 void GridView::require(const std::string& node) const {

@@ -19,7 +19,8 @@ class GridView {
 
   GridView(Client& client, const Request& request);
 
-  /// The resources that are up, with a slot for each task that fits at once.
+  /// The cheapest resources that are up, with a slot for each task that fits at once. Pools'
+  /// workers are left out, since they may be gone by a task's turn.
   std::vector<Node> nodes() const;
   /// Throws an InputError unless the grid has this resource.
   void require(const std::string& node) const;

@@ -71,7 +71,8 @@ std::vector<AgentStatus> agent_statuses(const Broker& broker, const std::vector<
                      resource.reachable && !resource.silent),
         .remark = broker.remark_on(resource),
         .capacity = resource.incarnation > 0 ? resource.advertised : Capacity{.cores = 0},
-        .shares = shares_of(resource, classes)};
+        .shares = shares_of(resource, classes),
+        .pool = resource.pool};
   }
   for (const auto& [task, attempt] : broker.attempts().all()) {
     AgentStatus& agent = agents[attempt.resource->name];

@@ -213,6 +213,7 @@ void map(auto io, Is<AgentStatus> auto& agent) {
   GRIDQ_FIELD(Neighbours, agent.neighbours);
   GRIDQ_FIELD(Shares, agent.shares);
   GRIDQ_FIELD(Used, agent.used);
+  GRIDQ_FIELD(Pool, agent.pool);
 }
 
 void map(auto io, Is<ClassStatus> auto& status) {

@@ -66,6 +66,21 @@ TEST_F(LivePools, TheDashboardAndItsMetricsShowWorkersAndSpending) {
                     HasSubstr("gridq_pool_max_spend{pool=\"cloud\"} 50\n")));
 }
 
+TEST_F(LivePools, NeitherAServiceNorABatchTakesAWorkerThatAJobHasCalled) {
+  box.write("web.toml",
+            "[service.web]\ncommand = ['sleep', '600']\nreplicas = 2\ncpu = 0.3\nscratch = true\n");
+  box.write("t.csv", "name,time,command\na,1,true\nb,1,true\nc,1,true\n");
+  EXPECT_EQ(with_pool(R"sh(pool_grid "$starts_here" 'max_workers = 1' \
+          '[resource.own]' 'cores = 1' '[resource.dear]' 'cores = 1' 'price = 1'
+      gridq run --scratch --require @cloud -- true
+      gridq status --json | jq -c '[.agents[].pool // empty]'
+      gridq batch run t.csv --scratch --json | jq -c '[.tasks[].actual.node] | unique'
+      gridq drain dear >/dev/null 2>&1
+      gridq service apply --wait web.toml >/dev/null 2>&1
+      gridq jobs --all-users --json | jq -c '[.[] | select(.user == "service:web").resource]')sh"),
+            "[\"cloud\"]\n[\"own\"]\n[\"own\",\"own\"]\n");
+}
+
 TEST_F(LivePools, StatusAndWhyShowAStartThatFailsOrHangs) {
   EXPECT_THAT(with_pool(R"sh(pool_grid 'machines = ["ant", "bee"]' 'start_timeout = "2s"' \
           'start = "test $GRIDQ_WORKER_HOST = bee && exec sleep 987; echo no quota >&2; exit 3"'
