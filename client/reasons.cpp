@@ -53,10 +53,13 @@ std::vector<std::string> details_of(const Explanation& explanation) {
     details.emplace_back("The policy had no estimate of its time there.");
     return details;
   }
-  details.push_back(fmt::format(
-      "Estimate there: wait {}, run {}, price {}, risk {}. Learned value: {:+.3f}.",
-      gridq::to_text(rationale.wait), gridq::to_text(rationale.service),
-      gridq::to_text(rationale.price), gridq::to_text(rationale.risk), rationale.learned));
+  const auto charge = [](Duration time) {
+    return gridq::to_text(time < Duration{1e-3} ? Duration{} : time);
+  };
+  details.push_back(
+      fmt::format("Estimate there: wait {}, run {}, price {}, risk {}. Learned value: {:+.3f}.",
+                  gridq::to_text(rationale.wait), gridq::to_text(rationale.service),
+                  charge(rationale.price), charge(rationale.risk), rationale.learned));
   if (!rationale.runner_up.empty()) {
     details.push_back(fmt::format("Best of the others: {}, at {} in all.",
                                   printable(rationale.runner_up),
