@@ -52,7 +52,7 @@ submit_job() {
   local type=compression
   [[ $1 != bunzip2 ]] || type=decompression
   # shellcheck disable=SC2016
-  gridq submit --name "$1" --type "$type" "${@:3}" -- sh -c 'exec "$0" -c "$1" >/dev/null' "$1" "$2" >/dev/null
+  gridq submit --quiet --name "$1" --type "$type" "${@:3}" -- sh -c 'exec "$0" -c "$1" >/dev/null' "$1" "$2" >/dev/null
 }
 
 # Submits each job of the file $1 at its time, and waits for them all.
