@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <utility>
+#include <vector>
 
 #include "agents/ports.hpp"
 
@@ -19,7 +20,7 @@ class Alarm {
   void ring_by(Time when) {
     if (when < due_) {
       due_ = when;
-      clock_.at(when, [this, when] { ring(when); });
+      set_timer();
     }
   }
 
@@ -27,16 +28,30 @@ class Alarm {
   void ring_soon() { ring_by(clock_.now()); }
 
  private:
+  /// A timer that an earlier one overtook is still to come, and serves again. A new one after each
+  /// ring would pile up on the clock.
+  void set_timer() {
+    if (timers_.empty() || due_ < timers_.back()) {
+      timers_.push_back(due_);
+      clock_.at(due_, [this, when = due_] { ring(when); });
+    }
+  }
+
   void ring(Time when) {
+    std::erase(timers_, when);
     if (when == due_) {
       due_ = never;
       action_();
+    } else if (due_ < never) {
+      set_timer();
     }
   }
 
   Clock& clock_;
   std::function<void()> action_;
   Time due_ = never;
+  /// The latest first.
+  std::vector<Time> timers_;
 };
 
 }  // namespace gridq
