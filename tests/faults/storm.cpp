@@ -235,7 +235,8 @@ class Storm : public FakeGrid {
       terms.after = {any_of(accepted_)};
     }
     if (!accepted_.empty() && random_.chance(0.2)) {
-      (random_.chance(0.7) ? terms.after_each : terms.after_any) = {any_of(accepted_)};
+      const JobId before = any_of(accepted_);
+      (random_.chance(0.7) ? terms.after_each : terms.after_any).push_back(before);
     }
     terms.restartable = random_.chance(0.3);
     terms.has_checkpoints = random_.chance(0.2);
