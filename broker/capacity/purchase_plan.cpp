@@ -42,6 +42,13 @@ bool is_capped(const Job& job) {
                                    job.account->lacks_gpus_for(job.view.needs()));
 }
 
+/// By this share of its length, a task may take longer.
+double tail_of(const Estimator::Prospect& prospect, const Estimate& estimate, Duration length) {
+  // The dispatcher gives a task up for late once less than its usual time is left.
+  return std::max(std::min(std::exp(2.5 * prospect.spread) - 1, 2.0) + (estimate.tried ? 0 : 0.5),
+                  prospect.known ? prospect.typical / length - 0.9 : 0);
+}
+
 void add_permit(std::span<const Offer> tier, double tasks, Purchase& purchase) {
   std::vector<AgentId> families;
   for (const Offer& offer : tier) {
@@ -262,16 +269,12 @@ std::vector<Offer> PurchasePlan::offers_for(Demand& demand) {
       continue;
     }
     const Duration length = length_of(demand, resource, estimate);
-    // The dispatcher gives a task up for late once less than its usual time is left.
-    const double tail =
-        std::max(std::min(std::exp(2.5 * prospect.spread) - 1, 2.0) + (estimate.tried ? 0 : 0.5),
-                 prospect.known ? prospect.typical / length - 0.9 : 0);
     offers.push_back({.machine = &machine,
                       .cpus = needs.cpus,
                       .slots = static_cast<std::size_t>(slots_at(resource.capacity, needs)),
                       .length = length,
                       .cost = cost_of(length * needs.cpus, resource.capacity.price),
-                      .tail = tail});
+                      .tail = tail_of(prospect, estimate, length)});
   }
   for (std::size_t pool = 0; pool < fitting_pools.size(); ++pool) {
     queued_threads_[pool] += fitting_pools[pool] ? demand.tasks * needs.cpus : 0;
