@@ -96,7 +96,11 @@ std::string StreamSource::read(Bytes offset, Bytes size) const {
     }
     if (entry.kind == RecordHeader::Kind::file && !is_local(entry) && offset >= data_start) {
       std::string data = read_unchanged(entry, offset - data_start, stop - offset);
-      bytes = bytes.empty() ? std::move(data) : std::move(bytes) + data;
+      if (bytes.empty()) {
+        bytes = std::move(data);
+      } else {
+        bytes += data;
+      }
     }
     offset = stop;
   }
