@@ -130,7 +130,8 @@ TEST_F(Reliability, StepsOfTheWallClockChangeNoDeadlineOrLeaseEvenAcrossARestart
   EXPECT_EQ(run(std::string{skewed} + R"sh(echo +0 >skew; skewed grid <<<$'[resource.r]\ncores = 2'
                      gridq submit --deadline 1h --expire 2h -- sh -c 'until test -e go; do sleep 0.02; done'
                      await is 1 running; echo +10d >skew; gridq run --deadline 1h -- true
-                     kill -KILL "$(agent main pid)"; skewed gridq up --detach 2>/dev/null
+                     broker=$(agent main pid); kill -KILL "$broker"; await gone "$broker"
+                     skewed gridq up --detach 2>/dev/null
                      gridq run --deadline 1h -- true; echo -10d >skew
                      touch go; gridq wait all 2>/dev/null
                      gridq jobs all --json | jq '(.[1].submitted - .[0].submitted) / 86400 | round'
@@ -159,7 +160,8 @@ TEST_F(Reliability, ASubmissionThatIsRepeatedAfterARestartMakesNoSecondJob) {
   run("grid </dev/null");
   const Order once = order();
   EXPECT_EQ(Client(owner(), true).ask<Accepted>(once).job, JobId{1});
-  run(R"sh(kill -KILL "$(agent main pid)"; gridq up --detach)sh");
+  run(R"sh(broker=$(agent main pid); kill -KILL "$broker"; await gone "$broker"
+           gridq up --detach)sh");
   EXPECT_EQ(Client(owner(), true).ask<Accepted>(once).job, JobId{1});
   EXPECT_EQ(run("field all id"), "1\n");
 }

@@ -82,7 +82,7 @@ END
 gridq reload 2>&1
 await agent_is m up
 await agent_is n up
-gridq status --json | jq -c '[.placement, .classes[0].name, .users[0].max_cpus]'
+gridq status --json | jq -c '[.placement, .classes[0].name, .users[0].max_cpus + 0]'
 agent n cores
 gridq run --class quick --require @m -- printenv GRIDQ_RESOURCE
 touch go

@@ -162,7 +162,7 @@ gridq history import past.csv >/dev/null 2>&1
 gridq usage --csv
 gridq usage --by program,machine --csv | cut -d, -f1,2,5 | tr -d '"'
 gridq usage --since 2023-11-14T23:13:20Z --until 2023-11-15T00:13:20Z --json 2>/dev/null |
-  jq -c '.[] | [.user, .core_hours, .tasks]'
+  jq -c '.[] | [.user, .core_hours + 0, .tasks]'
 gridq submit -- sleep 60 >/dev/null
 await is 1 running
 gridq cancel 1 2>/dev/null

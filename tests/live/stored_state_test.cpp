@@ -47,8 +47,8 @@ class StoredStateWithMoney : public StoredState {};
 
 TEST_P(StoredStateWithMoney, KeepsCostsBudgetsHoldsAndPools) {
   EXPECT_EQ(
-      run(R"sh(gridq jobs --name paid --json | jq -c '.[0] | [.cost > 0.2, .budget, .priority]'
-      gridq jobs --name held --json | jq -c '.[0] | [.held, .budget]'
+      run(R"sh(gridq jobs --name paid --json | jq -c '.[0] | [.cost > 0.2, .budget + 0, .priority]'
+      gridq jobs --name held --json | jq -c '.[0] | [.held, .budget + 0]'
       gridq usage --by machine --json | jq '.[] | select(.machine == "cloud").cost > 0.2'
       gridq status --json | jq -c '.pools[0] | [.spent > 0.2, .start_delay > 0, .remark]')sh"),
       "[true,50,3]\n[true,7]\ntrue\n[true,true,\"it is drained\"]\n");

@@ -34,7 +34,7 @@ TEST_F(Watching, AnOpenJobPastItsDeadlineIsLateAndStatusShowsWhatIsInUse) {
                      late() { [[ $(field 1 late) == true ]]; }; await late; await is 1 running
                      gridq why 1 | grep -c overdue
                      gridq jobs --state late | grep -c 'running late'
-                     agent n cores_used; agent n memory_used; agent n gpus_used)sh"),
+                     agent n 'cores_used + 0'; agent n memory_used; agent n 'gpus_used + 0')sh"),
             "1\n1\n1\n3\n1000000000\n1\n");
 }
 

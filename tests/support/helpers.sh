@@ -29,7 +29,8 @@ at_least() { (($(count "$2" "$3") >= $1)); }
 
 agent() { gridq status --json | jq -r ".agents[] | select(.name == \"$1\").$2"; }
 agent_is() { [[ $(agent "$1" state) == "$2" ]]; }
-gone() { [[ $(ps -o stat= -p "$1") != [^Z]* ]]; }
+# A process keeps its locks until its last thread has ended, which can be after its first.
+gone() { [[ $(grep -hs ^State: "/proc/$1/task/"*/status) != *:?[^ZX]* ]]; }
 
 # Starts a broker named main with the config on standard input.
 grid() {
